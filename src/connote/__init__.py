@@ -1,0 +1,1 @@
+"""Learn a sentiment lexicon from your own posts, and score text with it."""

@@ -1,0 +1,1 @@
+"""Files and tables in, batches of posts out."""

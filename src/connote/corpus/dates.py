@@ -1,0 +1,91 @@
+"""Time columns, in their usual spellings, to seconds since 1970 in UTC."""
+
+import polars as pl
+
+from connote.errors import ConnoteError
+
+ZONES = {"UTC": 0, "GMT": 0, "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4}
+ZONES |= {"BST": 1, "CET": 1, "CEST": 2, "MSK": 3}
+ISO = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d")
+DAYS = ("%Y %m %d", "%b %d %Y", "%d %b %Y", "%B %d %Y", "%d %B %Y")
+NUMERIC_DAY = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})\b"
+CLOCK = r"(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,]\d+)?)?\s*([AaPp][Mm]\b)?\s*(?:([+-])(\d{2}):?(\d{2})?|([A-Z]{3,4}|Z)\b)?"
+EXCEL_DAYS_TO_1970 = 25569
+
+
+def _from_number(number: pl.Expr) -> pl.Expr:
+    """A spreadsheet's serial day, 20240301, or a Unix time in any usual unit."""
+    digits = number.cast(pl.Int64, strict=False).cast(pl.String)
+    return (
+        pl.when(number.is_between(1900, 2100))
+        .then((digits + "0101").str.to_date("%Y%m%d", strict=False).dt.epoch("s"))
+        .when(number.is_between(20_000, 80_000))
+        .then(((number - EXCEL_DAYS_TO_1970) * 86400).round())
+        .when(number.is_between(19_000_000, 21_000_000))
+        .then(digits.str.to_date("%Y%m%d", strict=False).dt.epoch("s"))
+        .when(number.is_between(1e8, 1e19))
+        .then(number / 1000 ** ((number.log10() - 8) / 3).floor())
+        .cast(pl.Int64, strict=False)
+    )
+
+
+class Dates:
+    """Reads one file's dates, and remembers whether its days or its months come first."""
+
+    def __init__(self, order: str | None, source: str) -> None:
+        self.order, self.source = order, source
+
+    def parse(self, column: pl.Series) -> pl.Series:
+        if column.dtype in (pl.Datetime, pl.Date):
+            return column.dt.epoch("s")
+        if column.dtype.is_numeric():
+            return pl.select(_from_number(pl.lit(column).cast(pl.Float64))).to_series()
+        cells = column.cast(pl.String)
+        for layout in ISO:
+            if cells.head(1).str.to_datetime(layout, strict=False).null_count() == 0:
+                seconds = cells.str.to_datetime(layout, strict=False, cache=False).dt.epoch("s")
+                if seconds.null_count() == cells.null_count():
+                    return seconds
+        return self._any_spelling(cells.str.strip_chars())
+
+    def _settle_order(self, cells: pl.Series) -> None:
+        parts = cells.str.extract_groups(NUMERIC_DAY).struct.unnest().cast(pl.Int32).drop_nulls()
+        if self.order or parts.is_empty():
+            return
+        first, second = parts["1"], parts["2"]
+        if (first > 12).any() != (second > 12).any():
+            self.order = "day-first" if (first > 12).any() else "month-first"
+        elif cells.drop_nulls().str.contains(r"^\d+\.").all():  # nobody puts the month first with dots
+            self.order = "day-first"
+        elif (first != second).any():
+            example = cells.filter(cells.str.contains(NUMERIC_DAY))[0]
+            raise ConnoteError(
+                f"{self.source}: dates such as {example!r} could be day-first or month-first; choose with --date-order"
+            )
+
+    def _any_spelling(self, cells: pl.Series) -> pl.Series:
+        self._settle_order(cells)
+        swapped = "$3 $1 $2" if self.order == "month-first" else "$3 $2 $1"
+        day = (
+            pl.col("cell")
+            .str.replace(f"T?{CLOCK}", " ")
+            .str.replace(NUMERIC_DAY, swapped)
+            .str.replace(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\bat\b", "")
+            .str.replace(r"(\d)(st|nd|rd|th)\b", "$1")
+            .str.replace_all(r"[\s,./-]+", " ")
+            .str.strip_chars()
+            .str.replace(r"^(\d\d \d+ \d+)$", "20$1")
+            .str.replace(r"^(\d+ [A-Za-z]+) (\d\d)$", "$1 20$2")
+        )
+        parts = cells.to_frame("cell").select("cell", day.alias("day"), pl.col("cell").str.extract_groups(CLOCK).alias("c"))
+        hour, minute, second, _, _, zone_hours, zone_minutes = (
+            pl.col("c").struct[k].cast(pl.Int64, strict=False).fill_null(0) for k in range(7)
+        )
+        half, sign, zone = (pl.col("c").struct[k] for k in (3, 4, 7))
+        hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half.str.to_lowercase() == "pm"))
+        offset = pl.when(sign == "-").then(-1).otherwise(1) * (zone_hours * 3600 + zone_minutes * 60)
+        offset += zone.replace_strict(ZONES, default=0, return_dtype=pl.Int64) * 3600
+        midnight = pl.coalesce(pl.col("day").str.to_date(layout, strict=False) for layout in DAYS).dt.epoch("s")
+        number = pl.col("cell").str.replace(",", ".").cast(pl.Float64, strict=False)
+        written = midnight + hour * 3600 + minute * 60 + second - offset
+        return parts.select(pl.when(number.is_null()).then(written).otherwise(_from_number(number))).to_series()

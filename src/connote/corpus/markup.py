@@ -1,0 +1,167 @@
+"""UTF-8 bytes to the characters that a reader sees: entities decoded, HTML tags and Markdown link targets gone."""
+
+from html.entities import name2codepoint
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from connote.runtime.kernels import Array, kernel, offsets_of
+
+AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
+OPEN_SQUARE, CLOSE_SQUARE, OPEN_ROUND, CLOSE_ROUND = b"[]()"
+REPLACEMENT = 0xFFFD
+
+
+def packed(name: str) -> int:
+    """A short ASCII name as one integer, so that a kernel compares it in one step."""
+    return int.from_bytes(name.encode()[-8:])
+
+
+_ENTITIES = sorted((packed(name), code) for name, code in (name2codepoint | {"apos": 39}).items())
+ENTITY_NAMES, ENTITY_CODES = (np.array(column) for column in zip(*_ENTITIES, strict=True))
+BLOCK_TAGS = np.sort([packed(tag) for tag in "p br div li ul ol blockquote pre hr tr td table h1 h2 h3 h4".split()])
+INLINE_TAGS = np.sort([packed(tag) for tag in "a b i u em strong span img code font small sub sup del".split()])
+AMP, HTTP, HTTPS = packed("amp"), packed("http"), packed("https")
+
+
+@kernel
+def rank(values: Array, wanted: int) -> int:
+    """The position of the first sorted value that is not under `wanted`, or of the last value."""
+    low, high = 0, len(values) - 1
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if values[middle] < wanted else (low, middle)
+    return low
+
+
+@kernel
+def _name(data: Array, at: int, end: int, case: int) -> Any:
+    name, stop = 0, min(end, at + 12)
+    while at < stop and (97 <= data[at] | 32 <= 122 or 48 <= data[at] <= 57):
+        name = name << 8 | data[at] | case
+        at += 1
+    return name, at
+
+
+@kernel
+def _entity(data: Array, at: int, end: int, keep_case: int) -> Any:
+    """The character that the text after an ampersand names, and where it ends; else the ampersand."""
+    name, stop = _name(data, at, end, keep_case)
+    while name == AMP and stop < end and data[stop] == SEMICOLON:  # scrapers often escape twice
+        at = stop + 1
+        name, stop = _name(data, at, end, keep_case)
+    if at + 2 < end and data[at] == HASH:
+        base = 16 if data[at + 1] | 32 == 120 else 10
+        first = stop = at + (2 if base == 16 else 1)
+        code = 0
+        while stop < min(end, at + 9) and (48 <= data[stop] <= 57 or (base == 16 and 97 <= data[stop] | 32 <= 102)):
+            code = code * base + (data[stop] - 48 if data[stop] <= 57 else (data[stop] | 32) - 87)
+            stop += 1
+        if first < stop < end and data[stop] == SEMICOLON:
+            return code if 0 < code < 0xD800 or 0xDFFF < code < 0x110000 else REPLACEMENT, stop + 1
+    elif stop < end and data[stop] == SEMICOLON and ENTITY_NAMES[rank(ENTITY_NAMES, name)] == name:
+        return ENTITY_CODES[rank(ENTITY_NAMES, name)], stop + 1
+    return AMPERSAND, at
+
+
+@kernel
+def _tag(data: Array, at: int, end: int, fold_case: int) -> Any:
+    """What stands for the tag after a `<` (a line feed, or -1 for nothing), and where it ends; else the `<`."""
+    name, stop = _name(data, at + (at < end and data[at] == SLASH), end, fold_case)
+    block = BLOCK_TAGS[rank(BLOCK_TAGS, name)] == name
+    if block or INLINE_TAGS[rank(INLINE_TAGS, name)] == name:
+        bare, attributes = True, False
+        while stop < end and data[stop] != GREATER and data[stop] != LESS:
+            bare &= data[stop] == BLANK or data[stop] == SLASH
+            attributes |= data[stop] == EQUALS
+            stop += 1
+        if stop < end and data[stop] == GREATER and (bare or attributes):
+            return LINE_FEED if block else -1, stop + 1
+    return LESS, at
+
+
+@kernel
+def _link_end(data: Array, at: int, end: int, fold_case: int) -> int:
+    """Where the `(target)` of a Markdown link ends, or `at` if there is none."""
+    if at + 2 < end and data[at] == OPEN_ROUND:
+        scheme, stop = _name(data, at + 1, end, fold_case)
+        if scheme == HTTP or scheme == HTTPS or data[at + 1] == SLASH:
+            depth = 1
+            while stop < end and data[stop] > BLANK and data[stop] != CLOSE_SQUARE:
+                depth += (data[stop] == OPEN_ROUND) - (data[stop] == CLOSE_ROUND)
+                stop += 1
+                if depth == 0:
+                    return stop
+    return at
+
+
+@kernel
+def decode(data: Array, at: int, end: int, out: Array) -> int:
+    """Write the characters of one post's valid UTF-8 to `out`, and return their number."""
+    size, bracket = 0, -1
+    keep_case, fold_case = np.int64(0), np.int64(32)
+    while at < end:
+        code = np.int64(data[at])
+        at += 1
+        if code >= 0x80:
+            extra = 1 + (code >= 0xE0) + (code >= 0xF0)
+            code &= 0x3F >> extra
+            for _ in range(extra):
+                code = code << 6 | data[at] & 0x3F
+                at += 1
+        elif code == AMPERSAND:
+            code, at = _entity(data, at, end, keep_case)
+        elif code == LESS:
+            code, at = _tag(data, at, end, fold_case)
+            if code < 0:
+                continue
+        elif code == OPEN_SQUARE:
+            bracket = size
+        elif code == CLOSE_SQUARE and bracket >= 0:
+            stop, opened, bracket = _link_end(data, at, end, fold_case), bracket, -1
+            if stop > at:
+                size, at = size - 1, stop
+                for k in range(opened, size):
+                    out[k] = out[k + 1]
+                continue
+        out[size] = code
+        size += 1
+    return size
+
+
+@kernel
+def _decode_all(data: Array, offsets: Array, out: Array, lengths: Array) -> int:
+    size = 0
+    for post in range(len(lengths)):
+        lengths[post] = decode(data, offsets[post], offsets[post + 1], out[size:])
+        size += lengths[post]
+    return size
+
+
+def utf8(texts: pl.Series) -> tuple[Array, Array]:
+    """A column's bytes end to end, and where each text starts."""
+    texts = texts.fill_null("")
+    data = texts.str.join("").cast(pl.Binary).item()
+    return np.frombuffer(data, np.uint8), offsets_of(texts.str.len_bytes().to_numpy())
+
+
+def strings(codes: Array, offsets: Array) -> pl.Series:
+    """Runs of code points as a column of text."""
+    widths = 1 + (codes >= 0x80).astype(np.uint8) + (codes >= 0x800) + (codes >= 0x10000)
+    edges = offsets_of(widths)[offsets]
+    joined = pl.lit(codes.astype("<u4").tobytes().decode("utf-32-le").encode())
+    cuts = pl.DataFrame({"start": edges[:-1], "size": np.diff(edges)})
+    return cuts.select(text=joined.bin.slice(pl.col("start"), pl.col("size")).cast(pl.String)).to_series()
+
+
+def clean(texts: pl.Series) -> pl.Series:
+    """The texts as the tokenizer sees them.
+
+    >>> clean(pl.Series(["<b>Fish</b> &amp; [chips](https://example.com) &lt;3"])).to_list()
+    ['Fish & chips <3']
+    """
+    data, offsets = utf8(texts)
+    codes, lengths = np.empty(len(data), np.int32), np.empty(len(texts), np.int64)
+    size = _decode_all(data, offsets, codes, lengths)
+    return strings(codes[:size], offsets_of(lengths))

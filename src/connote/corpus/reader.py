@@ -1,0 +1,173 @@
+"""The one path from any input to batches of posts."""
+
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from connote.corpus import streams
+from connote.corpus.columns import KNOWN_NAMES, TEXT_NAMES, Columns, choose_columns, header_of, plain
+from connote.corpus.dates import Dates
+from connote.corpus.delimited import head_rows, read_delimited, read_workbook, separator_of
+from connote.corpus.labels import parse_labels
+from connote.corpus.records import SKIPPED, looks_like_json, read_json
+from connote.corpus.sources import ROWS, Source
+from connote.corpus.tally import LONGEST_POST, MB, Tally
+from connote.corpus.writing import unescaped
+from connote.errors import ConnoteError
+from connote.settings import Reading
+
+BATCH_BYTES = 2 * MB
+POST_OVERHEAD = 32
+KEPT = "kept:"
+
+
+@dataclass(frozen=True)
+class Batch:
+    source: str
+    # `row` and `text`, and where asked for and present `label`, `rating`, `time`, `id` and "kept:NAME"
+    posts: pl.DataFrame
+
+
+@dataclass(frozen=True)
+class Request:
+    """What to read besides the text. What isn't asked for can't cause an error."""
+
+    reading: Reading
+    labels: bool = False
+    times: bool = False
+    keep: tuple[str, ...] = ()
+
+
+class _SourceReader:
+    def __init__(self, source: Source, request: Request, tally: Tally) -> None:
+        self.name = "standard input" if source.name == streams.STDIN else source.name
+        self.source, self.request, self.reading, self.tally = source, request, request.reading, tally
+        self.columns: Columns | None = None
+        self.dates = Dates(request.reading.date_order, self.name)
+        self.escaped = False
+
+    def choose(self, sample: pl.DataFrame) -> list[str]:
+        wants = self.request
+        self.columns = self.columns or choose_columns(
+            sample, self.reading, self.name, labels=wants.labels, times=wants.times, keep=wants.keep
+        )
+        return self.columns.needed
+
+    def parquet(self, source: str | bytes) -> Iterator[pl.DataFrame]:
+        try:
+            scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+            sample = scan.head(500).collect()
+            wanted = set(self.choose(sample)).intersection(sample.columns)
+            yield from scan.select(sorted(wanted)).collect_batches(chunk_size=ROWS) if len(sample) else [sample]
+        except pl.exceptions.PolarsError as error:
+            raise ConnoteError(f"{self.name} is not a whole Parquet file: {str(error).splitlines()[0]}") from error
+
+    def is_table(self, start: bytes) -> bool:
+        """Whether a file whose name doesn't say so starts with a header."""
+        wanted = {plain(self.reading.text_column)} if self.reading.text_column else TEXT_NAMES
+        rows = [cells for cells, _ in head_rows(start, separator_of(start))]
+        skip, names = header_of(rows, self.reading)
+        named = wanted.intersection(map(plain, names)) and (len(names) > 1 or skip == 1)
+        return bool(named and (len(KNOWN_NAMES.intersection(map(plain, names))) > 1 or len(set(map(len, rows))) <= 2))
+
+    def lines(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
+        for chunk in chunks:
+            try:
+                text = pl.Series("text", [chunk]).cast(pl.String).str.replace_all("\r\n?", "\n")
+            except pl.exceptions.PolarsError as error:
+                raise ConnoteError(f"{self.name} is not all in one encoding; try --encoding") from error
+            yield text.str.strip_suffix("\n").str.split("\n").explode().to_frame()
+
+    def file(self, stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
+        path, kind, magic = self.source.name, streams.extension(self.source.name), stream.peek(4)[:4]
+        find = partial(header_of, reading=self.reading)
+        if magic == b"PAR1" or kind == "parquet":
+            direct = self.source.is_file and stream.seekable() and isinstance(stream.raw, io.FileIO)
+            yield from self.parquet(path if direct else streams.whole(streams.pieces_of(stream), self.name))
+            return
+        if magic == b"PK\x03\x04":
+            data = streams.whole(streams.pieces_of(stream), self.name)
+            yield read_workbook(data, find, self.reading.sheet, self.name, self.tally)
+            return
+        pieces = streams.as_utf8(stream, self.name, self.reading.encoding)
+        first = next(pieces, b"")
+        pieces = chain([first], pieces)
+        if first.count(b"\0", 0, 4096) > 8 or magic == b"\xd0\xcf\x11\xe0" or magic == b"%PDF":
+            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx, or name its --encoding")
+        if not re.search(rb"\S", first):
+            return
+        if looks_like_json(first) or kind in ("json", "jsonl", "ndjson"):
+            yield from read_json(pieces, self.choose, self.name, self.tally)
+        elif kind in ("csv", "tsv", "tab") or self.is_table(first):
+            self.escaped = True
+            yield from read_delimited(streams.whole_lines(pieces, self.name), find, self.name, self.tally)
+        else:
+            yield from self.lines(streams.whole_lines(pieces, self.name))
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        if self.source.frames is not None:
+            yield from self.source.frames
+        else:
+            with streams.opened(self.source.name) as stream:
+                yield from self.file(stream)
+
+    def posts(self, frame: pl.DataFrame, first_row: int) -> pl.DataFrame:
+        absent = [name for name in self.choose(frame) if name not in frame.columns]
+        columns = self.columns
+        assert columns is not None
+        frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+        source = frame[columns.text] if columns.text else frame.select(columns.platform.post()).to_series()  # type: ignore[union-attr]
+        if source.dtype.is_nested() or source.dtype == pl.Object:
+            raise ConnoteError(f"{self.name}: the column {source.name!r} holds no text; choose with --text-column")
+        text = (source.fill_nan(None) if source.dtype.is_float() else source).cast(pl.String)
+        out = {"row": pl.int_range(first_row, first_row + len(frame), eager=True)}
+        out["text"] = unescaped(text) if self.escaped else text
+        if columns.id:
+            out["id"] = frame[columns.id]
+        if columns.label:
+            out["label"], out["rating"] = parse_labels(frame[columns.label], self.reading.label_values, self.name)
+        if self.request.times and (columns.time or columns.platform):
+            written = frame.select(pl.coalesce(columns.time or columns.platform.time)).to_series()  # type: ignore[union-attr]
+            out["time"] = self.dates.parse(written)
+            self.tally.notes["dates that could not be read"] += out["time"].null_count() - written.null_count()
+        for name, column in zip(self.request.keep, columns.keep, strict=True):
+            out[KEPT + name] = unescaped(frame[column]) if self.escaped else frame[column]
+        posts = pl.DataFrame(out)
+        if SKIPPED in frame.columns:
+            posts = posts.filter(~frame[SKIPPED])
+        if columns.platform:
+            self.tally.drop("not a post", posts["text"].null_count())
+            posts = posts.drop_nulls("text")
+        return posts
+
+    def batches(self) -> Iterator[Batch]:
+        row = 0
+        for frame in self.frames():
+            if frame.is_empty():
+                continue
+            posts = self.posts(frame, row)
+            row += len(frame)
+            self.tally.read += len(posts)
+            sizes = posts["text"].str.len_bytes().fill_null(0).to_numpy()
+            if sizes.max(initial=0) > LONGEST_POST:
+                raise ConnoteError(
+                    f"{self.name}: the post in row {posts['row'][int(sizes.argmax())]} is over the limit of "
+                    f"{LONGEST_POST // MB} MB; split it"
+                )
+            ends = np.cumsum(sizes + POST_OVERHEAD, dtype=np.int64)
+            total = int(ends[-1]) if len(ends) else 0
+            cuts = np.searchsorted(ends, np.linspace(0, total, max(1, round(total / BATCH_BYTES)) + 1), side="right")
+            for start, end in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True):
+                if end > start:
+                    yield Batch(self.source.name, posts.slice(start, end - start))
+
+
+def read_batches(sources: list[Source], request: Request, tally: Tally) -> Iterator[Batch]:
+    for source in sources:
+        yield from _SourceReader(source, request, tally).batches()

@@ -1,0 +1,36 @@
+"""What was dropped while reading, and the limits on input."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+MB = 1 << 20
+LONGEST_POST = 5 * MB
+LONGEST_LINE = 32 * MB
+LARGEST_DOCUMENT = 512 * MB  # what must be held whole: one JSON value, or a workbook once unzipped
+DEEPEST_JSON = 200
+SHOWN_DAMAGE = 5
+
+
+@dataclass
+class Tally:
+    """Every record that was read, and the reason for each one that went no further."""
+
+    read: int = 0
+    dropped: Counter[str] = field(default_factory=Counter)
+    notes: Counter[str] = field(default_factory=Counter)
+    damage: list[str] = field(default_factory=list)
+
+    def drop(self, reason: str, count: int) -> None:
+        if count:
+            self.dropped[reason] += int(count)
+
+    def damaged(self, name: str, line: int, cause: str) -> None:
+        self.drop("damaged", 1)
+        if len(self.damage) < SHOWN_DAMAGE:
+            self.damage.append(f"{name}, line {line}: {cause}")
+
+    def add(self, other: "Tally") -> None:
+        self.read += other.read
+        self.dropped += other.dropped
+        self.notes += other.notes
+        self.damage = (self.damage + other.damage)[:SHOWN_DAMAGE]

@@ -1,0 +1,122 @@
+"""Tables out, in the format that the extension names. Text stays text in a spreadsheet."""
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import polars as pl
+
+from connote.errors import ConnoteError
+from connote.runtime.files import PathLike, atomic
+
+FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
+# Text that already starts with apostrophes gets one more, so that unescaping is exact.
+FORMULA = r"'*\s*[=+\-@\t\r]"
+NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
+SHEET_ROWS, CELL_LETTERS = 1_048_575, 32_767
+
+
+def escaped(column: pl.Series) -> pl.Series:
+    """
+    >>> escaped(pl.Series(["=)", "'=)", "a=b", "-1.5"])).to_list()
+    ["'=)", "''=)", 'a=b', '-1.5']
+    """
+    risky = column.str.contains(f"^{FORMULA}")
+    if not risky.any():
+        return column
+    return ("'" + column).zip_with(risky & ~column.str.contains(NEGATIVE_NUMBER), column).rename(column.name)
+
+
+def unescaped(column: pl.Series) -> pl.Series:
+    return column.str.replace(f"^'({FORMULA})", "$1") if column.str.starts_with("'").any() else column
+
+
+def format_of(path: PathLike, default: str | None = None) -> str:
+    kind = {"ndjson": "jsonl", "tab": "tsv"}.get(suffix := Path(path).suffix.lower()[1:], suffix)
+    if kind in FORMATS:
+        return kind
+    if default and kind in ("", "txt"):
+        return default
+    raise ConnoteError(f"{path}: can't tell the format from the name; end it in .{', .'.join(FORMATS)}")
+
+
+def _flat(frame: pl.DataFrame) -> pl.DataFrame:
+    """Lists and structs as JSON, for the formats that have only cells."""
+    return frame.with_columns(
+        pl.struct(v=name).struct.json_encode().str.slice(5).str.strip_suffix("}").alias(name)
+        for name, dtype in frame.schema.items()
+        if dtype.is_nested()
+    )
+
+
+def _write_text(frames: Iterable[pl.DataFrame], kind: str, file: IO[bytes]) -> None:
+    for number, frame in enumerate(frames):
+        if kind == "jsonl":
+            file.write(frame.write_ndjson().encode())
+            continue
+        texts = (pl.String, pl.Categorical)
+        safe = pl.DataFrame([escaped(c.cast(pl.String)) if c.dtype in texts else c for c in _flat(frame)])
+        safe.columns = escaped(pl.Series(safe.columns)).to_list()
+        file.write(safe.write_csv(include_header=not number, separator="," if kind == "csv" else "\t").encode())
+
+
+def _write_workbook(frames: Iterable[pl.DataFrame], path: Path, name: PathLike) -> None:
+    import xlsxwriter
+
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
+    options |= {"constant_memory": True, "remove_timezone": True}
+    try:
+        with xlsxwriter.Workbook(path, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
+            sheet, row = book.add_worksheet(), 0
+            sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell))  # else {=...} is a formula
+            for frame in frames:
+                # A spreadsheet keeps 15 digits of a number, and a post's id has 19.
+                long = [c.name for c in frame if c.dtype.is_integer() and (c.abs() >= 10**15).any()]
+                cells = _flat(frame).with_columns(pl.col(long).cast(pl.String)).iter_rows()
+                for values in chain([] if row else [tuple(frame.columns)], cells):
+                    if sheet.write_row(row, 0, values):
+                        raise ConnoteError(
+                            f"{name}: a sheet holds {SHEET_ROWS:,} rows and a cell {CELL_LETTERS:,} characters; "
+                            "write CSV or Parquet instead"
+                        )
+                    row += 1
+    except xlsxwriter.exceptions.FileCreateError as error:
+        raise ConnoteError(f"{name} could not be written: {error}") from error
+
+
+def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
+    from polars.io.plugins import register_io_source
+
+    first, failures = next(frames), []
+
+    def source(*_: object) -> Iterator[pl.DataFrame]:
+        try:
+            yield from chain([first], frames)
+        except BaseException as error:  # polars would wrap it in an error of its own
+            failures.append(error)
+
+    try:
+        register_io_source(source, schema=first.schema).sink_parquet(path)
+    except pl.exceptions.ComputeError as error:
+        raise OSError(str(error)) from error
+    if failures:
+        raise failures[0]
+
+
+def write_frames(frames: Iterable[pl.DataFrame], path: PathLike | None, default: str = "csv") -> None:
+    """Write one or more frames of one schema to a file, all or nothing; with no path, to standard output."""
+    if path is None or path == "-":
+        _write_text(frames, default, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+        return
+    kind = format_of(path, default)
+    with atomic(path) as temporary:
+        if kind == "xlsx":
+            _write_workbook(frames, temporary, path)
+        elif kind == "parquet":
+            _write_parquet(iter(frames), temporary)
+        else:
+            with temporary.open("wb") as file:
+                _write_text(frames, kind, file)

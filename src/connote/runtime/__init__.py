@@ -1,0 +1,1 @@
+"""What every stage needs: compiled kernels, threads, progress and safe writes."""

@@ -1,0 +1,104 @@
+"""How hot loops are compiled, and the hash table that they share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Compile a loop that fills arrays which its caller allocates.
+
+    Without Numba's allocator there is no reference counting, which otherwise dominates small calls.
+    """
+    return numba.njit(function, cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+
+
+@kernel
+def mix(state: int, value: int) -> Any:
+    """Fold a value into a 64-bit hash. The result is never 0, which marks an empty slot."""
+    mixed = (np.uint64(state) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(0x632BE59BD9B4E019)
+    return np.int64(mixed ^ (mixed >> np.uint64(29))) | (1 << 62)
+
+
+@kernel
+def slot_of(slots: Array, key: int) -> int:
+    """Where a key is in an open-addressed table, or else the empty slot where it belongs."""
+    mask = len(slots) - 1
+    slot = (key >> 8) & mask
+    while slots[slot] != key and slots[slot] != 0:
+        slot = (slot + 1) & mask
+    return slot
+
+
+@kernel
+def _number(keys: Array, slots: Array, numbers: Array, ids: Array, firsts: Array, start: int, count: int) -> Any:
+    for k in range(start, len(keys)):
+        slot = slot_of(slots, keys[k])
+        if slots[slot] == 0:
+            if 2 * count >= len(slots):
+                return k, count
+            slots[slot], numbers[slot], firsts[count] = keys[k], count, k
+            count += 1
+        ids[k] = numbers[slot]
+    return len(keys), count
+
+
+@kernel
+def _find(keys: Array, slots: Array, numbers: Array, ids: Array) -> None:
+    for k in range(len(keys)):
+        ids[k] = numbers[slot_of(slots, keys[k])]
+
+
+class Index:
+    """Numbers the distinct keys in the order of their first appearance.
+
+    >>> index = Index(np.array([7, 9, 7]))
+    >>> index.ids.tolist(), index.firsts.tolist(), index.find(np.array([9, 8])).tolist()
+    ([0, 1, 0], [0, 1], [1, -1])
+    """
+
+    def __init__(self, keys: Array) -> None:
+        self.ids = np.empty(len(keys), np.int32)
+        firsts = np.empty(len(keys), np.int64)
+        size, done, count = min(1 << 17, 4 << len(keys).bit_length()), 0, 0
+        while True:
+            self.slots, self.numbers = np.zeros(size, np.int64), np.full(size, -1, np.int32)
+            spare = np.empty(count, np.int64)
+            _number(keys[firsts[:count]], self.slots, self.numbers, np.empty(count, np.int32), spare, 0, 0)
+            done, count = _number(keys, self.slots, self.numbers, self.ids, firsts, done, count)
+            if done == len(keys):
+                break
+            size *= 4
+        self.firsts = firsts[:count]
+
+    def find(self, keys: Array) -> Array:
+        """Each key's number, or -1."""
+        ids = np.empty(len(keys), np.int32)
+        _find(keys, self.slots, self.numbers, ids)
+        return ids
+
+
+def offsets_of(lengths: Array) -> Array:
+    """Where each of several runs starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def runs(offsets: Array, chosen: Array) -> tuple[Array, Array]:
+    """The offsets of the chosen runs once put side by side, and the old positions of their items."""
+    lengths = offsets[chosen + 1] - offsets[chosen]
+    new = offsets_of(lengths)
+    positions = np.repeat(offsets[chosen] - new[:-1], lengths)
+    positions += np.arange(new[-1])
+    return new, positions
+
+
+def owners(offsets: Array) -> Array:
+    """The run that each item belongs to."""
+    return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))

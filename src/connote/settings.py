@@ -1,0 +1,100 @@
+"""Every setting, with its default, its check and its help. The command line's options are made from these."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Self
+
+from connote.errors import ConnoteError
+
+
+def option(default: Any, help: str, **more: Any) -> Any:
+    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, and `many` for a repeatable option."""
+    return field(default=default, metadata={"help": help, **more})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    def __post_init__(self) -> None:
+        for spec in fields(self):
+            value, rules = getattr(self, spec.name), spec.metadata
+            if rules.get("many") and not isinstance(value, tuple):
+                listed = () if value is None else tuple(value) if isinstance(value, list | set) else (value,)
+                object.__setattr__(self, spec.name, listed)
+            if value is None:
+                continue
+            if "choices" in rules and value not in rules["choices"]:
+                raise ConnoteError(f"{spec.name} is {value!r}; choose from {', '.join(rules['choices'])}")
+            if "within" in rules and not rules["within"][0] <= value <= rules["within"][1]:
+                raise ConnoteError(f"{spec.name} is {value}; it must be from {' to '.join(map(str, rules['within']))}")
+
+    @classmethod
+    def take(cls, given: dict[str, Any]) -> Self:
+        """Move this class's settings out of keyword arguments."""
+        return cls(**{spec.name: given.pop(spec.name) for spec in fields(cls) if spec.name in given})
+
+    @classmethod
+    def only(cls, given: dict[str, Any]) -> Self:
+        """As `take`, but no keyword may be left over."""
+        options = cls.take(given)
+        if given:
+            raise ConnoteError(f"unknown setting {next(iter(given))!r}; see docs/api.md for the names")
+        return options
+
+    def described(self) -> dict[str, Any]:
+        """The settings for a card. Files go by name alone, since cards get shared."""
+
+        def plain(value: Any, is_file: bool) -> Any:
+            if isinstance(value, tuple):
+                return [plain(item, is_file) for item in value]
+            if is_file and isinstance(value, str | os.PathLike):
+                return os.path.basename(os.path.normpath(value))
+            return value if isinstance(value, str | int | float | None) else f"<{type(value).__name__}>"
+
+        return {s.name: plain(getattr(self, s.name), s.metadata.get("metavar") == "FILE") for s in fields(self)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Options):
+    text_column: str | None = option(None, "the column or JSON path that holds the text", metavar="NAME")
+    label_column: str | None = option(None, "the column that holds labels or ratings", metavar="NAME")
+    time_column: str | None = option(None, "the column that holds dates", metavar="NAME")
+    label_values: str | None = option(None, "what labels mean, as in 0=negative,1=neutral,2=positive,x=skip")
+    date_order: str | None = option(None, "how to read 01/02/2024", choices=("day-first", "month-first"))
+    encoding: str | None = option(None, "for text that is not UTF-8, UTF-16, cp1252 or cp1251", metavar="NAME")
+    sheet: str | None = option(None, "the sheet of a workbook", metavar="NAME")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Options):
+    method: str = option("blend", "how to learn (default: blend)", choices=("blend", "timeseries", "two-step"))
+    seeds: Sequence[Any] = option((), "a lexicon to start from in place of the bundled one", many=True, metavar="FILE")
+    labels: str = option(
+        "auto", "where posts get their labels (default: auto)", choices=("auto", "column", "emoticons", "transfer")
+    )
+    language: str | None = option(None, "the posts' language (default: recognise it)", metavar="CODE")
+    corrections: Any = option(None, "a table of entries to fix or remove", metavar="FILE")
+    ignore: Sequence[str] = option((), "a word that must get no score, or a file of them", many=True, metavar="FILE")
+    score_identities: bool = option(False, "let names of religions, peoples, genders and orientations get a score")
+    keep_duplicates: bool = option(False, "count every retweet and duplicate")
+    transfer_from: Sequence[Any] = option((), "labelled posts that teach the transfer model", many=True, metavar="FILE")
+    threshold: float | None = option(
+        None, "make transferred labels hard, and drop those less sure than this", type=float, within=(0.5, 1)
+    )
+    vocabulary_size: int | None = option(
+        None, "the most words to learn (default: 60,000; timeseries 10,000)", type=int, within=(10, 400_000)
+    )
+    min_count: int | None = option(
+        None, "posts that a word needs (default: by the corpus's size)", type=int, within=(1, 10**9)
+    )
+    window: int | None = option(
+        None, "posts between two points of a series (default: by the corpus's size)", type=int, within=(1, 10**10)
+    )
+    remove_outliers: bool = option(False, "leave out of training the seed words that cross-validation gets wrong")
+    contrast: Sequence[Any] = option((), "two-step: texts of the domain, low in opinion", many=True, metavar="FILE")
+    general: Sequence[Any] = option((), "two-step: general texts, such as news", many=True, metavar="FILE")
+    subjective_words: Any = option(None, "two-step: a word list that marks opinionated posts", metavar="FILE")
+    solver: str = option("mean-field", "two-step: the Ising solver", choices=("mean-field", "belief", "gibbs"))
+    beta: float | None = option(None, "two-step: the inverse temperature (default: 0.4)", type=float, within=(0, 10))
+    paper_weights: bool = option(False, "two-step: the paper's literal edge weights, which collapse on large corpora")
+    combined: bool = option(False, "two-step: add the seed's strong words (the paper's section 6)")

@@ -1,0 +1,1 @@
+"""Posts to tokens, tags and lemmas."""

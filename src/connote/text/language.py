@@ -1,0 +1,54 @@
+"""What a language contributes to reading text. This base class is a language that we know little about."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import polars as pl
+
+from connote.runtime.files import BUNDLED
+from connote.runtime.kernels import Array
+from connote.text import tokenizer
+from connote.text.tags import BY_KIND
+from connote.text.tokenizer import Tokens
+
+LATIN, CYRILLIC, ANY_SCRIPT = (0, 0x24F), (0x400, 0x52F), (0, 0x10FFFF)
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    code: str
+    name: str
+    common: str = ""  # frequent words that other languages lack, by which it is recognised
+    negators: str = ""
+    contrasts: str = ""
+    intensifiers: dict[float, str] = field(default_factory=dict)  # multiplier: words
+    prefixes: str = ""  # those that often start an opinion word
+    script: tuple[int, int] = LATIN
+    brackets: bool = False
+    stemmer: str = ""  # Snowball's name for it
+    has_tags: bool = False
+    has_lemmas: bool = False
+
+    def tokenize(self, texts: pl.Series) -> Tokens:
+        return tokenizer.tokenize(texts, brackets=self.brackets)
+
+    def lemmas(self, words: list[str]) -> list[str]:
+        return words
+
+    def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
+        return BY_KIND[tokens.flags >> tokenizer.KIND_SHIFT]
+
+    def ambiguous(self, words: list[str], tag_counts: Array) -> Array:
+        """Whether each word can be more than one part of speech."""
+        return tag_counts.max(1) < 0.9 * tag_counts.sum(1)
+
+    def bundled(self, name: str) -> Path | None:
+        """One of this language's own data files, if it has it."""
+        path = BUNDLED / self.code / name
+        return path if path.exists() else None
+
+    @cached_property
+    def identity_terms(self) -> list[str]:
+        path = self.bundled("identities.txt")
+        return path.read_text("utf-8").split() if path else []

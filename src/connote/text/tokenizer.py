@@ -1,0 +1,235 @@
+"""Posts to tokens, in linear time. A token is known by the 64-bit hash of its normal spelling."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.markup import clean, decode, rank, strings, utf8
+from connote.runtime.kernels import Array, kernel, mix, offsets_of, owners, runs
+from connote.text import characters as ch
+from connote.text import emoticons, shapes
+from connote.text.characters import alphanumeric, among, code, is_in, kind
+
+# A token's flag byte: five bits, and above them its kind.
+CAPITAL, SHOUTED, STRETCHED, CLAUSE, SENTENCE = 1, 2, 4, 8, 16
+KIND_SHIFT = 5
+WORD, HASHTAG, EMOTICON, EMOJI, PUNCTUATION, NUMBER, CASHTAG, PLACEHOLDER = range(8)
+_LINK = 8  # a placeholder too, once spelled
+
+HASH, AT, DOLLAR, SLASH, LETTER_U, LETTER_S, DOT, BANG, QUERY, OPEN_ROUND, CLOSE_ROUND, COMMA = b"#@$/us.!?(),"
+SHARP_S, ELLIPSIS = 0xDF, 0x2026
+USER, URL = np.array(list(b"USER")), np.array(list(b"URL"))
+SENTENCE_ENDS, CLAUSE_ENDS = among(".!?…"), among(",;:()[]-—|")
+# Seeds of the two hashes: of a spelling, and of its skeleton (every run of a letter cut to one).
+SPELLING, SKELETON = 1, 2
+
+
+class Tokens(NamedTuple):
+    offsets: Array  # where each post's tokens start
+    keys: Array
+    fallbacks: Array  # the key to try next: a hashtag's word, or a stretched token's skeleton
+    flags: Array
+    spans: Array  # start and end in the cleaned text
+    edges: Array  # where each token's spelling starts in `letters`
+    letters: Array
+
+    def spellings(self, chosen: Array) -> pl.Series:
+        edges, positions = runs(self.edges, chosen)
+        return strings(self.letters[positions], edges)
+
+
+@kernel
+def _mention_end(text: Array, at: int) -> int:
+    end = shapes.name_end(text, at)
+    return max(end, shapes.host_end(text, at, end))
+
+
+@kernel
+def _scan(text: Array, start: int) -> Any:
+    """The end and kind of the token that starts here."""
+    first, following = text[start], text[start + 1]
+    if kind(first) == ch.EMOJI or kind(first) == ch.REGION:
+        return emoticons.emoji_end(text, start), EMOJI
+    end = start if alphanumeric(first) and alphanumeric(following) else emoticons.emoticon_end(text, start)
+    if end > start:
+        return end, EMOTICON
+    if alphanumeric(first):
+        end = shapes.name_end(text, start)
+        if kind(text[end]) == ch.SYMBOL:
+            if code(first) == LETTER_U and code(following) == SLASH and shapes.name_end(text, start + 2) > start + 4:
+                return shapes.word_end(text, start + 2, shapes.name_end(text, start + 2)), PLACEHOLDER
+            link = shapes.link_end(text, start, end)
+            if link > start:
+                return link, _LINK
+            end = shapes.word_end(text, start, end)
+        return end, WORD if kind(first) == ch.LETTER else NUMBER
+    if code(first) == AT and shapes.name_end(text, start + 1) > start + 1:
+        return _mention_end(text, start + 1), PLACEHOLDER
+    if alphanumeric(following):
+        if code(first) == HASH:
+            return shapes.name_end(text, start + 1), HASHTAG
+        if code(first) == DOLLAR:
+            end = shapes.name_end(text, start + 1)
+            return (end, CASHTAG) if kind(following) == ch.LETTER else (shapes.word_end(text, start, end), NUMBER)
+    return shapes.punctuation_end(text, start), PUNCTUATION
+
+
+@kernel
+def _spell_stops(text: Array, start: int, end: int, letters: Array, size: int) -> int:
+    """One of ? ?? ! !! ?! ... . and the comma, for any run that holds them."""
+    queries = bangs = dots = commas = 0
+    for at in range(start, end):
+        point = code(text[at])
+        queries, bangs, commas = queries + (point == QUERY), bangs + (point == BANG), commas + (point == COMMA)
+        dots += (point == DOT) + 3 * (point == ELLIPSIS)
+    if queries and bangs:
+        letters[size], letters[size + 1] = QUERY, BANG
+        return size + 2
+    point = QUERY if queries else BANG if bangs else DOT if dots else COMMA if commas else code(text[start])
+    repeats = min(queries + bangs, 2) if queries or bangs else 3 if dots > 1 else 1
+    for k in range(repeats):
+        letters[size + k] = point
+    return size + repeats
+
+
+@kernel
+def _spell(text: Array, start: int, end: int, sort: int, pairs: Array, letters: Array, first: int) -> Any:
+    """Append a token's normal spelling to `letters`. Returns their new size and the token's flags."""
+    if sort >= PLACEHOLDER:
+        name = USER if sort == PLACEHOLDER else URL
+        for k in range(len(name)):
+            letters[first + k] = name[k]
+        return first + len(name), 0
+    if sort == PUNCTUATION and is_in(shapes.STOPS, text[start]):
+        return _spell_stops(text, start, end, letters, first), 0
+    size, capitals, flags, previous, repeats = first, 0, 0, -1, 0
+    for at in range(start, end):
+        point, sign = code(text[at]), kind(text[at])
+        capitals += text[at] & ch.UPPER != 0
+        if sign != ch.LETTER:
+            if sign == ch.INVISIBLE or (sign == ch.JOINER and sort != EMOJI):
+                continue
+            if sign == ch.MARK and size > first:
+                pair = np.int64(letters[size - 1]) << 21 | point
+                found = pairs[rank(pairs, pair << 21)]
+                if found >> 21 == pair:
+                    size, point = size - 1, found & 0x1FFFFF
+                    previous = letters[size - 1] if size > first else -1
+                    repeats = 1 if size > first + 1 and letters[size - 2] == previous else 0
+        elif sort == EMOTICON and 97 <= point <= 122:
+            point -= 32
+        elif point == SHARP_S:
+            letters[size], point = LETTER_S, LETTER_S
+            size += 1
+        repeats = repeats + 1 if point == previous else 0
+        previous = point
+        if repeats >= 2 and (sign != ch.DIGIT or sort == EMOTICON):
+            flags = STRETCHED
+        else:
+            letters[size] = point
+            size += 1
+    return size, flags | (CAPITAL if text[start] & ch.UPPER else 0) | (SHOUTED if capitals > 1 else 0)
+
+
+@kernel
+def hash_of(letters: Array, start: int, end: int, seed: int) -> int:
+    key = np.int64(seed)
+    for at in range(start, end):
+        if seed != SKELETON or at == start or letters[at] != letters[at - 1]:
+            key = mix(key, letters[at])
+    return key
+
+
+@kernel
+def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: Array, text: Array, out: Tokens) -> int:
+    count, size = np.int64(0), np.int64(0)
+    out.offsets[0] = out.edges[0] = 0
+    for post in range(len(starts) - 1):
+        at = np.int64(ch.MARGIN)
+        stop = at + decode(data, starts[post], starts[post + 1], text[at:])
+        last_close = depth = np.int64(0)
+        for k in range(at, stop):
+            last_close = k if text[k] == CLOSE_ROUND else last_close
+            text[k] = ch.classify(table, text[k])
+        for k in range(ch.MARGIN):
+            text[k] = text[stop + k] = 0
+        opening = CLAUSE | SENTENCE
+        while at < stop:
+            if kind(text[at]) <= ch.JOINER or kind(text[at]) == ch.MARK:
+                opening |= CLAUSE | SENTENCE if kind(text[at]) == ch.NEWLINE else 0
+                at += 1
+                continue
+            end, sort = _scan(text, at)
+            if brackets and sort == PUNCTUATION and OPEN_ROUND <= code(text[at]) <= CLOSE_ROUND:
+                sort = EMOTICON if emoticons.bracket_smiley(text, at, end, depth, last_close) else sort
+                depth = depth + (sort == PUNCTUATION) if code(text[at]) == OPEN_ROUND else max(0, depth - end + at)
+            first = size
+            size, flags = _spell(text, at, end, sort, pairs, out.letters, first)
+            key = fallback = hash_of(out.letters, first, size, np.int64(SPELLING))
+            if sort == HASHTAG:
+                fallback = hash_of(out.letters, first + 1, size, np.int64(SPELLING))
+            elif flags & STRETCHED or sort == EMOTICON:
+                fallback = hash_of(out.letters, first, size, np.int64(SKELETON))
+            out.keys[count], out.fallbacks[count] = key, fallback
+            out.flags[count] = flags | opening | min(sort, PLACEHOLDER) << KIND_SHIFT
+            out.spans[count, 0], out.spans[count, 1] = at - ch.MARGIN, end - ch.MARGIN
+            count += 1
+            out.edges[count] = size
+            opening = CLAUSE if sort == EMOTICON or sort == EMOJI else 0
+            if sort == PUNCTUATION:
+                mark = out.letters[first] | ch.SYMBOL << ch.KIND_SHIFT
+                opening = CLAUSE | SENTENCE if is_in(SENTENCE_ENDS, mark) else CLAUSE * is_in(CLAUSE_ENDS, mark)
+            at = end
+        out.offsets[post + 1] = count
+    return count
+
+
+def _tokens(data: Array, starts: Array, longest: int, brackets: bool) -> Tokens:
+    # Room for the worst case costs nothing: pages that are never written are never mapped.
+    room = len(data) + 1
+    offsets, keys, fallbacks = np.empty(len(starts), np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
+    flags, spans, edges = np.empty(room, np.uint8), np.empty((room, 2), np.int32), np.empty(room, np.int64)
+    letters, text = np.empty(2 * room, np.int32), np.empty(longest + 2 * ch.MARGIN, np.int32)
+    out = Tokens(offsets, keys, fallbacks, flags, spans, edges, letters)
+    n = _tokenize(data, starts, brackets, *ch.tables(), text, out)
+    return Tokens(offsets, keys[:n], fallbacks[:n], flags[:n], spans[:n], edges[: n + 1], letters)
+
+
+def tokenize(texts: pl.Series, *, brackets: bool = False) -> Tokens:
+    """With `brackets`, unpaired round brackets are smileys, as in Russian."""
+    data, starts = utf8(texts)
+    return _tokens(data, starts, int(np.diff(starts).max(initial=0)), brackets)
+
+
+def tokenize_one(text: str, *, brackets: bool = False) -> Tokens:
+    """
+    >>> tokens = tokenize_one("@Ann I DON’T loooove it :-(((")
+    >>> tokens.spellings(np.arange(6)).to_list()
+    ['USER', 'i', "don't", 'loove', 'it', ':-((']
+    """
+    data = np.frombuffer(text.encode("utf-8", "replace"), np.uint8)
+    return _tokens(data, np.array((0, len(data))), len(data), brackets)
+
+
+def by_post(values: pl.Series, offsets: Array) -> pl.Series:
+    """A value for each token, as a list for each post."""
+    cuts = pl.DataFrame({"start": offsets[:-1], "size": np.diff(offsets)})
+    return cuts.select(pl.lit(values).implode().list.slice(pl.col("start"), pl.col("size"))).to_series()
+
+
+def as_written(texts: pl.Series, tokens: Tokens) -> pl.Series:
+    """Each post's tokens as its author typed them."""
+    cleaned = clean(texts)
+    codes = np.frombuffer(cleaned.str.join("").item().encode("utf-32-le"), "<u4")
+    starts = offsets_of(cleaned.str.len_chars().to_numpy())[owners(tokens.offsets)]
+    edges, positions = runs((tokens.spans + starts[:, None]).ravel(), 2 * np.arange(len(starts)))
+    return by_post(strings(codes[positions], edges), tokens.offsets)
+
+
+def split(texts: pl.Series) -> pl.Series:
+    """
+    >>> split(pl.Series(["Sooo good!!! :)", ""])).to_list()
+    [['Sooo', 'good', '!!!', ':)'], []]
+    """
+    return as_written(texts, tokenize(texts))
