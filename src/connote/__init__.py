@@ -1,1 +1,47 @@
 """Learn a sentiment lexicon from your own posts, and score text with it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from connote.errors import ConnoteError, DamageWarning, LanguageWarning
+
+if TYPE_CHECKING:
+    from connote.api.building import build, update
+    from connote.api.evaluating import drift, evaluate_posts, evaluate_words
+    from connote.api.loading import load, read, tag
+    from connote.lexicon.lexicon import Lexicon
+
+__all__ = [
+    "ConnoteError",
+    "DamageWarning",
+    "LanguageWarning",
+    "Lexicon",
+    "build",
+    "drift",
+    "evaluate_posts",
+    "evaluate_words",
+    "load",
+    "read",
+    "tag",
+    "update",
+]
+# Imported on first use, so that `connote --help` starts at once and scoring never loads what building needs.
+_MODULES = {
+    "api.building": ("build", "update"),
+    "api.evaluating": ("drift", "evaluate_posts", "evaluate_words"),
+    "api.loading": ("load", "read", "tag"),
+    "lexicon.lexicon": ("Lexicon",),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version("connote")
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"connote.{module}"), name)
+    raise AttributeError(f"module 'connote' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

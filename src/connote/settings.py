@@ -41,6 +41,12 @@ class Options:
             raise ConnoteError(f"unknown setting {next(iter(given))!r}; see docs/api.md for the names")
         return options
 
+    def files(self) -> list[Any]:
+        """The paths that these settings read."""
+        values = [getattr(self, spec.name) for spec in fields(self) if spec.metadata.get("metavar") == "FILE"]
+        items = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
+        return [item for item in items if isinstance(item, str | os.PathLike)]
+
     def described(self) -> dict[str, Any]:
         """The settings for a card. Files go by name alone, since cards get shared."""
 

@@ -10,7 +10,7 @@ from connote.runtime.kernels import Array, kernel, offsets_of
 
 AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
 OPEN_SQUARE, CLOSE_SQUARE, OPEN_ROUND, CLOSE_ROUND = b"[]()"
-REPLACEMENT = 0xFFFD
+REPLACEMENT, NOT_UTF8 = 0xFFFD, 0xFF
 
 
 def packed(name: str) -> int:
@@ -146,13 +146,26 @@ def utf8(texts: pl.Series) -> tuple[Array, Array]:
     return np.frombuffer(data, np.uint8), offsets_of(texts.str.len_bytes().to_numpy())
 
 
+@kernel
+def _separate(data: Array, offsets: Array, separator: int, out: Array) -> None:
+    for item in range(len(offsets) - 1):
+        for at in range(offsets[item], offsets[item + 1]):
+            out[at + item] = data[at]
+        out[offsets[item + 1] + item] = separator
+
+
+def column_of(data: Array, offsets: Array) -> pl.Series:
+    """Runs of UTF-8 as a column of text: the reverse of `utf8`."""
+    separated = np.empty(offsets[-1] + len(offsets) - 1, np.uint8)
+    _separate(data, offsets, NOT_UTF8, separated)
+    return pl.Series("text", separated.tobytes().split(bytes([NOT_UTF8]))[:-1], pl.Binary).cast(pl.String)
+
+
 def strings(codes: Array, offsets: Array) -> pl.Series:
     """Runs of code points as a column of text."""
-    widths = 1 + (codes >= 0x80).astype(np.uint8) + (codes >= 0x800) + (codes >= 0x10000)
-    edges = offsets_of(widths)[offsets]
-    joined = pl.lit(codes.astype("<u4").tobytes().decode("utf-32-le").encode())
-    cuts = pl.DataFrame({"start": edges[:-1], "size": np.diff(edges)})
-    return cuts.select(text=joined.bin.slice(pl.col("start"), pl.col("size")).cast(pl.String)).to_series()
+    data = np.frombuffer(codes.astype("<u4").tobytes().decode("utf-32-le").encode(), np.uint8)
+    starts = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
+    return column_of(data.copy(), starts[offsets])
 
 
 def clean(texts: pl.Series) -> pl.Series:

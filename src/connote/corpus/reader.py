@@ -2,10 +2,12 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -14,9 +16,9 @@ from connote.corpus import streams
 from connote.corpus.columns import KNOWN_NAMES, TEXT_NAMES, Columns, choose_columns, header_of, plain
 from connote.corpus.dates import Dates
 from connote.corpus.delimited import head_rows, read_delimited, read_workbook, separator_of
-from connote.corpus.labels import parse_labels
+from connote.corpus.labels import Scale, parse_labels, resolved, settle
 from connote.corpus.records import SKIPPED, looks_like_json, read_json
-from connote.corpus.sources import ROWS, Source
+from connote.corpus.sources import ROWS, Source, sources_of
 from connote.corpus.tally import LONGEST_POST, MB, Tally
 from connote.corpus.writing import unescaped
 from connote.errors import ConnoteError
@@ -32,6 +34,7 @@ class Batch:
     source: str
     # `row` and `text`, and where asked for and present `label`, `rating`, `time`, `id` and "kept:NAME"
     posts: pl.DataFrame
+    is_first: bool = False  # of its source
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,7 @@ class _SourceReader:
         self.source, self.request, self.reading, self.tally = source, request, request.reading, tally
         self.columns: Columns | None = None
         self.dates = Dates(request.reading.date_order, self.name)
+        self.path = source.path or source.name
         self.escaped = False
 
     def choose(self, sample: pl.DataFrame) -> list[str]:
@@ -64,7 +68,7 @@ class _SourceReader:
             scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
             sample = scan.head(500).collect()
             wanted = set(self.choose(sample)).intersection(sample.columns)
-            yield from scan.select(sorted(wanted)).collect_batches(chunk_size=ROWS) if len(sample) else [sample]
+            yield from scan.select(sorted(wanted)).slice(*self.source.rows).collect_batches(chunk_size=ROWS)
         except pl.exceptions.PolarsError as error:
             raise ConnoteError(f"{self.name} is not a whole Parquet file: {str(error).splitlines()[0]}") from error
 
@@ -85,7 +89,7 @@ class _SourceReader:
             yield text.str.strip_suffix("\n").str.split("\n").explode().to_frame()
 
     def file(self, stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
-        path, kind, magic = self.source.name, streams.extension(self.source.name), stream.peek(4)[:4]
+        path, kind, magic = self.path, streams.extension(self.source.name), stream.peek(4)[:4]
         find = partial(header_of, reading=self.reading)
         if magic == b"PAR1" or kind == "parquet":
             direct = self.source.is_file and stream.seekable() and isinstance(stream.raw, io.FileIO)
@@ -114,7 +118,7 @@ class _SourceReader:
         if self.source.frames is not None:
             yield from self.source.frames
         else:
-            with streams.opened(self.source.name) as stream:
+            with streams.opened(self.path) as stream:
                 yield from self.file(stream)
 
     def posts(self, frame: pl.DataFrame, first_row: int) -> pl.DataFrame:
@@ -147,7 +151,8 @@ class _SourceReader:
         return posts
 
     def batches(self) -> Iterator[Batch]:
-        row = 0
+        row = self.source.rows[0]
+        is_first = row == 0
         for frame in self.frames():
             if frame.is_empty():
                 continue
@@ -165,9 +170,33 @@ class _SourceReader:
             cuts = np.searchsorted(ends, np.linspace(0, total, max(1, round(total / BATCH_BYTES)) + 1), side="right")
             for start, end in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True):
                 if end > start:
-                    yield Batch(self.source.name, posts.slice(start, end - start))
+                    yield Batch(self.source.name, posts.slice(start, end - start), is_first)
+                    is_first = False
 
 
 def read_batches(sources: list[Source], request: Request, tally: Tally) -> Iterator[Batch]:
     for source in sources:
-        yield from _SourceReader(source, request, tally).batches()
+        yield from source.batches or _SourceReader(source, request, tally).batches()
+
+
+def peek(sources: list[Source], request: Request, files: int) -> list[Batch]:
+    """The first batch of a few of the sources that can be read twice."""
+    chosen = [source for source in sources if source.is_file or isinstance(source.frames, list)]
+    chosen = chosen[:: -(-len(chosen) // files)] if chosen else []
+    return [batch for source in chosen for batch in islice(read_batches([source], request, Tally()), 1)]
+
+
+def read_posts(posts: Any, request: Request, tally: Tally) -> pl.DataFrame:
+    """All posts at once, with `row`, `text`, `label` and `time`."""
+    schema = {"row": pl.Int64, "text": pl.String, "label": pl.Float32, "rating": pl.Float32, "time": pl.Int64}
+    empty, scales = pl.DataFrame(schema=schema), defaultdict[str, Scale](Scale)
+    tables = []
+    for batch in read_batches(sources_of(posts), request, tally):
+        tables.append((batch.source, pl.concat([empty, batch.posts], how="diagonal").select(*schema)))
+        scales[batch.source].see(tables[-1][1]["rating"].to_numpy())
+    ends = settle(scales)
+    labelled = (
+        table.with_columns(label=resolved(table["label"].to_numpy(), table["rating"].to_numpy(), ends.get(source)))
+        for source, table in tables
+    )
+    return pl.concat([empty, *labelled]).drop("rating").with_columns(pl.col("label").fill_nan(None))

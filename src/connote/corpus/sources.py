@@ -24,10 +24,14 @@ ROWS = 1 << 16
 class Source:
     name: str
     frames: Iterable[pl.DataFrame] | None = None  # None for a file
+    batches: Iterable[Any] | None = None  # of a source that can be read only once, and has been begun
+    path: str | None = None  # where another machine finds the file
+    rows: tuple[int, int | None] = (0, None)  # the first row and the number of rows to read of a Parquet file
 
     @property
     def is_file(self) -> bool:
-        return self.frames is None and self.name != STDIN
+        """Whether it can be read again and from elsewhere, unlike a table or a pipe."""
+        return self.frames is None and os.path.isfile(self.path or self.name)
 
 
 def _is_data(path: Path) -> bool:

@@ -1,7 +1,10 @@
 """What was dropped while reading, and the limits on input."""
 
+import warnings
 from collections import Counter
 from dataclasses import dataclass, field
+
+from connote.errors import DamageWarning
 
 MB = 1 << 20
 LONGEST_POST = 5 * MB
@@ -34,3 +37,8 @@ class Tally:
         self.dropped += other.dropped
         self.notes += other.notes
         self.damage = (self.damage + other.damage)[:SHOWN_DAMAGE]
+
+    def warn_of_damage(self) -> None:
+        if count := self.dropped["damaged"]:
+            message = f"skipped {count:,} damaged record{'s' * (count > 1)}: {'; '.join(self.damage)}"
+            warnings.warn(message, DamageWarning, stacklevel=3)

@@ -1,6 +1,6 @@
 """What a language contributes to reading text. This base class is a language that we know little about."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -22,7 +22,8 @@ class Language:
     common: str = ""  # frequent words that other languages lack, by which it is recognised
     negators: str = ""
     contrasts: str = ""
-    intensifiers: dict[float, str] = field(default_factory=dict)  # multiplier: words
+    intensifiers: str = ""
+    softeners: str = ""
     prefixes: str = ""  # those that often start an opinion word
     script: tuple[int, int] = LATIN
     brackets: bool = False

@@ -36,6 +36,10 @@ ANY = "any"
 BY_KIND = np.array([TAGS.index(tag) for tag in "G#EE,$^@"], np.uint8)
 
 _SHORT = {"noun": "N", "adj": "A", "adv": "R", "propn": "^", "intj": "!"}
+# As the first paper's published lexicons spell them.
+_SHORT |= {"at.mention": "@", "common.nouns": "N", "cord.conj": "&", "exist.there": "X", "exist.verbal": "Y"}
+_SHORT |= {"nom.pos": "S", "nominal.verb": "L", "pronouns": "O", "proper.nouns": "^", "proper.nouns.poss": "Z"}
+_SHORT |= {"punct": ",", "twit.disc": "~", "verb.part": "T"}
 SPELLINGS = (
     {tag.lower(): name for tag, name in NAMES.items()}
     | {name.replace(".", separator): name for name in POS for separator in ". _"}

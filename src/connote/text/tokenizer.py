@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.corpus.markup import clean, decode, rank, strings, utf8
+from connote.corpus.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, decode, rank, strings, utf8
 from connote.runtime.kernels import Array, kernel, mix, offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
@@ -23,6 +23,7 @@ USER, URL = np.array(list(b"USER")), np.array(list(b"URL"))
 SENTENCE_ENDS, CLAUSE_ENDS = among(".!?…"), among(",;:()[]-—|")
 # Seeds of the two hashes: of a spelling, and of its skeleton (every run of a letter cut to one).
 SPELLING, SKELETON = 1, 2
+SEED_SHIFT = 40  # clear of the letters, or one seed's "not" would be another's "mot"
 
 
 class Tokens(NamedTuple):
@@ -134,7 +135,7 @@ def _spell(text: Array, start: int, end: int, sort: int, pairs: Array, letters: 
 
 @kernel
 def hash_of(letters: Array, start: int, end: int, seed: int) -> int:
-    key = np.int64(seed)
+    key = np.int64(seed) << SEED_SHIFT
     for at in range(start, end):
         if seed != SKELETON or at == start or letters[at] != letters[at - 1]:
             key = mix(key, letters[at])
@@ -164,6 +165,8 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
             if brackets and sort == PUNCTUATION and OPEN_ROUND <= code(text[at]) <= CLOSE_ROUND:
                 sort = EMOTICON if emoticons.bracket_smiley(text, at, end, depth, last_close) else sort
                 depth = depth + (sort == PUNCTUATION) if code(text[at]) == OPEN_ROUND else max(0, depth - end + at)
+                for k in range(at, end if sort == PUNCTUATION else at):  # or they would match the smileys' entries
+                    text[k] = table[OPEN_SQUARE if code(text[k]) == OPEN_ROUND else CLOSE_SQUARE]
             first = size
             size, flags = _spell(text, at, end, sort, pairs, out.letters, first)
             key = fallback = hash_of(out.letters, first, size, np.int64(SPELLING))

@@ -56,7 +56,7 @@ def words_of(tokens: Tokens, language: Language) -> Types:
     return types_of(tokens, language.lemmas if language.has_lemmas else None)
 
 
-def normalised(entries: pl.Series, language: Language) -> pl.Series:
+def normalised(entries: pl.Series, language: Language, *, lemmas: bool = True) -> pl.Series:
     """Words and phrases as someone typed them, in the spelling that a lexicon uses.
 
     >>> from connote.text.languages import ENGLISH
@@ -64,5 +64,5 @@ def normalised(entries: pl.Series, language: Language) -> pl.Series:
     ["can't wait", ':D', '❤']
     """
     tokens = language.tokenize(entries)
-    types = words_of(tokens, language)
+    types = words_of(tokens, language) if lemmas else types_of(tokens)
     return by_post(types.words.gather(types.ids), tokens.offsets).list.join(" ").rename(entries.name)

@@ -18,11 +18,9 @@ ENGLISH = English(
     negators="not no never none nobody nothing nowhere neither nor cannot without hardly barely scarcely "
     + " ".join(f"{verb}'t {verb}t" for verb in _CONTRACTED.split()),
     contrasts="but however",
-    intensifiers={
-        1.3: "very really so soo extremely absolutely totally completely utterly incredibly truly highly deeply "
+    intensifiers="very really so soo extremely absolutely totally completely utterly incredibly truly highly deeply "
         "especially seriously insanely hugely terribly awfully most such too hella",
-        0.6: "slightly somewhat kinda sorta fairly mildly marginally partly almost",
-    },
+    softeners="slightly somewhat kinda sorta fairly mildly marginally partly almost",
     prefixes="un im in dis mis non over ir il anti",
     stemmer="english",
     has_tags=True,

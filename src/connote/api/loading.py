@@ -1,0 +1,58 @@
+"""The light calls: these import nothing that only a build needs."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from connote.corpus.mapping import map_batches
+from connote.corpus.markup import clean
+from connote.corpus.reader import Batch, Request, read_posts
+from connote.corpus.sources import sources_of
+from connote.corpus.tally import Tally
+from connote.errors import ConnoteError
+from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.storage import read_lexicon
+from connote.settings import Reading
+from connote.store.ingest import recognised
+from connote.text.language import Language
+from connote.text.languages import language_of
+from connote.text.tags import TAGS
+from connote.text.tokenizer import as_written, by_post
+
+
+def load(lexicon: Any = "en", *, language: str | None = None) -> Lexicon:
+    """A bundled lexicon ("en" or "ru"), a saved one, one in another project's format, or a table of words."""
+    return lexicon if isinstance(lexicon, Lexicon) else Lexicon(*read_lexicon(lexicon, language))
+
+
+def read(posts: Any, **reading: Any) -> pl.DataFrame:
+    """Posts as connote sees them: `row`, `text` without markup, `label` from -1 to 1, and `time`."""
+    tally = Tally()
+    table = read_posts(posts, Request(Reading.only(reading), labels=True, times=True), tally)
+    tally.warn_of_damage()
+    text = pl.when(pl.col("text").is_not_null()).then(clean(table["text"]).str.strip_chars())
+    return table.with_columns(text=text, time=pl.from_epoch("time").dt.replace_time_zone("UTC"))
+
+
+def _tagged(language: Language, batch: Batch) -> pl.DataFrame:
+    texts = batch.posts["text"]
+    tokens = language.tokenize(texts)
+    tags = by_post(pl.Series(list(TAGS)).gather(language.tags(tokens)), tokens.offsets)
+    return pl.DataFrame({"tokens": as_written(texts, tokens), "tags": tags})
+
+
+def tag_frames(posts: Any, language: str | None, reading: Reading, tally: Tally) -> Iterator[pl.DataFrame]:
+    sources, request = sources_of(posts), Request(reading)
+    spoken, sources = (language_of(language), sources) if language else recognised(sources, request, tally)
+    if not spoken.has_tags:
+        raise ConnoteError(f"the posts are in {spoken.name}, which has no tagger; if not, pass --language")
+    yield pl.DataFrame(schema=dict.fromkeys(("tokens", "tags"), pl.List(pl.String)))
+    yield from map_batches(partial(_tagged, spoken), sources, request, tally)
+    tally.warn_of_damage()
+
+
+def tag(posts: Any, *, language: str | None = None, **reading: Any) -> pl.DataFrame:
+    """For each post, its `tokens` as they were written and their part-of-speech `tags`."""
+    return pl.concat(tag_frames(posts, language, Reading.only(reading), Tally()))

@@ -1,0 +1,82 @@
+"""Apply a pure function to every batch, in order: on threads, or on a Dask cluster whose workers read the files."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import groupby
+from typing import Any, TypeVar
+
+import polars as pl
+
+from connote.corpus.reader import Batch, Request, read_batches
+from connote.corpus.sources import Source
+from connote.corpus.tally import Tally
+from connote.errors import ConnoteError
+from connote.runtime.threads import in_order, parallel
+
+Result = TypeVar("Result")
+ROWS_A_TASK = 250_000
+CONNECT_SECONDS = 15
+
+
+@contextmanager
+def _client(scheduler: Any) -> Iterator[Any]:
+    if not isinstance(scheduler, str):
+        yield scheduler
+        return
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise ConnoteError("--scheduler needs Dask; install it with: pip install 'connote[cluster]'") from error
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise ConnoteError(f"no Dask scheduler answers at {scheduler}: {error}") from error
+    with client:
+        yield client
+
+
+def _parts(source: Source) -> list[Source]:
+    """A Parquet file can be shared out by rows; any other file goes to one worker."""
+    source = replace(source, path=os.path.abspath(source.name))
+    try:
+        rows = pl.scan_parquet(source.name, glob=False).select(pl.len()).collect().item()
+    except pl.exceptions.PolarsError:
+        return [source]
+    return [replace(source, rows=(start, ROWS_A_TASK)) for start in range(0, max(rows, 1), ROWS_A_TASK)]
+
+
+def _run(function: Callable[[Batch], Result], request: Request, part: Source | Batch) -> tuple[list[Result], Tally]:
+    tally = Tally()
+    batches = [part] if isinstance(part, Batch) else read_batches([part], request, tally)
+    return [function(batch) for batch in batches], tally
+
+
+def _on_cluster(
+    function: Callable[[Batch], Result], sources: list[Source], request: Request, tally: Tally, client: Any
+) -> Iterator[Result]:
+    def parts() -> Iterator[Source | Batch]:
+        for are_files, group in groupby(sources, lambda source: source.is_file):
+            if are_files:
+                yield from (part for source in group for part in _parts(source))
+            else:
+                yield from read_batches(list(group), request, tally)
+
+    threads = sum(client.nthreads().values())
+    # As a task's result the function is sent once, and is made again if the worker that holds it dies.
+    shared = client.submit(lambda: function, pure=False)
+    submitted = in_order(lambda part: client.submit(_run, shared, request, part, pure=False), parts(), 2 * threads + 1)
+    for results, counted in submitted:
+        tally.add(counted)
+        yield from results
+
+
+def map_batches(
+    function: Callable[[Batch], Result], sources: list[Source], request: Request, tally: Tally, scheduler: Any = None
+) -> Iterator[Result]:
+    if scheduler is None:
+        yield from parallel(function, read_batches(sources, request, tally))
+    else:
+        with _client(scheduler) as client:
+            yield from _on_cluster(function, sources, request, tally, client)

@@ -1,0 +1,1 @@
+"""How good a lexicon is, on words and on posts."""

@@ -1,0 +1,38 @@
+"""Whether a build helped: its lexicon beside the bundled one, on the user's labelled posts that it didn't see."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.labels import classes_of
+from connote.labels.labelling import COLUMN, Labelled
+from connote.lexicon.scorer import Scorer, add_up
+from connote.lexicon.storage import read_lexicon
+from connote.methods.materials import FEWEST_TO_MEASURE, Materials
+from connote.methods.validation import post_quality
+from connote.store.corpus import joined
+
+
+def measure(materials: Materials, table: pl.DataFrame) -> dict[str, Any]:
+    corpus, labelling, share = materials.corpus, materials.labelling, materials.held_out_share
+    if not share:
+        reason = f"fewer than {FEWEST_TO_MEASURE} posts" if labelling.posts(COLUMN) else "no post"
+        return {"unmeasured": f"{reason} had labels of your own"}
+
+    def kept_back(part: Labelled) -> Labelled:
+        return part.take(np.flatnonzero(part.held_out(share)))
+
+    block = joined([part.block for part in labelling.map(kept_back)])
+    truth = classes_of(block.posts["label"])
+
+    def quality(entries: pl.DataFrame) -> dict[str, float | None]:
+        scorer = Scorer(entries, corpus.language)
+        matches = block.matches(scorer.matcher, corpus.vocabulary)
+        totals = add_up(block.offsets, matches, scorer.scores, scorer.multipliers)[1]
+        return post_quality(truth, totals[:, 1] + totals[:, 2], totals[:, 0])
+
+    result = {"posts": len(block), "lexicon": quality(table)}
+    if corpus.language.bundled("lexicon.parquet"):
+        result["bundled"] = quality(read_lexicon(corpus.language.code, None)[0])
+    return result

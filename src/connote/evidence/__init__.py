@@ -1,0 +1,1 @@
+"""What a corpus shows of each word."""

@@ -1,0 +1,1 @@
+"""One label for each post: from its column, its emoticons, or a model."""

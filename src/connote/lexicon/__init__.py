@@ -1,0 +1,1 @@
+"""The lexicon: its table, its files, seeds, corrections and scoring."""

@@ -1,0 +1,54 @@
+"""A user's last word on entries: a label, a score, or removal."""
+
+from typing import Any
+
+import polars as pl
+
+from connote.errors import ConnoteError
+from connote.lexicon.formats import LABEL_CELL, NAMED_LABEL, name_of, refuse, with_numbers, word_table
+from connote.lexicon.rules import PLAIN_WORD
+from connote.lexicon.table import GENERAL, SIGN, completed, label_of, respelled
+from connote.text.language import Language
+from connote.text.tags import ANY
+
+SCHEMA = {"word": pl.String, "pos": pl.String, "label": pl.String, "score": pl.Float64}
+NO_CORRECTIONS = pl.DataFrame(schema=SCHEMA)
+
+
+def read_corrections(source: Any, language: Language) -> pl.DataFrame:
+    """`word`, `pos`, `label` (null to remove the entry) and `score` (null to have one fitted)."""
+    if source is None:
+        return NO_CORRECTIONS
+    name, table = name_of(source), word_table(source)
+    if not {"label", "score", "remove"} & set(table.columns) and len(table):
+        raise ConnoteError(f"{name} needs a `label` column (negative, neutral, positive or remove) beside `word`")
+    absent = {"pos", "label", "score", "remove"} - set(table.columns)
+    table = with_numbers(table.with_columns(pl.lit(None, pl.String).alias(column) for column in absent), name)
+    ticked = ~pl.col("remove").cast(pl.String).str.strip_chars().str.contains("(?i)^(0|no?|false|ложь|)$")
+    removed = ticked.fill_null(False) | LABEL_CELL.is_in(["remove", "delete"]).fill_null(False)
+    label = pl.when(LABEL_CELL != "").then(NAMED_LABEL).otherwise(label_of(pl.col("score")))
+    refuse(table, label.is_null() & ~removed, name, "has the label {label!r}; use negative, neutral, positive or remove")
+    table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
+    refuse(table, SIGN * pl.col("score") < 0, name, "is {label} with the score {score}; change one of the two")
+    # A later row overrules an earlier one, as when a correction is appended to the file.
+    table = respelled(table.select(*SCHEMA).with_row_index(), language).sort("index").drop("index")
+    return table.unique(["word", "pos"], keep="last").sort("word", "pos")
+
+
+def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """A correction without a tag takes the place of every entry for its word."""
+    if corrections.is_empty():
+        return table
+    general = [GENERAL] if GENERAL in table.columns else []
+    before = table.sort("count", descending=True, maintain_order=True).unique("word", keep="first")
+    counts = table.group_by("word").agg(pl.col("count").sum())
+    added = corrections.drop_nulls("label").join(before.select("word", *general, was="score"), on="word", how="left")
+    agrees = pl.col("was") * SIGN >= PLAIN_WORD
+    fitting = pl.when(agrees).then("was").otherwise(SIGN * PLAIN_WORD)
+    added = added.with_columns(pl.col("score").fill_null(fitting)).drop("was").join(counts, on="word", how="left")
+    kept = table.join(corrections, on=["word", "pos"], how="anti")
+    kept = kept.join(corrections.filter(pos=ANY), on="word", how="anti")
+    # Removing one tag of a word that has an entry for any tag takes an entry of its own.
+    masks = corrections.filter(pl.col("label").is_null()).join(kept.filter(pos=ANY), on="word", how="semi")
+    added = pl.concat([added, masks.with_columns(label=pl.lit("neutral"))], how="diagonal")
+    return pl.concat([kept, completed(added, language, "corrected")], how="diagonal")

@@ -1,0 +1,206 @@
+"""Find a lexicon's entries among tokens, and the rules that apply to each match.
+
+Scoring, explaining and fitting all go through here, so they can't disagree.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.lexicon import rules
+from connote.runtime.kernels import Array, Index, kernel, mix, slot_of
+from connote.text import tokenizer as tok
+from connote.text.language import Language
+from connote.text.tags import POS
+from connote.text.tokenizer import Tokens
+from connote.text.words import keys_of, types_of
+
+WILDCARD = r"^\p{L}[^ *]*\*$"
+# What a key can be, as bits.
+STARTS_PHRASE, BY_TAG, NEGATOR, CONTRAST, INTENSIFIER, SOFTENER = (1 << bit for bit in range(6))
+
+
+class Table(NamedTuple):
+    slots: Array
+    entries: Array  # by slot: the entry, or for BY_TAG a row of `by_tag`, or -1
+    roles: Array
+    by_tag: Array
+
+
+class Text(NamedTuple):
+    """The little that matching needs to know of a batch of posts."""
+
+    offsets: Array
+    keys: Array
+    fallbacks: Array
+    flags: Array
+
+
+class Matches(NamedTuple):
+    offsets: Array  # where each post's matches start
+    entries: Array
+    starts: Array  # tokens
+    lengths: Array
+    rules: Array
+
+
+@kernel
+def _chain(offsets: Array, keys: Array, prefixes: Array) -> None:
+    for entry in range(len(offsets) - 1):
+        for at in range(offsets[entry], offsets[entry + 1]):
+            prefixes[at] = keys[at] if at == offsets[entry] else mix(prefixes[at - 1] * 31, keys[at])
+
+
+@kernel
+def _place(slots: Array, keys: Array, places: Array) -> None:
+    for k in range(len(keys)):
+        places[k] = slot_of(slots, keys[k])
+        slots[places[k]] = keys[k]
+
+
+@kernel
+def _look_up(table: Table, text: Text, found: Array, tagged: Array) -> int:
+    count = 0
+    for at in range(len(found)):
+        slot = slot_of(table.slots, text.keys[at])
+        if text.fallbacks[at] != text.keys[at] and table.entries[slot] < 0 and table.roles[slot] < NEGATOR:
+            slot = slot_of(table.slots, text.fallbacks[at])
+        found[at], tagged[at] = slot, table.roles[slot] & BY_TAG != 0
+        count += tagged[at]
+    return count
+
+
+@kernel
+def _longest(table: Table, text: Text, start: int, end: int) -> tuple[int, int]:
+    """The longest phrase that starts here, and its length."""
+    entry, length, key = -1, 1, text.keys[start]
+    for at in range(start + 1, end):
+        key = mix(key * 31, text.keys[at])
+        slot = slot_of(table.slots, key)
+        if text.flags[at] & tok.SENTENCE:
+            break
+        if table.entries[slot] >= 0:
+            entry, length = table.entries[slot], at + 1 - start
+        if not table.roles[slot] & STARTS_PHRASE:
+            break
+    return entry, length
+
+
+@kernel
+def _seen_before(seen: Array, post: int, entry: int) -> bool:
+    """A hash set that needs no clearing: a slot left by an earlier post counts as empty."""
+    stamp, slot = (post + 1) << 32 | entry, entry * 40503 & (len(seen) - 1)
+    while seen[slot] >> 32 == post + 1 and seen[slot] != stamp:
+        slot = (slot + 1) & (len(seen) - 1)
+    before, seen[slot] = seen[slot] == stamp, stamp
+    return before
+
+
+@kernel
+def _match(table: Table, text: Text, found: Array, tags: Array, seen: Array, out: Matches) -> int:
+    count = out.offsets[0] = 0
+    for post in range(len(text.offsets) - 1):
+        at, end = text.offsets[post], text.offsets[post + 1]
+        negated_until = degree = contrast = 0
+        uncontrasted = count
+        while at < end:
+            flags, role, entry, length = text.flags[at], table.roles[found[at]], table.entries[found[at]], 1
+            if flags & tok.CLAUSE or tok.HASHTAG <= flags >> tok.KIND_SHIFT <= tok.PUNCTUATION:
+                negated_until = degree = 0
+            if flags & tok.SENTENCE:
+                contrast, uncontrasted = 0, count
+            if role & BY_TAG:
+                entry = table.by_tag[entry, tags[at]]
+            if role & STARTS_PHRASE:
+                phrase, length = _longest(table, text, at, end)
+                if phrase >= 0:
+                    entry, role = phrase, 0
+            if role & CONTRAST:
+                for earlier in range(uncontrasted, count):
+                    out.rules[earlier] = out.rules[earlier] & ~rules.AFTER_CONTRAST | rules.BEFORE_CONTRAST
+                contrast, uncontrasted, negated_until = rules.AFTER_CONTRAST, count, 0
+            if entry >= 0:
+                bits = contrast | (rules.REPEATED if _seen_before(seen, post, entry) else 0)
+                bits |= rules.NEGATED if at < negated_until and not role & NEGATOR else degree
+                out.entries[count], out.starts[count], out.lengths[count], out.rules[count] = entry, at, length, bits
+                count += 1
+            at += length
+            negated_until = at + rules.NEGATION_SCOPE if role & NEGATOR else negated_until
+            degree = rules.STRONGER if role & INTENSIFIER else rules.WEAKER if role & SOFTENER else 0
+        out.offsets[post + 1] = count
+    return count
+
+
+class Matcher:
+    """Entries are known by their position. Of two with the same word and tag, the first is used."""
+
+    def __init__(self, words: pl.Series, pos: pl.Series, language: Language, counts: Array | None = None) -> None:
+        self.language = language
+        wild = words.str.contains(WILDCARD)
+        self._stems = set(words.filter(wild).str.strip_suffix("*"))
+        self._whole = set(words.filter(~wild)) if self._stems else set()
+        parts = words.str.split(" ")
+        offsets = np.concatenate([[0], parts.list.len().cum_sum().to_numpy()]).astype(np.int64)
+        keys = keys_of(parts.explode()) if len(words) else np.empty(0, np.int64)
+        _chain(offsets, keys, keys)
+        single = np.flatnonzero(np.diff(offsets) == 1)
+        if counts is not None:  # a stretched word falls back on the commonest word with its skeleton
+            single = single[np.argsort(-counts[single], kind="stable")]
+        skeletons = keys_of(words.gather(single), tok.SKELETON)
+        roles = {NEGATOR: language.negators, CONTRAST: language.contrasts}
+        roles |= {INTENSIFIER: language.intensifiers, SOFTENER: language.softeners}
+        size = 2 << (len(keys) + len(single) + len("".join(roles.values()))).bit_length()
+        self._slots = np.zeros(size, np.int64)
+        entries, marks = np.full(size, -1, np.int32), np.zeros(size, np.uint8)
+        places = self._places(keys)
+        last = places[offsets[1:] - 1]
+        marks[np.delete(places, offsets[1:] - 1)] = STARTS_PHRASE
+        tags = pos.replace_strict(POS, range(len(POS)), default=-1, return_dtype=pl.Int8).to_numpy()
+        tagged = (tags >= 0) & (np.diff(offsets) == 1)
+        plain, tagged = np.flatnonzero(~tagged)[::-1], np.flatnonzero(tagged)[::-1]
+        entries[last[plain]] = plain
+        split, rows = np.unique(last[tagged], return_inverse=True)
+        by_tag = np.repeat(entries[split, None], len(POS), axis=1)
+        by_tag[rows, tags[tagged]] = tagged
+        entries[split] = np.arange(len(split))
+        marks[split] |= BY_TAG
+        for role, listed in roles.items():
+            marks[self._places(keys_of(pl.Series(listed.split(), dtype=pl.String)))] |= role
+        first = Index(skeletons).firsts
+        shadows, originals = self._places(skeletons[first]), last[single[first]]
+        entries[shadows], marks[shadows] = entries[originals], marks[originals] & ~np.uint8(STARTS_PHRASE)
+        self.table = Table(self._slots, entries, marks, by_tag)
+
+    def _places(self, keys: Array) -> Array:
+        places = np.empty(len(keys), np.int64)
+        _place(self._slots, keys, places)
+        return places
+
+    def _rewrite(self, words: list[str]) -> list[str]:
+        def covered(word: str) -> str:
+            stems = (word[:size] for size in range(min(len(word), 40), 0, -1))
+            return word if word in self._whole else next((f"{s}*" for s in stems if s in self._stems), word)
+
+        words = self.language.lemmas(words)
+        return [covered(word) for word in words] if self._stems else words
+
+    def match(self, text: Text, tags_of: Callable[[Array], Array]) -> Matches:
+        """`tags_of` is given the tokens whose entry depends on their tag, if there are any."""
+        size = len(text.keys)
+        found, tagged = np.empty(size, np.int32), np.empty(size, np.bool_)
+        tags = tags_of(tagged) if _look_up(self.table, text, found, tagged) else text.flags
+        longest = size if len(text.offsets) == 2 else int(np.diff(text.offsets).max(initial=0))
+        entries, starts, lengths, bits = (np.empty(size, kind) for kind in (np.int32, np.int32, np.uint8, np.uint8))
+        out = Matches(np.empty(len(text.offsets), np.int64), entries, starts, lengths, bits)
+        n = _match(self.table, text, found, tags, np.zeros(2 << longest.bit_length(), np.int64), out)
+        return Matches(out.offsets, entries[:n], starts[:n], lengths[:n], bits[:n])
+
+    def match_tokens(self, tokens: Tokens) -> Matches:
+        keys = tokens.keys
+        if self._stems or self.language.has_lemmas:
+            types = types_of(tokens, self._rewrite)
+            keys = types.keys[types.ids]
+        text = Text(tokens.offsets, keys, tokens.fallbacks, tokens.flags)
+        return self.match(text, lambda wanted: self.language.tags(tokens, wanted))

@@ -1,0 +1,55 @@
+"""Score any input batch by batch, in rows that join back to it."""
+
+import warnings
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import polars as pl
+
+from connote.corpus.mapping import map_batches
+from connote.corpus.reader import KEPT, Batch, Request, peek
+from connote.corpus.sources import Source
+from connote.corpus.tally import Tally
+from connote.errors import LanguageWarning
+from connote.lexicon.scorer import Score, Scorer
+from connote.text.languages import recognise
+
+PEEKED_FILES = 20
+
+
+def _scored(scorer: Scorer, batch: Batch) -> tuple[Batch, str | None]:
+    texts = batch.posts["text"]
+    # Once a file is enough, and the check would slow down every batch.
+    found = recognise(texts, scorer.language) if batch.is_first else scorer.language
+    posts = batch.posts.drop("text").hstack(scorer.score(texts))
+    return Batch(batch.source, posts), None if found.code == scorer.language.code else found.name
+
+
+def score_frames(
+    scorer: Scorer, sources: list[Source], request: Request, tally: Tally, scheduler: Any = None
+) -> Iterator[pl.DataFrame]:
+    """At least one frame, and all of one schema."""
+    several = len(sources) > 1
+    with_id = several and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
+    schema, warned = None, False
+    for batch, foreign in map_batches(partial(_scored, scorer), sources, request, tally, scheduler):
+        if foreign and not warned:
+            warned = True
+            message = f"{batch.source} seems to be in {foreign}, and this lexicon is for {scorer.language.name}"
+            warnings.warn(f"{message}: its scores mean little", LanguageWarning, stacklevel=3)
+        posts = batch.posts
+        if schema is None:
+            with_id |= "id" in posts.columns
+        front = [pl.lit(batch.source).alias("file")] * several + [pl.col("row")]
+        front += [pl.col("id") if "id" in posts.columns else pl.lit(None).alias("id")] * with_id
+        taken = {"row", *Score._fields, *["file"] * several, *["id"] * with_id}
+        kept = [pl.col(KEPT + name).alias(f"input_{name}" if name in taken else name) for name in request.keep]
+        frame = posts.select(*front, *Score._fields, *kept)
+        if several:  # one file's ids may be numbers and another's text
+            loose = [name for name in frame.columns if name not in ("row", *Score._fields)]
+            frame = frame.with_columns(pl.col(name).cast(pl.String) for name in loose if not frame[name].dtype.is_nested())
+        schema = frame.schema
+        yield frame
+    if schema is None:
+        yield scorer.score(pl.Series([], dtype=pl.String)).select(pl.col("matched").alias("row"), pl.all())

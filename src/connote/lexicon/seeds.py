@@ -1,0 +1,52 @@
+"""Seed lexicons, fused into one label for each word."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import polars as pl
+
+from connote.errors import ConnoteError
+from connote.lexicon.formats import read_entries
+from connote.lexicon.rules import PLAIN_WORD
+from connote.lexicon.table import SIGN, respelled
+from connote.text.language import Language
+
+
+def fuse(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, int]:
+    """The words on whose label all agree, and how many others there were. Within a table, the last row wins.
+
+    >>> one = pl.DataFrame({"word": ["good", "sick"], "label": ["positive", "negative"]})
+    >>> seed, clashes = fuse([one, pl.DataFrame({"word": ["sick"], "label": ["positive"]})])
+    >>> seed.rows(), clashes
+    ([('good', 'positive', 1.5)], 1)
+    """
+    rows = pl.concat(
+        table.select(
+            "word",
+            "label",
+            score=pl.col("score") if "score" in table.columns else SIGN * PLAIN_WORD,
+            clash=pl.col("clash") if "clash" in table.columns else False,
+        ).unique("word", keep="last", maintain_order=True)
+        for table in tables
+    )
+    clash = pl.col("clash").any() | (pl.col("label").n_unique() > 1)
+    words = rows.group_by("word").agg(pl.col("label").first(), pl.col("score").median(), clash).sort("word")
+    return words.filter(~pl.col("clash")).drop("clash"), int(words["clash"].sum())
+
+
+def load_seeds(sources: Sequence[Any], language: Language) -> tuple[pl.DataFrame, int]:
+    """`word`, `label` and `score`, in normal spelling, and the number of clashes. No source means the bundled seed."""
+    if not sources:
+        if not (path := language.bundled("seed.tsv")):
+            raise ConnoteError(
+                f"the posts are in {language.name}, for which no seed is bundled; pass a list of positive and "
+                "negative words with --seeds, or correct the language with --language"
+            )
+        return fuse([read_entries(path)])
+    tables = [read_entries(source) for source in sources]
+    # A seed has one label a word: of a lexicon's entries by tag, the commonest speaks for it.
+    tables = [table.sort("count", maintain_order=True) if "count" in table.columns else table for table in tables]
+    seed, clashes = fuse([t.with_columns(pl.col("word").str.replace(r"(\p{L})\*$", "$1")) for t in tables])
+    seed = respelled(seed.with_columns(typed="word"), language)
+    agreed = (pl.col("label").n_unique().over("word") == 1) | (pl.col("word") == pl.col("typed"))
+    return seed.filter(agreed).unique("word", keep="first").drop("typed").sort("word"), clashes

@@ -1,0 +1,1 @@
+"""Recipes that turn evidence and seeds into a lexicon."""

@@ -1,0 +1,157 @@
+"""What a method is given, and what it gives back."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.labels import CLASSES
+from connote.corpus.reader import Request
+from connote.corpus.sources import sources_of
+from connote.errors import ConnoteError
+from connote.evidence.series import Series
+from connote.labels.labelling import COLUMN, EMOTICONS, Labelling
+from connote.labels.transfer import Teacher, lexicon_teacher, unigram_teacher
+from connote.lexicon.corrections import read_corrections
+from connote.lexicon.formats import listed_words
+from connote.lexicon.rules import PLAIN_WORD
+from connote.lexicon.seeds import load_seeds
+from connote.lexicon.storage import read_lexicon
+from connote.lexicon.table import SIGN, completed, holds_any, label_of
+from connote.runtime import progress
+from connote.runtime.kernels import Array
+from connote.settings import Reading, Settings
+from connote.store.arrange import arrange
+from connote.store.corpus import Corpus
+from connote.store.ingest import ingest
+from connote.text import tokenizer as tok
+from connote.text.tags import ANY
+from connote.text.words import normalised
+
+TEACHING_TOKENS = 20_000_000
+FEWEST_SEED_WORDS = 3
+FEWEST_TO_MEASURE, MOST_HELD_OUT = 100, 8000
+
+
+@dataclass
+class Learned:
+    table: pl.DataFrame
+    quality: dict[str, Any] = field(default_factory=dict)
+    # For the report: the words (and tags) that the rows of these arrays stand for.
+    subjects: pl.DataFrame | None = None
+    series: Series | None = None
+    vectors: Array | None = None
+    graph: Any = None
+    labels: dict[str, Any] | None = None  # counts for the card, from a method that labels posts in its own way
+    trial: pl.DataFrame | None = None  # the same lexicon from all but the held-out posts, if `table` saw them
+
+
+@dataclass
+class Materials:
+    corpus: Corpus
+    settings: Settings
+    reading: Reading
+    corrections: pl.DataFrame = field(init=False)
+    given_seeds: pl.DataFrame = field(init=False)
+    clashes: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.language = self.corpus.language
+        self.corrections = read_corrections(self.settings.corrections, self.language)
+        self.given_seeds, self.clashes = load_seeds(self.settings.seeds, self.language)
+        polar = self.given_seeds.filter(SIGN != 0)
+        if polar["label"].n_unique() < 2:
+            raise ConnoteError("the seed needs both positive and negative words; add the others with --seeds")
+        found = (self.corpus.counts_of(polar["word"].filter(polar["word"].str.contains(r"\p{L}{2}"))) > 0).sum()
+        if found < min(FEWEST_SEED_WORDS, len(polar) // 2):
+            raise ConnoteError(
+                f"only {found} of the seed's positive and negative words occur in the posts, which were read as "
+                f"{self.language.name}; check --language and --text-column, or pass --seeds for these posts"
+            )
+
+    @cached_property
+    def ignored(self) -> list[str]:
+        """Words that get no score."""
+        words = [] if self.settings.score_identities else list(self.language.identity_terms)
+        for item in self.settings.ignore:
+            is_file = os.path.isfile(item) or str(item).endswith((".txt", ".csv", ".tsv"))
+            typed = listed_words(item) if is_file else pl.Series(str(item).split(","))
+            words += normalised(typed, self.language).to_list()
+        return [word for word in words if word]
+
+    @cached_property
+    def seeds(self) -> pl.DataFrame:
+        """The seed with the emoticons that labelled posts, as corrected, and without what is ignored."""
+        vocabulary, signs = self.corpus.vocabulary, self.labelling.signs
+        used = (signs != 0) & (self.labelling.posts(EMOTICONS) > 0)
+        faces = pl.DataFrame({"word": vocabulary.words.filter(used), "score": signs[used] * PLAIN_WORD})
+        fixes = self.corrections.filter(pos=ANY).with_columns(pl.col("score").fill_null(SIGN * PLAIN_WORD))
+        layers = [faces.with_columns(label=label_of(pl.col("score"))), self.given_seeds, fixes.drop("pos")]
+        seeds = pl.concat(layers, how="diagonal").unique("word", keep="last").drop_nulls("label").sort("word")
+        return seeds.filter(~holds_any(self.ignored))
+
+    @cached_property
+    def bundled(self) -> pl.DataFrame | None:
+        """The language's own lexicon, unless the user's seeds stand in for all bundled sentiment data."""
+        if self.settings.seeds or not self.language.bundled("lexicon.parquet"):
+            return None
+        return read_lexicon(self.language.code, None)[0]
+
+    def other_corpus(self, posts: Any, *, labels: bool = False) -> Corpus:
+        """A helper collection. The column options are the main posts', and don't apply to it."""
+        request = Request(Reading(label_values=self.reading.label_values), labels=labels)
+        return arrange(ingest(sources_of(list(posts)), request, self.language.code, with_tags=False))
+
+    def _teacher(self) -> Teacher | None:
+        settings = self.settings
+        if settings.transfer_from:
+            source = Labelling(self.other_corpus(settings.transfer_from, labels=True), "auto", None)
+            taught = source.sample((COLUMN, EMOTICONS), TEACHING_TOKENS)
+            vocabularies = source.corpus.vocabulary, self.corpus.vocabulary
+            return unigram_teacher(taught.block, taught.visible(taught.block.ids), taught.labels, *vocabularies)
+        asked = settings.method == "timeseries" or settings.labels == "transfer"
+        if self.language.bundled("lexicon.parquet") and (asked or not settings.seeds):
+            return lexicon_teacher(read_lexicon(self.language.code, None)[0], self.corpus)
+        if asked:  # the series would only echo the seed
+            return None
+        return lexicon_teacher(completed(self.given_seeds, self.language), self.corpus)
+
+    @cached_property
+    def labelling(self) -> Labelling:
+        progress.step("labelling posts")
+        teacher = self._teacher() if self.settings.labels in ("auto", "transfer") else None
+        return Labelling(self.corpus, self.settings.labels, teacher, self.settings.threshold)
+
+    @cached_property
+    def learnable(self) -> Array:
+        """For each word id, whether it may become a learned entry."""
+        vocabulary = self.corpus.vocabulary
+        removed = self.corrections.filter(pl.col("label").is_null(), pos=ANY)["word"].implode()
+        barred = vocabulary.words.to_frame().select(holds_any(self.ignored) | pl.col("word").is_in(removed))
+        marks = vocabulary.words.is_in(["!", "!!", "?", "??", "?!", "..."]).to_numpy()
+        short = (vocabulary.words.str.len_chars() <= 60).to_numpy()
+        return ((vocabulary.kinds <= tok.EMOJI) | marks) & short & ~barred.to_series().to_numpy()
+
+    @cached_property
+    def held_out_share(self) -> float:
+        """Of the user's labelled posts: a fifth, or fewer when they are many, or none when they are too few."""
+        own = self.labelling.posts(COLUMN)
+        return 0.0 if own < FEWEST_TO_MEASURE else min(0.2, MOST_HELD_OUT / own)
+
+    def min_count(self) -> int:
+        return self.settings.min_count or (2 if self.corpus.size < 50_000 else 3 if self.corpus.size < 500_000 else 5)
+
+    def frequent_words(self, most: int) -> Array:
+        """The ids of the words with enough evidence, commonest first."""
+        ids = np.flatnonzero(self.learnable & (self.corpus.counts >= self.min_count()))
+        if not len(ids):
+            raise ConnoteError(f"no word occurs in {self.min_count()} posts or more; add posts, or lower --min-count")
+        return ids[np.argsort(-self.corpus.counts[ids], kind="stable")][: self.settings.vocabulary_size or most]
+
+    def seed_classes(self, words: pl.Series) -> Array:
+        """Each word's place in CLASSES by the seed, or -1."""
+        classes = self.seeds["label"].replace_strict(CLASSES, range(3), return_dtype=pl.Int8)
+        return words.replace_strict(self.seeds["word"], classes, default=-1).to_numpy().astype(np.int8)

@@ -1,0 +1,66 @@
+"""Find the phrases, and the words under one tag, whose posts a fitted lexicon keeps getting wrong."""
+
+import numpy as np
+import polars as pl
+
+from connote.labels.labelling import Labelled
+from connote.methods.weights import Fit
+from connote.runtime.kernels import Array, Index, owners
+from connote.store.corpus import Corpus
+from connote.text import tokenizer as tok
+from connote.text.tags import ANY, POS, TAGS
+
+ID_BITS = 19
+FEWEST_POSTS, MOST_PHRASES = 4, 8000
+PHRASE_SPREAD = 0.5
+PHRASE_SURPRISE, PHRASE_SHIFT = 2.0, 0.15  # in standard errors, and in points of score
+SPLIT_SURPRISE, SPLIT_SHIFT = 3.5, 0.3
+SPLIT_TAGS = [TAGS.index(tag) for tag in "NVARP!"]
+
+
+def _surprising(keys: Array, posts: Array, fit: Fit, surprise: float, shift: float) -> Array:
+    """The keys whose posts err on one side by more than chance, most surprising first."""
+    index = Index(keys)
+    counts = np.bincount(index.ids)
+    error, curvature = (np.bincount(index.ids, values[posts]) for values in (fit.errors, fit.curvatures))
+    noise = np.sqrt(np.maximum(np.bincount(index.ids, fit.errors[posts] ** 2), 0.5 * curvature) + 1e-9)
+    step = np.abs(error) / (curvature + PHRASE_SPREAD**-2)
+    found = np.flatnonzero((counts >= FEWEST_POSTS) & (np.abs(error) >= surprise * noise) & (step >= shift))
+    found = found[np.argsort(-np.abs(error[found]) / noise[found], kind="stable")]
+    return keys[index.firsts[found]]
+
+
+def candidates(sample: Labelled, fit: Fit, corpus: Corpus, learnable: Array) -> pl.DataFrame:
+    """`word` and `pos` of the entries worth adding."""
+    block, vocabulary, language = sample.block, corpus.vocabulary, corpus.language
+    ids, posts = block.ids.astype(np.int64), owners(block.offsets)
+
+    def among(words: str) -> Array:
+        return vocabulary.words.is_in(words.split()).to_numpy()
+
+    # A phrase takes its words out of the rules, so it may hold no contrast, and may not end in a word that shifts.
+    inside = learnable & (vocabulary.kinds == tok.WORD) & ~among(language.contrasts)
+    inside &= np.bincount(ids, minlength=len(vocabulary)) >= FEWEST_POSTS
+    ending = inside & ~among(f"{language.negators} {language.intensifiers} {language.softeners}")
+    usable, joins = inside[ids], np.append(block.flags[1:] & tok.CLAUSE == 0, False)
+    starts, keys, tables = np.flatnonzero(usable), ids[usable], []
+    for size in (2, 3):
+        going = joins[starts + size - 2]
+        going[going] = usable[starts[going] + size - 1]
+        starts = starts[going]
+        keys = keys[going] << ID_BITS | ids[starts + size - 1]
+        whole = ending[keys & ((1 << ID_BITS) - 1)]
+        found = _surprising(keys[whole], posts[starts[whole]], fit, PHRASE_SURPRISE + (size - 2) / 2, PHRASE_SHIFT)
+        parts = [found[: MOST_PHRASES // (size - 1) ** 2] >> ID_BITS * k & ((1 << ID_BITS) - 1) for k in range(size)]
+        words = pl.concat_str([pl.lit(vocabulary.words.gather(part)) for part in reversed(parts)], separator=" ")
+        tables.append(pl.select(word=words).with_columns(pos=pl.lit(ANY)))
+        if size == 2:  # only a pair that recurs can start a phrase of three that does
+            pairs = Index(keys).ids
+            common = np.bincount(pairs)[pairs] >= FEWEST_POSTS
+            starts, keys = starts[common], keys[common]
+    if language.has_tags and not language.has_lemmas:
+        share = corpus.tag_counts[ids, block.tags] / corpus.tag_counts.sum(1)[ids]
+        tokens = np.flatnonzero(ending[ids] & np.isin(block.tags, SPLIT_TAGS) & (share > 0.05) & (share < 0.6))
+        found = _surprising(ids[tokens] << 8 | block.tags[tokens], posts[tokens], fit, SPLIT_SURPRISE, SPLIT_SHIFT)
+        tables.append(pl.DataFrame({"word": vocabulary.words.gather(found >> 8), "pos": pl.Series(POS).gather(found & 255)}))
+    return pl.concat(tables)

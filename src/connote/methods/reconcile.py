@@ -1,0 +1,29 @@
+"""An entry's class and its score are learned apart. Where they disagree, strong evidence from the posts wins."""
+
+import numpy as np
+import polars as pl
+from scipy.special import softmax
+
+from connote.corpus.labels import CLASSES
+from connote.lexicon.table import with_probabilities
+from connote.runtime.kernels import Array
+
+NEGLIGIBLE = 0.05  # a smaller score is cut to zero
+FAINT, POLAR, STRONG = 0.25, 0.6, 0.9
+MOVED = 0.5  # how far the posts must have shifted a score to overrule a known class
+
+
+def reconciled(entries: pl.DataFrame, scores: Array) -> pl.DataFrame:
+    """`entries` has the three probabilities, `source`, and `start`: the score before the posts were seen."""
+    probabilities = entries.select(CLASSES).to_numpy().copy()
+    signs, size = probabilities.argmax(1) - 1, np.abs(scores)
+    may_move = (entries["source"] == "learned").to_numpy() | (np.abs(scores - entries["start"].to_numpy()) >= MOVED)
+    may_move &= (entries["source"] != "corrected").to_numpy()
+    opposed = signs * scores < 0
+    faded = (signs != 0) & (size < FAINT) & (entries["source"] != "learned").to_numpy()
+    moved = may_move & (((signs == 0) & (size >= STRONG)) | (opposed & (size >= FAINT)) | faded)
+    by_score = softmax(3 * np.stack([-scores - POLAR, 0 * scores, scores - POLAR], 1), axis=1)
+    probabilities[moved] = by_score[moved]
+    scores = np.where((opposed & ~moved) | (size < NEGLIGIBLE), 0, scores)
+    source = pl.when(pl.Series(moved) & (pl.col("count") > 0)).then(pl.lit("learned")).otherwise("source")
+    return with_probabilities(entries, probabilities).with_columns(score=scores, source=source)

@@ -1,0 +1,149 @@
+"""Fit entries' scores to labelled posts, through the very rules that will score with them.
+
+A score is its starting value, plus a shared function of the entry's features, plus a shrunk residual of its own.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+from connote.corpus.labels import classes_of
+from connote.labels.labelling import Labelled
+from connote.lexicon import rules
+from connote.lexicon.matcher import Matcher
+from connote.runtime.kernels import Array, kernel, offsets_of, owners
+from connote.store.corpus import Vocabulary
+
+SHARPNESS = 1.0  # log odds for a point of score, in a post of usual length
+SOFTNESS = 0.05  # rounds the corner where a score changes sign
+FEWEST_NEUTRAL = 0.02
+STEPS = 60
+
+
+class Posts(NamedTuple):
+    offsets: Array
+    entries: Array
+    rules: Array
+    bands: Array  # infinitely low where the labels have no neutral class
+    shares: Array  # of each class in the label, times the post's weight
+
+
+@dataclass(frozen=True)
+class Prior:
+    start: Array
+    spread: Array  # how far an entry may move by itself; 0 fixes it
+    features: Array  # each scaled to the size that its coefficient may have
+
+    def extended(self, start: Array, spread: Array) -> "Prior":
+        features = np.pad(self.features, ((0, len(start)), (0, 0)))
+        return Prior(np.concatenate([self.start, start]), np.concatenate([self.spread, spread]), features)
+
+
+@dataclass(frozen=True)
+class Fit:
+    scores: Array
+    errors: Array  # for each post, the slope of its loss against its score
+    curvatures: Array
+
+
+@kernel
+def _loss(posts: Posts, parts: Array, factors: Array, slope: float, bias: float, slopes: Array, out: Array) -> float:
+    """`parts` are each score's positive and negative part. Adds the loss's `slopes` against them."""
+    total, offset = 0.0, rules.OFFSET
+    for post in range(len(posts.bands)):
+        up = down = 0.0
+        for at in range(posts.offsets[post], posts.offsets[post + 1]):
+            f, entry = factors[posts.rules[at]], posts.entries[at]
+            up += parts[entry, 0] * f[0] + parts[entry, 1] * f[1]
+            down += parts[entry, 0] * f[2] + parts[entry, 1] * f[3]
+        low, high = slope * (down - offset * up) - bias, slope * (up - offset * down) + bias
+        middle = slope * posts.bands[post]
+        top = max(low, middle, high)
+        negative, neutral, positive = np.exp(low - top), np.exp(middle - top), np.exp(high - top)
+        whole, shares = negative + neutral + positive, posts.shares[post]
+        weight = shares[0] + shares[1] + shares[2]
+        total += weight * (top + np.log(whole)) - shares[0] * low - shares[1] * middle - shares[2] * high
+        negative, positive = negative / whole, positive / whole
+        too_low, too_high = weight * negative - shares[0], weight * positive - shares[2]
+        by_up, by_down = slope * (too_high - offset * too_low), slope * (too_low - offset * too_high)
+        for at in range(posts.offsets[post], posts.offsets[post + 1]):
+            f, entry = factors[posts.rules[at]], posts.entries[at]
+            slopes[entry, 0] += by_up * f[0] + by_down * f[2]
+            slopes[entry, 1] += by_up * f[1] + by_down * f[3]
+        out[post, 0], out[post, 1] = too_high - too_low, weight * (positive + negative - (positive - negative) ** 2)
+    return total
+
+
+def _factors() -> Array:
+    """For each set of rules, what a positive and a negative part add to the positive sum, then to the negative."""
+    signed = rules.multipliers() * [1, -1]
+    return np.hstack([np.maximum(signed, 0), np.maximum(-signed, 0)])
+
+
+def targets(labels: Array, lengths: Array, total_weight: float | None = None) -> tuple[Array, Array]:
+    """Each post's band and class shares. The classes weigh alike, since each one's recall counts alike."""
+    if np.mean(classes_of(labels) == 1) >= FEWEST_NEUTRAL:
+        shares = np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
+        bands = rules.BAND * (lengths / rules.BAND_TOKENS) ** rules.BAND_GROWTH
+    else:
+        leaning = np.sign(labels) * np.abs(labels) ** 0.25
+        shares, bands = np.stack([1 - leaning, 0 * labels, 1 + leaning], 1) / 2.0, np.full(len(labels), -1e6)
+    totals = shares.sum(0, dtype=np.float64)
+    balance = np.minimum(totals.sum() / np.count_nonzero(totals) / np.maximum(totals, 1e-9), 8)
+    weights = shares @ balance
+    return bands, shares * (weights * min(1, (total_weight or np.inf) / weights.sum()))[:, None]
+
+
+def design(sample: Labelled, matcher: Matcher, vocabulary: Vocabulary, total_weight: float | None = None) -> Posts:
+    matches = sample.block.matches(matcher, vocabulary)
+    shown = ~sample.hidden()[matches.starts]
+    offsets = offsets_of(shown)[matches.offsets]
+    lengths = sample.block.posts["length"]
+    return Posts(offsets, matches.entries[shown], matches.rules[shown], *targets(sample.labels, lengths, total_weight))
+
+
+def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False) -> Fit:
+    """Scores of highest posterior probability. `with_bias` keeps the labels' overall mood out of them."""
+    used = np.flatnonzero(np.bincount(posts.entries, minlength=len(prior.start)))
+    places = np.zeros(len(prior.start), np.int32)
+    places[used] = np.arange(len(used))
+    posts = posts._replace(entries=places[posts.entries])
+    movable = prior.features * (prior.spread > 0)[:, None]
+    start, spread, features, factors = prior.start[used], prior.spread[used], movable[used], _factors()
+    # The solver works in units of each parameter's likely posterior width, and then needs few steps.
+    weights = posts.shares.sum(1)
+    seen = 0.4 * slope**2 * np.bincount(posts.entries, weights[owners(posts.offsets)], len(used))
+    own = (1 + spread**2 * seen) ** -0.5
+    shared = (1 + 3 * seen @ features**2) ** -0.5
+    widths = np.concatenate([own, shared, [with_bias / np.sqrt(weights.sum())]])
+    by_post = np.empty((len(weights), 2))
+
+    def unpacked(point: Array) -> tuple[Array, Array, Array]:
+        values = point * widths
+        return values[: len(used)], values[len(used) : -1], values[-1]
+
+    def loss(point: Array) -> tuple[float, Array]:
+        residuals, coefficients, bias = unpacked(point)
+        scores = start + spread * residuals + features @ coefficients.astype(np.float32)
+        size = np.sqrt(scores**2 + SOFTNESS**2)
+        parts, slopes = np.stack([size + scores, size - scores], 1) / 2 - SOFTNESS / 2, np.zeros((len(used), 2))
+        total = _loss(posts, parts, factors, slope, float(bias), slopes, by_post)
+        by_score = (slopes[:, 0] * (scores / size + 1) + slopes[:, 1] * (scores / size - 1)) / 2
+        by_coefficient = by_score.astype(np.float32) @ features + coefficients
+        gradient = np.concatenate([spread * by_score + residuals, by_coefficient, [by_post[:, 0].sum()]])
+        return total + (residuals @ residuals + coefficients @ coefficients) / 2, gradient * widths
+
+    options = {"maxiter": STEPS, "maxfun": STEPS + 10, "maxcor": 6, "ftol": 2e-6}
+    best = minimize(loss, np.zeros(len(widths)), jac=True, method="L-BFGS-B", options=options).x
+    residuals, coefficients, _ = unpacked(best)
+    scores = prior.start + movable @ coefficients.astype(np.float32)
+    scores[used] += spread * residuals
+    rate = slope * (1 + rules.OFFSET) / 2
+    return Fit(scores, by_post[:, 0] * rate, by_post[:, 1] * rate**2)
+
+
+def slope_for(lengths: Array) -> float:
+    """A long text's score strays further by chance, so each point of it says less."""
+    return SHARPNESS * min(1.0, (1.5 * rules.BAND_TOKENS / lengths.mean()) ** 0.5)
