@@ -32,3 +32,10 @@ def read_conll(path: Path) -> list[tuple[list[str], list[str]]]:
 
 def oct27() -> list[tuple[list[str], list[str]]]:
     return [post for part in ("train", "dev", "test") for post in read_conll(DATA / "pos" / f"oct27.{part}")]
+
+
+def materials_of(posts, **settings):
+    """A corpus and its seed, as a method gets them."""
+    from connote.api.evaluating import materials_from
+
+    return materials_from(posts, settings)

@@ -20,7 +20,11 @@ def words(name: str, pattern: str) -> pl.Series:
 def ranked(corpora: dict[str, int], pattern: str) -> pl.DataFrame:
     """Words by their weighted share of each corpus, so that no large corpus decides alone."""
     shares = [
-        words(name, pattern).list.unique().explode().drop_nulls().value_counts(name="share")
+        words(name, pattern)
+        .list.unique()
+        .explode()
+        .drop_nulls()
+        .value_counts(name="share")
         .with_columns(pl.col("share") / pl.col("share").sum() * weight)
         for name, weight in corpora.items()
     ]
@@ -28,10 +32,14 @@ def ranked(corpora: dict[str, int], pattern: str) -> pl.DataFrame:
 
 
 def collocations(size: int, keep: int) -> list[str]:
-    tokens = pl.concat(
-        words(name, r"[a-z]+(?:'[a-z]+)?|[.,!?:]|$").head(200_000).explode()
-        for name in ("sentiment140", "general_2019", "emoji_2023")
-    ).to_frame("w").with_columns(p=pl.len().over("w") / pl.len())
+    tokens = (
+        pl.concat(
+            words(name, r"[a-z]+(?:'[a-z]+)?|[.,!?:]|$").head(200_000).explode()
+            for name in ("sentiment140", "general_2019", "emoji_2023")
+        )
+        .to_frame("w")
+        .with_columns(p=pl.len().over("w") / pl.len())
+    )
     grams = tokens.select(
         text=pl.concat_str([pl.col("w").shift(-i) for i in range(size)], separator=" "),
         chance=pl.sum_horizontal(pl.col("p").shift(-i).log() for i in range(size)),

@@ -8,7 +8,6 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 from connote.text.tags import TAGS
 from connote.text.tokenizer import split
 
-
 ROUND = {"sentiment140": 3600, "general_2019": 1000, "emoji_2023": 300, "stocks_2020_2022": 100}
 ROUNDS = 10
 LONGEST = 32

@@ -104,3 +104,7 @@ class Settings(Options):
     beta: float | None = option(None, "two-step: the inverse temperature (default: 0.4)", type=float, within=(0, 10))
     paper_weights: bool = option(False, "two-step: the paper's literal edge weights, which collapse on large corpora")
     combined: bool = option(False, "two-step: add the seed's strong words (the paper's section 6)")
+
+    @property
+    def reads_labels(self) -> bool:
+        return self.labels in ("auto", "column")

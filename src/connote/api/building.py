@@ -1,34 +1,40 @@
 """Run a method, measure the result, and write the card."""
 
 import os
-from importlib import import_module
+from contextlib import nullcontext
+from dataclasses import replace
 from importlib.metadata import version
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from connote.api import updating
 from connote.corpus.reader import Request
-from connote.corpus.sources import sources_of
+from connote.corpus.sources import files, sources_of
 from connote.evaluation.held_out import measure
 from connote.evaluation.overlap import sketches
 from connote.lexicon.corrections import corrected
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.storage import FORMAT_VERSION
 from connote.lexicon.table import holds_any, rounded
+from connote.methods import method_named
 from connote.methods.materials import Learned, Materials
 from connote.runtime import progress
 from connote.runtime.files import PathLike, check_output
 from connote.settings import Reading, Settings
 from connote.store.arrange import arrange
 from connote.store.ingest import Intake, ingest
+from connote.store.state import locked
 
 
-def request_for(settings: Settings, reading: Reading) -> Request:
-    return Request(reading, labels=settings.labels in ("auto", "column"), times=True)
+def _check_files(settings: Settings) -> None:
+    """A mistyped name should not wait for a large corpus to be read."""
+    for path in replace(settings, ignore=()).files():
+        files(os.fspath(path))
 
 
 def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexicon) -> dict[str, Any]:
-    corpus, settings, seeds = materials.corpus, materials.settings, materials.given_seeds
+    corpus, settings, (seeds, clashes) = materials.corpus, materials.settings, materials.fused
     progress.step("measuring the lexicon")
     trial = lexicon.table if learned.trial is None else learned.trial
     return {
@@ -44,7 +50,7 @@ def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexic
             "notes": dict(sorted((+corpus.tally.notes).items())),
         },
         "labels": learned.labels or materials.labelling.described(),
-        "seed": {"words": dict(seeds["label"].value_counts().sort("label").rows()), "clashes": materials.clashes},
+        "seed": {"words": dict(seeds["label"].value_counts().sort("label").rows()), "clashes": clashes},
         "entries": dict(lexicon.table["source"].value_counts().sort("source").rows()),
         "quality": {"posts": measure(materials, trial), **learned.quality},
         "post_hashes": sketches(corpus),
@@ -52,7 +58,7 @@ def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexic
 
 
 def lexicon_from(intake: Intake, settings: Settings, reading: Reading, report: PathLike | None) -> Lexicon:
-    method = import_module(f"connote.methods.{settings.method.replace('-', '_')}")
+    method = method_named(settings.method)
     # A matrix product's last bits depend on how it is shared among threads, so we share out whole products.
     with threadpool_limits(1):
         materials = Materials(arrange(intake, keep_duplicates=settings.keep_duplicates), settings, reading)
@@ -74,7 +80,46 @@ def build(
     settings, reading, sources = Settings.take(options), Reading.only(options), sources_of(posts)
     if report is not None:
         check_output(report, [source.name for source in sources] + settings.files())
-    request = request_for(settings, reading)
-    intake = ingest(sources, request, settings.language, with_text=report is not None, scheduler=scheduler)
-    intake.tally.warn_of_damage()
-    return lexicon_from(intake, settings, reading, report)
+    _check_files(settings)
+    with nullcontext() if state is None else locked(state, create=True) as folder:
+        request = Request(reading, labels=settings.reads_labels, times=True)
+        intake = ingest(sources, request, settings.language, with_text=report is not None, scheduler=scheduler)
+        intake.tally.warn_of_damage()
+        if folder is None:
+            return lexicon_from(intake, settings, reading, report)
+        updating.refuse_to_forget(folder, intake)
+        lexicon = lexicon_from(intake, settings, reading, report)
+        kept = updating.kept_settings(folder, settings, reading, intake.language)
+        updating.save_state(folder, intake, kept, reading, lexicon)
+        return lexicon
+
+
+def update(
+    state: PathLike,
+    posts: Any,
+    *,
+    corrections: Any = None,
+    report: PathLike | None = None,
+    scheduler: Any = None,
+    **reading: Any,
+) -> Lexicon:
+    """Add posts to the state of an earlier build. The lexicon's `changes` lists what entered or changed class."""
+    sources = sources_of(posts)
+    if report is not None:
+        check_output(report, [source.name for source in sources])
+    with locked(state, create=False) as folder:
+        settings, read_as = updating.stored_settings(folder, corrections, reading)
+        earlier, request = folder.intake(), Request(read_as, labels=settings.reads_labels, times=True)
+        code = earlier.language.code
+        new = ingest(sources, request, code, earlier=earlier, with_text=report is not None, scheduler=scheduler)
+        new.tally.warn_of_damage()
+        intake = updating.merged(earlier, new)
+        lexicon = lexicon_from(intake, settings, read_as, report)
+        lexicon.changes = updating.changes(folder, lexicon)
+        lexicon.card["settings"] = dict(folder.manifest["described"])
+        kept = folder.manifest["settings"]
+        if corrections is not None:
+            kept = kept | {"corrections": folder.keep_table(settings.corrections, "corrections.parquet")}
+            lexicon.card["settings"] |= {"corrections": Settings(corrections=corrections).described()["corrections"]}
+        updating.save_state(folder, intake, kept, Reading(**folder.manifest["reading"]), lexicon)
+        return lexicon

@@ -120,7 +120,7 @@ def _share(column: pl.Series, pattern: str) -> float:
     if column.dtype not in (pl.String, pl.Categorical, pl.Enum):
         return 0.0
     values = column.head(500).drop_nulls().cast(pl.String)
-    return values.str.contains(pattern).sum() / max(1, len(values))
+    return int(values.str.contains(pattern).sum()) / max(1, len(values))
 
 
 def _holds_classes(column: pl.Series) -> bool:

@@ -77,7 +77,9 @@ class Dates:
             .str.replace(r"^(\d\d \d+ \d+)$", "20$1")
             .str.replace(r"^(\d+ [A-Za-z]+) (\d\d)$", "$1 20$2")
         )
-        parts = cells.to_frame("cell").select("cell", day.alias("day"), pl.col("cell").str.extract_groups(CLOCK).alias("c"))
+        parts = cells.to_frame("cell").select(
+            "cell", day.alias("day"), pl.col("cell").str.extract_groups(CLOCK).alias("c")
+        )
         hour, minute, second, _, _, zone_hours, zone_minutes = (
             pl.col("c").struct[k].cast(pl.Int64, strict=False).fill_null(0) for k in range(7)
         )

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, kernel, offsets_of
+from connote.runtime.kernels import Array, int64, kernel, offsets_of
 
 AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
 OPEN_SQUARE, CLOSE_SQUARE, OPEN_ROUND, CLOSE_ROUND = b"[]()"
@@ -20,8 +20,35 @@ def packed(name: str) -> int:
 
 _ENTITIES = sorted((packed(name), code) for name, code in (name2codepoint | {"apos": 39}).items())
 ENTITY_NAMES, ENTITY_CODES = (np.array(column) for column in zip(*_ENTITIES, strict=True))
-BLOCK_TAGS = np.sort([packed(tag) for tag in "p br div li ul ol blockquote pre hr tr td table h1 h2 h3 h4".split()])
-INLINE_TAGS = np.sort([packed(tag) for tag in "a b i u em strong span img code font small sub sup del".split()])
+BLOCK_TAGS = np.sort(
+    [
+        packed(tag)
+        for tag in [
+            "p",
+            "br",
+            "div",
+            "li",
+            "ul",
+            "ol",
+            "blockquote",
+            "pre",
+            "hr",
+            "tr",
+            "td",
+            "table",
+            "h1",
+            "h2",
+            "h3",
+            "h4",
+        ]
+    ]
+)
+INLINE_TAGS = np.sort(
+    [
+        packed(tag)
+        for tag in ["a", "b", "i", "u", "em", "strong", "span", "img", "code", "font", "small", "sub", "sup", "del"]
+    ]
+)
 AMP, HTTP, HTTPS = packed("amp"), packed("http"), packed("https")
 
 
@@ -100,9 +127,9 @@ def _link_end(data: Array, at: int, end: int, fold_case: int) -> int:
 def decode(data: Array, at: int, end: int, out: Array) -> int:
     """Write the characters of one post's valid UTF-8 to `out`, and return their number."""
     size, bracket = 0, -1
-    keep_case, fold_case = np.int64(0), np.int64(32)
+    keep_case, fold_case = int64(0), int64(32)
     while at < end:
-        code = np.int64(data[at])
+        code = int64(data[at])
         at += 1
         if code >= 0x80:
             extra = 1 + (code >= 0xE0) + (code >= 0xF0)

@@ -94,7 +94,7 @@ def _from_items(items: Iterator[Any]) -> Iterator[pl.DataFrame]:
 def _from_pandas(column: Any) -> pl.Series:
     name = str(column.name)
     if hasattr(column.array, "__arrow_c_stream__") or hasattr(column.array, "_pa_array"):
-        return pl.from_pandas(column).rename(name)
+        return pl.Series(name, column)
     if getattr(column.dtype, "kind", "O") in "iuf" and not hasattr(column.dtype, "na_value"):
         return pl.Series(name, column.to_numpy(), nan_to_null=True)
     return _column(name, column.tolist())

@@ -16,9 +16,9 @@ def _short(gists: Array) -> Array:
 
 
 def _smallest(hashes: Array) -> Array:
-    return np.unique(np.partition(hashes, 4 * SKETCH_SIZE)[: 4 * SKETCH_SIZE] if len(hashes) > 4 * SKETCH_SIZE else hashes)[
-        :SKETCH_SIZE
-    ]
+    return np.unique(
+        np.partition(hashes, 4 * SKETCH_SIZE)[: 4 * SKETCH_SIZE] if len(hashes) > 4 * SKETCH_SIZE else hashes
+    )[:SKETCH_SIZE]
 
 
 def sketches(corpus: Corpus) -> list[str]:

@@ -130,7 +130,9 @@ def orientation_series(
     window = window or default_window(posts, min(most_points, MOST_VALUES // size))
     points = max(1, -(-posts // window))
     if points * size > MOST_VALUES:
-        raise ConnoteError(f"a window of {window} is too small to hold; use {-(-posts // (MOST_VALUES // size))} or more")
+        raise ConnoteError(
+            f"a window of {window} is too small to hold; use {-(-posts // (MOST_VALUES // size))} or more"
+        )
     sgd, pmi = np.zeros((2, points, size), np.float32)
     stream = _Stream(np.zeros(size), np.ones((size, 2)), np.ones(2), np.array([0.0, 1, 0]), sgd, pmi)
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, Index, kernel, mix, slot_of
+from connote.runtime.kernels import Array, Index, int64, kernel, mix, slot_of
 from connote.runtime.threads import parallel
 from connote.store.corpus import Block
 from connote.text.language import Language
@@ -41,9 +41,9 @@ class GeneralVectors:
 @kernel
 def _row_of(letters: Array, start: int, end: int, slots: Array, rows: Array) -> int:
     """A spelling's row, or else that of the spelling with its doubled letters made single, or with one of them."""
-    row = rows[slot_of(slots, hash_of(letters, start, end, np.int64(SPELLING)))]
+    row = rows[slot_of(slots, hash_of(letters, start, end, int64(SPELLING)))]
     for skipped in range(start, end if row < 0 and end - start > 3 else start):
-        key = np.int64(SPELLING) << SEED_SHIFT
+        key = int64(SPELLING) << SEED_SHIFT
         for at in range(start, end):
             if at == start or letters[at] != letters[at - 1] or (skipped != start and at != skipped):
                 key = mix(key, letters[at])
@@ -68,7 +68,7 @@ def _borrow(letters: Array, edges: Array, slots: Array, rows: Array, vectors: Ar
                 if whole:
                     row = _row_of(letters, first, first + size, slots, rows)
                 else:
-                    row = rows[slot_of(slots, hash_of(letters, first + start, first + end, np.int64(SPELLING)))]
+                    row = rows[slot_of(slots, hash_of(letters, first + start, first + end, int64(SPELLING)))]
                 # Rare short words spell anything.
                 if row >= 0 and (whole or row < 12 ** (end - start) + 20):
                     total = cost[start] + np.log(10.0 * row + 100)
@@ -76,7 +76,7 @@ def _borrow(letters: Array, edges: Array, slots: Array, rows: Array, vectors: Ar
                         cost[end], cut[end], part[end] = total, start, row
         end = size if cost[size] < np.inf else 0
         while end > 0:
-            row, start = np.int64(part[end]), np.int64(cut[end])
+            row, start = int64(part[end]), int64(cut[end])
             for d in range(out.shape[1]):
                 out[word, d] += vectors[row, d] * min(end - start, 5) ** 2
             end = start

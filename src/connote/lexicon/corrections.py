@@ -27,7 +27,9 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     ticked = ~pl.col("remove").cast(pl.String).str.strip_chars().str.contains("(?i)^(0|no?|false|ложь|)$")
     removed = ticked.fill_null(False) | LABEL_CELL.is_in(["remove", "delete"]).fill_null(False)
     label = pl.when(LABEL_CELL != "").then(NAMED_LABEL).otherwise(label_of(pl.col("score")))
-    refuse(table, label.is_null() & ~removed, name, "has the label {label!r}; use negative, neutral, positive or remove")
+    refuse(
+        table, label.is_null() & ~removed, name, "has the label {label!r}; use negative, neutral, positive or remove"
+    )
     table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
     refuse(table, SIGN * pl.col("score") < 0, name, "is {label} with the score {score}; change one of the two")
     # A later row overrules an earlier one, as when a correction is appended to the file.

@@ -59,7 +59,9 @@ def _liwc(export: _Export) -> list[str]:
     """Two categories. Readers take * ? [ ] as patterns, ( ) < > as conditions, and % as a section's end."""
     export.one_entry_a_word()
     export.without("neutral", SIGN == 0)
-    export.without("signs that the format reserves", WORD.str.contains(r"[*?\[\]()<>%/\\]") & ~WORD.str.contains(WILDCARD))
+    export.without(
+        "signs that the format reserves", WORD.str.contains(r"[*?\[\]()<>%/\\]") & ~WORD.str.contains(WILDCARD)
+    )
     return ["%", "1\tpositive", "2\tnegative", "%", *export.lines(WORD, pl.when(SIGN > 0).then(1).otherwise(2))]
 
 

@@ -36,6 +36,7 @@ class Lexicon:
         if table.is_empty():
             raise ConnoteError("a lexicon needs at least one entry")
         self.table, self.card = table, card or {}
+        self.changes: pl.DataFrame | None = None  # set by `connote.update`
         self.language: str = table["language"][0]
 
     @cached_property

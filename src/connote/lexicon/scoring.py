@@ -13,6 +13,7 @@ from connote.corpus.sources import Source
 from connote.corpus.tally import Tally
 from connote.errors import LanguageWarning
 from connote.lexicon.scorer import Score, Scorer
+from connote.runtime import progress
 from connote.text.languages import recognise
 
 PEEKED_FILES = 20
@@ -39,6 +40,7 @@ def score_frames(
             message = f"{batch.source} seems to be in {foreign}, and this lexicon is for {scorer.language.name}"
             warnings.warn(f"{message}: its scores mean little", LanguageWarning, stacklevel=3)
         posts = batch.posts
+        progress.step(f"scoring: {tally.read:,} posts")
         if schema is None:
             with_id |= "id" in posts.columns
         front = [pl.lit(batch.source).alias("file")] * several + [pl.col("row")]
@@ -48,7 +50,9 @@ def score_frames(
         frame = posts.select(*front, *Score._fields, *kept)
         if several:  # one file's ids may be numbers and another's text
             loose = [name for name in frame.columns if name not in ("row", *Score._fields)]
-            frame = frame.with_columns(pl.col(name).cast(pl.String) for name in loose if not frame[name].dtype.is_nested())
+            frame = frame.with_columns(
+                pl.col(name).cast(pl.String) for name in loose if not frame[name].dtype.is_nested()
+            )
         schema = frame.schema
         yield frame
     if schema is None:

@@ -7,9 +7,8 @@ import polars as pl
 
 from connote.labels.labelling import COLUMN, EMOTICONS, Labelled
 from connote.lexicon.corrections import corrected
-from connote.lexicon.rules import REPEATED
-from connote.store.corpus import Block
 from connote.lexicon.matcher import Matcher
+from connote.lexicon.rules import REPEATED
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.table import GENERAL, IS_PHRASE, SCHEMA, SIGN, completed, holds_any, with_probabilities
 from connote.methods import phrases, weights
@@ -23,6 +22,7 @@ from connote.methods.word_evidence import PAPER_VOCABULARY, WordEvidence
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.runtime.threads import together
+from connote.store.corpus import Block
 from connote.text.tags import ANY
 
 OWN_TOKENS, EMOTICON_TOKENS = 6_000_000, 2_000_000
@@ -34,7 +34,9 @@ SPREAD, POLAR_SPREAD, VECTOR_SPREAD = 0.25, 0.35, 0.5
 EMOTICON_POSTS, EMOTICON_SLOPE, EMOTICON_TRUST = 30_000, 0.5, 0.5
 
 
-def classifier(materials: Materials, found: WordEvidence, features: Array, allowed: Array) -> tuple[WordClassifier, Array]:
+def classifier(
+    materials: Materials, found: WordEvidence, features: Array, allowed: Array
+) -> tuple[WordClassifier, Array]:
     """Trained on the `allowed` seed words of which anything is known. Also returns their rows."""
     classes, counts = found.training_classes(), found.words["count"].to_numpy()
     rows = np.flatnonzero(allowed & (classes >= 0) & ((counts > 0) | found.features.get("has_vector", True)))
@@ -101,7 +103,12 @@ def _fitted(
     first = fit(entries, prior)
     fixed = corpus.vocabulary.words.is_in(materials.corrections["word"].implode()).to_numpy()
     added = phrases.candidates(sample, first, corpus, materials.learnable & ~fixed)
-    added = added.join(pl.concat([entries["word", "pos"], materials.corrections["word", "pos"]]), on=["word", "pos"], how="anti", maintain_order="left")
+    added = added.join(
+        pl.concat([entries["word", "pos"], materials.corrections["word", "pos"]]),
+        on=["word", "pos"],
+        how="anti",
+        maintain_order="left",
+    )
     if added.is_empty():
         return entries, first.scores
     by_words = Scorer(entries.with_columns(score=first.scores), language).score(added["word"])["score"]
@@ -114,21 +121,23 @@ def _counted(materials: Materials, table: pl.DataFrame) -> pl.DataFrame:
     """Count the posts in which each phrase and tagged word is matched."""
     special = table.select(IS_PHRASE | (pl.col("pos") != ANY)).to_series().to_numpy()
     corpus, size = materials.corpus, int(special.sum())
-    matcher = Matcher(*table.filter(special)["word", "pos"], materials.language)
+    matcher = Matcher(table["word"].filter(special), table["pos"].filter(special), materials.language)
 
     def count(block: Block) -> Array:
         matches = block.matches(matcher, corpus.vocabulary)
         return np.bincount(matches.entries[matches.rules & REPEATED == 0], minlength=size)
 
     counts = table["count"].to_numpy().copy()
-    counts[special] = sum(corpus.map(count))
+    counts[special] = corpus.total(count)
     return table.with_columns(count=counts)
 
 
 def _finished(entries: pl.DataFrame, scores: Array, materials: Materials) -> pl.DataFrame:
     table = reconciled(entries, scores)
     if materials.bundled is not None:
-        table = table.with_columns(source=pl.when(pl.col("count") == 0, source="seed").then(pl.lit("bundled")).otherwise("source"))
+        table = table.with_columns(
+            source=pl.when(pl.col("count") == 0, source="seed").then(pl.lit("bundled")).otherwise("source")
+        )
     idle = (pl.col("count") == 0) & (pl.col("score") == 0) & ~IS_PHRASE & (pl.col("pos") == ANY) & (SIGN == 0)
     return table.filter(~(idle & (pl.col("source") == "bundled"))).select(*SCHEMA, GENERAL)
 
@@ -143,7 +152,10 @@ def learn(materials: Materials) -> Learned:
     entries = _entries(materials, known, found, guesses)
 
     progress.step("fitting scores")
-    rows, movable = entries["row"].fill_null(0).to_numpy(), (entries["source"] != "corrected") & entries["row"].is_not_null()
+    rows, movable = (
+        entries["row"].fill_null(0).to_numpy(),
+        (entries["source"] != "corrected") & entries["row"].is_not_null(),
+    )
     scores = entries["start"].to_numpy() + COMPANY * found.features["company"][rows, 0] * movable.to_numpy()
     if labelling.counts[EMOTICONS, ::2].min() >= FEWEST_POSTS:
         sample, prior = labelling.sample((EMOTICONS,), EMOTICON_TOKENS), _prior(entries, found, guesses, scores)
@@ -162,4 +174,4 @@ def learn(materials: Materials) -> Learned:
 
     measured = (found.classes[trained] >= 0) & (trained < min(PAPER_VOCABULARY, found.series.pmi.shape[1]))
     quality = {"words": word_quality(found.classes[trained][measured], model.held_out[measured])}
-    return Learned(table, quality, found.words, found.series, features, trial=trial)
+    return Learned(table, found.words, quality, found.series, features, trial=trial)

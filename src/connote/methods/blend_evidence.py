@@ -63,7 +63,9 @@ def evidence(materials: Materials, others: pl.Series, held_out: float = 0.0) -> 
             held_out=held_out,
         ),
         lambda: _company(materials, rows, len(ids)),
-        lambda: corpus_vectors(labelling.sample((NONE, COLUMN, EMOTICONS, TRANSFER), VECTOR_TOKENS).block, ids, len(rows)),
+        lambda: corpus_vectors(
+            labelling.sample((NONE, COLUMN, EMOTICONS, TRANSFER), VECTOR_TOKENS).block, ids, len(rows)
+        ),
     )
     tags = (corpus.tag_counts[ids] / corpus.tag_counts[ids].sum(1, keepdims=True)).astype(np.float32)
     seen = dict(zip(("sgd", "pmi"), series.features(), strict=True), pos=tags, company=company, corpus=vectors)

@@ -1,6 +1,8 @@
 """What a method is given, and what it gives back."""
 
 import os
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -28,6 +30,7 @@ from connote.store.arrange import arrange
 from connote.store.corpus import Corpus
 from connote.store.ingest import ingest
 from connote.text import tokenizer as tok
+from connote.text.language import Language
 from connote.text.tags import ANY
 from connote.text.words import normalised
 
@@ -36,12 +39,22 @@ FEWEST_SEED_WORDS = 3
 FEWEST_TO_MEASURE, MOST_HELD_OUT = 100, 8000
 
 
+def ignored_words(items: Sequence[Any], language: Language) -> list[str]:
+    """Each item is a file of words, or words with commas between them."""
+    typed = [
+        listed_words(item)
+        if os.path.isfile(item) or re.search(r"\.(txt|csv|tsv)$", str(item))
+        else pl.Series(str(item).split(","))
+        for item in items
+    ]
+    return [word for word in normalised(pl.concat(typed), language) if word] if typed else []
+
+
 @dataclass
 class Learned:
     table: pl.DataFrame
+    subjects: pl.DataFrame  # the words (and tags) that the rows of `series`, `vectors` and `graph` stand for
     quality: dict[str, Any] = field(default_factory=dict)
-    # For the report: the words (and tags) that the rows of these arrays stand for.
-    subjects: pl.DataFrame | None = None
     series: Series | None = None
     vectors: Array | None = None
     graph: Any = None
@@ -54,33 +67,31 @@ class Materials:
     corpus: Corpus
     settings: Settings
     reading: Reading
-    corrections: pl.DataFrame = field(init=False)
-    given_seeds: pl.DataFrame = field(init=False)
-    clashes: int = field(init=False)
 
     def __post_init__(self) -> None:
         self.language = self.corpus.language
         self.corrections = read_corrections(self.settings.corrections, self.language)
-        self.given_seeds, self.clashes = load_seeds(self.settings.seeds, self.language)
-        polar = self.given_seeds.filter(SIGN != 0)
+
+    @cached_property
+    def fused(self) -> tuple[pl.DataFrame, int]:
+        """The seed as it was given, and its number of clashes."""
+        seeds, clashes = load_seeds(self.settings.seeds, self.language)
+        polar = seeds.filter(SIGN != 0)
         if polar["label"].n_unique() < 2:
             raise ConnoteError("the seed needs both positive and negative words; add the others with --seeds")
         found = (self.corpus.counts_of(polar["word"].filter(polar["word"].str.contains(r"\p{L}{2}"))) > 0).sum()
-        if found < min(FEWEST_SEED_WORDS, len(polar) // 2):
+        if found < max(1, min(FEWEST_SEED_WORDS, len(polar) // 4)):
             raise ConnoteError(
                 f"only {found} of the seed's positive and negative words occur in the posts, which were read as "
                 f"{self.language.name}; check --language and --text-column, or pass --seeds for these posts"
             )
+        return seeds, clashes
 
     @cached_property
     def ignored(self) -> list[str]:
         """Words that get no score."""
-        words = [] if self.settings.score_identities else list(self.language.identity_terms)
-        for item in self.settings.ignore:
-            is_file = os.path.isfile(item) or str(item).endswith((".txt", ".csv", ".tsv"))
-            typed = listed_words(item) if is_file else pl.Series(str(item).split(","))
-            words += normalised(typed, self.language).to_list()
-        return [word for word in words if word]
+        identities = [] if self.settings.score_identities else self.language.identity_terms
+        return identities + ignored_words(self.settings.ignore, self.language)
 
     @cached_property
     def seeds(self) -> pl.DataFrame:
@@ -89,7 +100,7 @@ class Materials:
         used = (signs != 0) & (self.labelling.posts(EMOTICONS) > 0)
         faces = pl.DataFrame({"word": vocabulary.words.filter(used), "score": signs[used] * PLAIN_WORD})
         fixes = self.corrections.filter(pos=ANY).with_columns(pl.col("score").fill_null(SIGN * PLAIN_WORD))
-        layers = [faces.with_columns(label=label_of(pl.col("score"))), self.given_seeds, fixes.drop("pos")]
+        layers = [faces.with_columns(label=label_of(pl.col("score"))), self.fused[0], fixes.drop("pos")]
         seeds = pl.concat(layers, how="diagonal").unique("word", keep="last").drop_nulls("label").sort("word")
         return seeds.filter(~holds_any(self.ignored))
 
@@ -115,15 +126,18 @@ class Materials:
         asked = settings.method == "timeseries" or settings.labels == "transfer"
         if self.language.bundled("lexicon.parquet") and (asked or not settings.seeds):
             return lexicon_teacher(read_lexicon(self.language.code, None)[0], self.corpus)
-        if asked:  # the series would only echo the seed
+        if asked or not (settings.seeds or self.language.bundled("seed.tsv")):  # series would only echo the seed
             return None
-        return lexicon_teacher(completed(self.given_seeds, self.language), self.corpus)
+        return lexicon_teacher(completed(self.fused[0], self.language), self.corpus)
 
     @cached_property
     def labelling(self) -> Labelling:
         progress.step("labelling posts")
-        teacher = self._teacher() if self.settings.labels in ("auto", "transfer") else None
-        return Labelling(self.corpus, self.settings.labels, teacher, self.settings.threshold)
+        mode = self.settings.labels
+        if mode == "auto" and self.settings.method == "two-step":  # which has a rule of its own for other posts
+            mode = "column"
+        teacher = self._teacher() if mode in ("auto", "transfer") else None
+        return Labelling(self.corpus, mode, teacher, self.settings.threshold)
 
     @cached_property
     def learnable(self) -> Array:
@@ -144,11 +158,12 @@ class Materials:
     def min_count(self) -> int:
         return self.settings.min_count or (2 if self.corpus.size < 50_000 else 3 if self.corpus.size < 500_000 else 5)
 
-    def frequent_words(self, most: int) -> Array:
+    def frequent_words(self, most: int, fewest_posts: int = 1) -> Array:
         """The ids of the words with enough evidence, commonest first."""
-        ids = np.flatnonzero(self.learnable & (self.corpus.counts >= self.min_count()))
+        least = self.settings.min_count or max(self.min_count(), fewest_posts)
+        ids = np.flatnonzero(self.learnable & (self.corpus.counts >= least))
         if not len(ids):
-            raise ConnoteError(f"no word occurs in {self.min_count()} posts or more; add posts, or lower --min-count")
+            raise ConnoteError(f"no word occurs in {least} posts or more; add posts, or lower --min-count")
         return ids[np.argsort(-self.corpus.counts[ids], kind="stable")][: self.settings.vocabulary_size or most]
 
     def seed_classes(self, words: pl.Series) -> Array:

@@ -62,5 +62,7 @@ def candidates(sample: Labelled, fit: Fit, corpus: Corpus, learnable: Array) -> 
         share = corpus.tag_counts[ids, block.tags] / corpus.tag_counts.sum(1)[ids]
         tokens = np.flatnonzero(ending[ids] & np.isin(block.tags, SPLIT_TAGS) & (share > 0.05) & (share < 0.6))
         found = _surprising(ids[tokens] << 8 | block.tags[tokens], posts[tokens], fit, SPLIT_SURPRISE, SPLIT_SHIFT)
-        tables.append(pl.DataFrame({"word": vocabulary.words.gather(found >> 8), "pos": pl.Series(POS).gather(found & 255)}))
+        tables.append(
+            pl.DataFrame({"word": vocabulary.words.gather(found >> 8), "pos": pl.Series(POS).gather(found & 255)})
+        )
     return pl.concat(tables)

@@ -48,13 +48,14 @@ class Svm:
         self.features, self.classes, self.groups = self._scaled(features), classes, groups
         self.mapper: Mapper = map if quick else parallel  # quick fits are themselves run side by side
         self.kept = np.ones(len(classes), bool)
-        self._search(quick)
-        outputs = self._cross_validated(3 if quick else 10 if remove_outliers else 5)
+        drawn, outputs = self._search(quick)
+        if not quick or remove_outliers:
+            drawn, outputs = self.kept, self._cross_validated(10 if remove_outliers else 5)
         if remove_outliers:
             self.kept = _voted(outputs) == classes
             # The outliers are still calibrated on, or every entry would claim near certainty.
             outputs = self._cross_validated(5, seed=1)
-        self.calibrator = Calibrator(outputs, classes)
+        self.calibrator = Calibrator(outputs, classes[drawn])
         self.held_out = self.calibrator(outputs)
 
     def _scaled(self, features: Array) -> Array:
@@ -63,18 +64,22 @@ class Svm:
     def _fold(self, train: Array, test: Array, cost: float, width: float) -> Array:
         return _outputs(self.features[train], self.classes[train], self.features[test], cost, width)
 
-    def _search(self, quick: bool) -> None:
+    def _search(self, quick: bool) -> tuple[Array, Array]:
+        """Set the best cost and width. Returns the words it tried them on, and their held-out margins."""
         grid = list(product(QUICK_COSTS, QUICK_WIDTHS) if quick else product(COSTS, WIDTHS))
         folds = grouped_folds(self.groups, self.classes, 3)
         drawn = np.random.default_rng(0).permutation(len(folds)) < (900 if quick else 2400)
 
-        def agreement(point: tuple[float, float]) -> float:
-            table = np.zeros((3, 3))
+        def margins(point: tuple[float, float]) -> Array:
+            outputs = np.zeros((len(folds), 3))
             for test in (drawn & (folds == fold) for fold in range(3)):
-                table += confusion(self.classes[test], _voted(self._fold(drawn & ~test, test, *point)))
-            return kappa(table)
+                outputs[test] = self._fold(drawn & ~test, test, *point)
+            return outputs[drawn]
 
-        self.cost, self.width = grid[int(np.argmax(list(self.mapper(agreement, grid))))]
+        tried = list(self.mapper(margins, grid))
+        best = int(np.argmax([kappa(confusion(self.classes[drawn], _voted(outputs))) for outputs in tried]))
+        self.cost, self.width = grid[best]
+        return drawn, tried[best]
 
     def _cross_validated(self, count: int, seed: int = 0) -> Array:
         folds, outputs = grouped_folds(self.groups, self.classes, count, seed), np.zeros((len(self.classes), 3))

@@ -33,7 +33,7 @@ def evidence(materials: Materials, held_out: float = 0.0) -> WordEvidence:
         return np.maximum(rows[block.ids] * TAG_PLACES + block.tags * language.has_tags, -1)
 
     places = len(ids) * TAG_PLACES
-    counts = sum(corpus.map(lambda block: np.bincount(block.presence(tagged(block), places).items, minlength=places)))
+    counts = corpus.total(lambda block: np.bincount(block.presence(tagged(block), places).items, minlength=places))
     chosen = np.argsort(-counts, kind="stable")[: min(size, np.count_nonzero(counts >= materials.min_count()))]
     numbers = np.full(places + 1, -1, np.int32)
     numbers[chosen] = np.arange(len(chosen))
@@ -49,7 +49,7 @@ def evidence(materials: Materials, held_out: float = 0.0) -> WordEvidence:
 
 
 def learn(materials: Materials) -> Learned:
-    found, language = evidence(materials), materials.language
+    found, language = evidence(materials, materials.held_out_share), materials.language
     classes, features = found.training_classes(), found.paper_features("sgd", "pmi", "pos")
     train = np.flatnonzero(classes >= 0)[:MOST_TRAINING_WORDS]
     if min(np.count_nonzero(classes[train] == side) for side in (0, 2)) < 3:
@@ -66,4 +66,4 @@ def learn(materials: Materials) -> Learned:
     learned = completed(learned.with_columns(score=score_from_probabilities()), language, "learned")
     real = found.classes[train] >= 0
     quality = {"words": word_quality(classes[train][real], model.held_out[real])}
-    return Learned(pl.concat([learned, completed(seeds, language)]), quality, found.words, found.series)
+    return Learned(pl.concat([learned, completed(seeds, language)]), found.words, quality, found.series)

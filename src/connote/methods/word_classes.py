@@ -51,7 +51,7 @@ class WordClassifier:
             return basis, taught.T @ taught, taught.T @ targets[rows[kept[rows]]]
 
         parts = list(parallel(moments, tests))
-        squares, products = sum(part[1] for part in parts), sum(part[2] for part in parts)
+        squares, products = (np.asarray(sum(part[k] for part in parts)) for k in (1, 2))
         penalty = np.eye(len(squares), dtype=np.float32) * 0.05
         penalty[: len(self.centres), : len(self.centres)] += RIDGE * self._similarities(self.centres)
         squares += penalty
@@ -85,4 +85,6 @@ class WordClassifier:
             basis = self._basis(features[start : start + ROWS_AT_ONCE])
             return np.hstack([basis @ self.weights, letter_grams(words.slice(start, ROWS_AT_ONCE)) @ self.spelling])
 
-        return self.calibrator(np.concatenate([np.empty((0, 4)), *parallel(outputs, range(0, len(words), ROWS_AT_ONCE))]))
+        return self.calibrator(
+            np.concatenate([np.empty((0, 4)), *parallel(outputs, range(0, len(words), ROWS_AT_ONCE))])
+        )

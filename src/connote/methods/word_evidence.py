@@ -34,7 +34,7 @@ class WordEvidence:
         polar = np.count_nonzero((classes >= 0) & (classes != 1) & seen)
         if np.count_nonzero((classes == 1) & seen) >= FEWEST_NEUTRAL * polar:
             return classes
-        wanted = max(polar, 10)
+        wanted = max(int(polar), 10)
         unlisted = np.flatnonzero((classes < 0) & seen)[: 3 * wanted]
         orientation = np.abs(self.paper_features("pmi.last")[unlisted, 0])
         mild = unlisted[orientation <= np.quantile(orientation, 0.7)] if len(unlisted) else unlisted

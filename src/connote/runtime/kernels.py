@@ -1,13 +1,41 @@
 """How hot loops are compiled, and the hash table that they share."""
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
+from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+OPTIONS: dict[str, Any] = {
+    "cache": True,
+    "nogil": True,
+    "error_model": "numpy",
+    "no_cfunc_wrapper": True,
+    "_nrt": False,
+}
+# Numba compiles a kernel again for each literal that it is called with. Cast to this, a literal is just a number.
+int64: Any = np.int64
+
+
+class _Announcer(event.Listener):
+    """The first run is slow, and should say why."""
+
+    announced = False
+
+    def on_start(self, happening: Any) -> None:
+        if not self.announced and happening.data["dispatcher"].py_func.__module__.startswith("connote"):
+            self.announced = True
+            print("connote: compiling for this machine, once only; this takes up to 30 s", file=sys.stderr)
+
+    def on_end(self, happening: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())
 
 
 def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -15,7 +43,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 
     Without Numba's allocator there is no reference counting, which otherwise dominates small calls.
     """
-    return numba.njit(function, cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)
+    return numba.njit(function, **OPTIONS)
 
 
 @kernel

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-listeners: list[Callable[[str], None]] = []
+listeners: list[Callable[[str, int, int | None], None]] = []
 
 
-def step(description: str) -> None:
+def step(description: str, done: int = 0, total: int | None = None) -> None:
     for listener in listeners:
-        listener(description)
+        listener(description, done, total)

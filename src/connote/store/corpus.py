@@ -151,6 +151,9 @@ class Corpus:
     def map(self, function: Callable[[Block], Result]) -> Iterator[Result]:
         return parallel(function, self.blocks())
 
+    def total(self, function: Callable[[Block], Array]) -> Array:
+        return np.asarray(sum(self.map(function)))
+
     @cached_property
     def _counts(self) -> tuple[Array, Array]:
         size = len(self.vocabulary)

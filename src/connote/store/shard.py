@@ -8,7 +8,7 @@ import polars as pl
 
 from connote.corpus.markup import column_of, utf8
 from connote.corpus.reader import Batch
-from connote.runtime.kernels import Array, kernel, mix, offsets_of, runs
+from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, runs
 from connote.text import tokenizer as tok
 from connote.text.languages import language_of
 from connote.text.words import keys_of, words_of
@@ -36,7 +36,7 @@ class Shard:
 @kernel
 def _fingerprints(offsets: Array, keys: Array, flags: Array, retweet: int, contents: Array, gists: Array) -> None:
     for post in range(len(contents)):
-        content = gist = np.int64(0)
+        content = gist = int64(0)
         for at in range(offsets[post], offsets[post + 1]):
             content = mix(content + flags[at], keys[at])
             sort = flags[at] >> tok.KIND_SHIFT

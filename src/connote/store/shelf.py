@@ -38,7 +38,7 @@ class Shelf:
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         start = self._file.seek(0, 2)
-        self._file.write(np.ascontiguousarray(array).view(np.uint8))
+        self._file.write(np.ascontiguousarray(array).view(np.uint8).data)
         return start, len(array), array.dtype
 
     def read(self, start: int, length: int, dtype: np.dtype) -> Array:

@@ -14,9 +14,11 @@ INSIDE_HOST = among(".-_@")
 AFTER_LINK = among(".,!?;:'\")]…")
 STOPS = among(".?!,…\"'")
 ARROWS = among("<>-=")
-DOT, SLASH, COLON, LOW_LINE, STAR, PERCENT, LETTER_W, QUOTE, LESS, THREE = b"./:_*%w\"<3"
+DOT, SLASH, COLON, LOW_LINE, STAR, PERCENT, LETTER_W, QUOTE, LESS, THREE = b'./:_*%w"<3'
 HTTP, HTTPS, WWW = packed("http"), packed("https"), packed("www")
-DOMAINS = np.sort([packed(name) for name in "com org net edu gov info io ru uk tv fm ly social".split()])
+DOMAINS = np.sort(
+    [packed(name) for name in ["com", "org", "net", "edu", "gov", "info", "io", "ru", "uk", "tv", "fm", "ly", "social"]]
+)
 LONGEST_HOST = 64
 
 

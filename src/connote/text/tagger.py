@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, Index, kernel, mix, slot_of
+from connote.runtime.kernels import Array, Index, int64, kernel, mix, slot_of
 from connote.text import tokenizer as tok
 from connote.text.tags import TAGS
 from connote.text.tokenizer import Tokens, hash_of
@@ -42,7 +42,7 @@ def network() -> Network:
 def word_features(tokens: Tokens, token: int, out: Array) -> None:
     """Hashes of the word, its shape, and its first and last letters."""
     start, end = tokens.edges[token], tokens.edges[token + 1]
-    shape = np.int64(tokens.flags[token] >> tok.KIND_SHIFT)
+    shape = int64(tokens.flags[token] >> tok.KIND_SHIFT)
     for at in range(start, end):
         letter = tokens.letters[at]
         shape |= 8 * (48 <= letter <= 57) | 16 * (letter == 45) | 32 * (letter == 39) | 64 * (letter > 127)

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, decode, rank, strings, utf8
-from connote.runtime.kernels import Array, kernel, mix, offsets_of, owners, runs
+from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
@@ -112,7 +112,7 @@ def _spell(text: Array, start: int, end: int, sort: int, pairs: Array, letters: 
             if sign == ch.INVISIBLE or (sign == ch.JOINER and sort != EMOJI):
                 continue
             if sign == ch.MARK and size > first:
-                pair = np.int64(letters[size - 1]) << 21 | point
+                pair = int64(letters[size - 1]) << 21 | point
                 found = pairs[rank(pairs, pair << 21)]
                 if found >> 21 == pair:
                     size, point = size - 1, found & 0x1FFFFF
@@ -135,7 +135,7 @@ def _spell(text: Array, start: int, end: int, sort: int, pairs: Array, letters: 
 
 @kernel
 def hash_of(letters: Array, start: int, end: int, seed: int) -> int:
-    key = np.int64(seed) << SEED_SHIFT
+    key = int64(seed) << SEED_SHIFT
     for at in range(start, end):
         if seed != SKELETON or at == start or letters[at] != letters[at - 1]:
             key = mix(key, letters[at])
@@ -144,12 +144,12 @@ def hash_of(letters: Array, start: int, end: int, seed: int) -> int:
 
 @kernel
 def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: Array, text: Array, out: Tokens) -> int:
-    count, size = np.int64(0), np.int64(0)
+    count, size = int64(0), int64(0)
     out.offsets[0] = out.edges[0] = 0
     for post in range(len(starts) - 1):
-        at = np.int64(ch.MARGIN)
+        at = int64(ch.MARGIN)
         stop = at + decode(data, starts[post], starts[post + 1], text[at:])
-        last_close = depth = np.int64(0)
+        last_close = depth = int64(0)
         for k in range(at, stop):
             last_close = k if text[k] == CLOSE_ROUND else last_close
             text[k] = ch.classify(table, text[k])
@@ -169,11 +169,11 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
                     text[k] = table[OPEN_SQUARE if code(text[k]) == OPEN_ROUND else CLOSE_SQUARE]
             first = size
             size, flags = _spell(text, at, end, sort, pairs, out.letters, first)
-            key = fallback = hash_of(out.letters, first, size, np.int64(SPELLING))
+            key = fallback = hash_of(out.letters, first, size, int64(SPELLING))
             if sort == HASHTAG:
-                fallback = hash_of(out.letters, first + 1, size, np.int64(SPELLING))
+                fallback = hash_of(out.letters, first + 1, size, int64(SPELLING))
             elif flags & STRETCHED or sort == EMOTICON:
-                fallback = hash_of(out.letters, first, size, np.int64(SKELETON))
+                fallback = hash_of(out.letters, first, size, int64(SKELETON))
             out.keys[count], out.fallbacks[count] = key, fallback
             out.flags[count] = flags | opening | min(sort, PLACEHOLDER) << KIND_SHIFT
             out.spans[count, 0], out.spans[count, 1] = at - ch.MARGIN, end - ch.MARGIN

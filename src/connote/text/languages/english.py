@@ -19,7 +19,7 @@ ENGLISH = English(
     + " ".join(f"{verb}'t {verb}t" for verb in _CONTRACTED.split()),
     contrasts="but however",
     intensifiers="very really so soo extremely absolutely totally completely utterly incredibly truly highly deeply "
-        "especially seriously insanely hugely terribly awfully most such too hella",
+    "especially seriously insanely hugely terribly awfully most such too hella",
     softeners="slightly somewhat kinda sorta fairly mildly marginally partly almost",
     prefixes="un im in dis mis non over ir il anti",
     stemmer="english",

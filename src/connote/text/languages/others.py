@@ -18,5 +18,7 @@ OTHERS = [
     for code, (name, common, negators, contrasts) in _WORDS.items()
 ]
 OTHERS.append(
-    Language("uk", "Ukrainian", "і що це як я але з мене ти дуже та до від в не на", "не ні без", "але", script=CYRILLIC)
+    Language(
+        "uk", "Ukrainian", "і що це як я але з мене ти дуже та до від в не на", "не ні без", "але", script=CYRILLIC
+    )
 )

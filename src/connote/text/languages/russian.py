@@ -35,7 +35,7 @@ def _parse(word: str) -> tuple[str, int]:
 
 def _lemma(word: str) -> str:
     # Guessed lemmas can have lemmas of their own. Following them lets a lexicon's words be read again unchanged.
-    seen = []
+    seen: list[str] = []
     while word not in seen and len(seen) < 8:
         seen.append(word)
         word = _parse(word)[0]

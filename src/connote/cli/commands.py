@@ -1,0 +1,124 @@
+"""One function for each command: check the outputs, call the API, and show the result."""
+
+import json as json_module
+import os
+from dataclasses import asdict
+from typing import Any
+
+import connote
+from connote.cli import display
+from connote.corpus.sources import Source, sources_of
+from connote.corpus.tally import Tally
+from connote.corpus.writing import format_of, write_frames
+from connote.errors import ConnoteError
+from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.storage import card_path
+from connote.runtime.files import check_output
+from connote.settings import Reading, Settings
+
+
+def _sources(paths: list[str]) -> list[Source]:
+    return list({source.name: source for path in paths for source in sources_of(path)}.values())
+
+
+def _check_outputs(output: str | None, others: list[Any], inputs: list[Any]) -> None:
+    """Before any work: each output can be written, and is neither an input nor another output."""
+    if output not in (None, "-"):
+        format_of(output, "csv")
+    outputs = [path for path in (output, *others) if path not in (None, "-")]
+    for path in outputs:
+        check_output(path, [item.name if isinstance(item, Source) else item for item in inputs])
+    if len({os.path.realpath(path) for path in outputs}) < len(outputs):
+        raise ConnoteError("two outputs would go to one file; give each its own name")
+
+
+def _check_lexicon_outputs(output: str | None, sources: list[Source], options: dict[str, Any]) -> None:
+    card = card_path(output) if output not in (None, "-") and not os.path.isdir(output) else None
+    _check_outputs(output, [card, options["report"]], [*sources, *Settings.take(dict(options)).files()])
+
+
+def _print_json(result: Any) -> None:
+    print(json_module.dumps(json_module.loads(json_module.dumps(result), parse_constant=lambda _: None), indent=2))
+
+
+def build(posts: list[str], output: str | None, **options: Any) -> None:
+    sources = _sources(posts)
+    _check_lexicon_outputs(output, sources, options)
+    lexicon = connote.build(sources, **options)
+    lexicon.save(output or "-")
+    display.built(lexicon, output, options["report"])
+
+
+def update(state: str, posts: list[str], output: str | None, **options: Any) -> None:
+    sources = _sources(posts)
+    _check_lexicon_outputs(output, sources, options)
+    lexicon = connote.update(state, sources, **options)
+    lexicon.save(output or "-")
+    display.built(lexicon, output, options["report"])
+    display.changes(lexicon)
+
+
+def score(posts: list[str], text: list[str] | None, output: str | None, lexicon: str, **options: Any) -> None:
+    if bool(posts) == bool(text):
+        raise ConnoteError("give either files of posts or --text")
+    sources = _sources(posts) if posts else sources_of(iter(text or ()))
+    _check_outputs(output, [], [*sources, lexicon])
+    tally = connote.load(lexicon).score_to(sources, output, **options)
+    if posts:
+        display.tallied("scored", tally)
+
+
+def explain(text: str, lexicon: str, json: bool) -> None:
+    explanation = connote.load(lexicon).explain(text)
+    if json:
+        _print_json(asdict(explanation) | {"parts": [part._asdict() for part in explanation.parts]})
+    else:
+        display.explained(explanation)
+
+
+def evaluate_words(posts: list[str], json: bool, **options: Any) -> None:
+    from connote.cli import tables
+
+    (_print_json if json else tables.words)(connote.evaluate_words(_sources(posts), **options))
+
+
+def evaluate_posts(posts: list[str], json: bool, **options: Any) -> None:
+    from connote.cli import tables
+
+    result = connote.evaluate_posts(_sources(posts), **options)
+    (_print_json if json else tables.posts)(result)
+    for note in result["notes"]:
+        display.say(f"Note: {note}.")
+
+
+def export(lexicon: str, output: str, format: str) -> None:
+    check_output(output, [lexicon, card_path(lexicon)])
+    loaded: Lexicon = connote.load(lexicon)
+    left_out = loaded.export(output, format)
+    display.say(f"Exported {len(loaded) - sum(left_out.values()):,} of {len(loaded):,} entries to {output}.")
+    if left_out:
+        display.say(f"Left out: {display.counts(left_out)}.")
+    display.say("The format has no place for connote's rules, so the other tool applies its own.")
+
+
+def drift(posts: list[str], output: str | None, **options: Any) -> None:
+    from connote.evaluation.drift import new_words_path
+
+    sources, to_file = _sources(posts), output not in (None, "-")
+    inputs = [*sources, *Settings.take(dict(options)).files()]
+    _check_outputs(output, [options["report"], new_words_path(output) if output and to_file else None], inputs)
+    found = connote.drift(sources, **options)
+    if output and to_file:
+        display.drifted(found, found.save(output))
+    else:
+        write_frames([found.moved], None)
+        display.drifted(found, None)
+
+
+def tag(posts: list[str], output: str | None, language: str | None = None, **reading: Any) -> None:
+    from connote.api.loading import tag_frames
+
+    sources, tally = _sources(posts), Tally()
+    _check_outputs(output, [], sources)
+    write_frames(tag_frames(sources, language, Reading(**reading), tally), output, default="jsonl")
+    display.tallied("tagged", tally)

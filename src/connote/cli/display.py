@@ -1,0 +1,147 @@
+"""Progress and summaries, on standard error."""
+
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from connote.corpus.tally import Tally
+from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR, Explanation
+from connote.lexicon.lexicon import Lexicon
+from connote.runtime import progress
+
+QUIET_SECONDS = 0.5
+SHOWN_WORDS = 12
+_bars: list[Any] = []
+
+
+def _stop_bar() -> None:
+    while _bars:
+        _bars.pop().stop()
+
+
+@contextmanager
+def progress_bar() -> Iterator[None]:
+    """Shown only on a terminal, and only once the work has lasted long enough to need one."""
+    start = time.monotonic()
+
+    def show(description: str, done: int, total: int | None) -> None:
+        if time.monotonic() - start < QUIET_SECONDS or (description.startswith("scoring") and sys.stdout.isatty()):
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress, TimeElapsedColumn
+
+        if not _bars:
+            columns = BarColumn(20), TimeElapsedColumn(), "{task.description}"
+            _bars.append(Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False))
+            _bars[0].add_task("")
+            _bars[0].start()
+        task = _bars[0].tasks[0]
+        task.description, task.completed, task.total = description, done, total
+
+    progress.listeners.extend([show] if sys.stderr.isatty() else [])
+    try:
+        yield
+    finally:
+        progress.listeners.clear()
+        _stop_bar()
+
+
+def printable(text: str) -> str:
+    """Posts can hold control codes that a terminal would obey."""
+    return "".join(" " if (c < " " and c != "\n") or "\x7f" <= c <= "\x9f" else c for c in text)
+
+
+def say(line: str) -> None:
+    _stop_bar()
+    print(printable(line), file=sys.stderr)
+
+
+def counts(by_name: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in by_name.items())
+
+
+def tallied(verb: str, tally: Tally) -> None:
+    skipped = f"; skipped {counts(tally.dropped)}" if tally.dropped else ""
+    say(f"{verb.capitalize()} {tally.read:,} posts{skipped}.")
+
+
+def _labels(origins: Mapping[str, Mapping[str, int]]) -> None:
+    for origin, classes in origins.items():
+        say(f"Labelled by {origin}: {sum(classes.values()):,} ({counts(classes)}).")
+
+
+def _figures(quality: Mapping[str, float | None]) -> str:
+    ranking = "" if quality["auc"] is None else f"AUC {quality['auc']:.3f}, "
+    return f"{ranking}macro-recall {quality['macro_recall']:.3f}"
+
+
+def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
+    card = lexicon.card
+    posts, quality = card["posts"], card["quality"]
+    language = card["language"]["name"] + " (recognised)" * card["language"]["recognised"]
+    say(f"Read {posts['read']:,} posts in {language}, and used {posts['used']:,}.")
+    for title, key in (("Dropped", "dropped"), ("Noted", "notes")):
+        if posts[key]:
+            say(f"{title}: {counts(posts[key])}.")
+    _labels(card["labels"])
+    clashes = card["seed"]["clashes"]
+    say(f"Seed: {counts(card['seed']['words'])}" + (f"; {clashes:,} clashes dropped." if clashes else "."))
+    say(f"Entries: {len(lexicon):,} ({counts(card['entries'])}).")
+    if "unmeasured" in quality["posts"]:
+        say(f"Whether this helped on posts is unmeasured: {quality['posts']['unmeasured']}.")
+    else:
+        held = quality["posts"]
+        beside = f" (the bundled lexicon: {_figures(held['bundled'])})" if "bundled" in held else ""
+        say(f"On {held['posts']:,} held-out posts: {_figures(held['lexicon'])}{beside}.")
+    if words := quality.get("words"):
+        say(f"On {words['words']:,} held-out seed words: kappa {words['kappa']:.2f}.")
+    telling = lexicon.top(SHOWN_WORDS)
+    for label in ("positive", "negative"):
+        say(f"Most telling, {label}: {', '.join(telling.filter(label=label)['word'].unique(maintain_order=True))}")
+    if written := [name for name in (output, report) if name]:
+        say(f"Wrote {' and '.join(written)}.")
+
+
+def changes(lexicon: Lexicon) -> None:
+    assert lexicon.changes is not None
+    entered = lexicon.changes.filter(pl.col("before").is_null()).sort(pl.col("label") == "neutral", maintain_order=True)
+    moved = lexicon.changes.drop_nulls("before")
+    for title, table, pattern in (
+        ("Entered", entered, "{word} ({label})"),
+        ("Changed class", moved, "{word} ({before} to {label})"),
+    ):
+        listed = ", ".join(pattern.format_map(row) for row in table.head(SHOWN_WORDS).iter_rows(named=True))
+        say(f"{title}: {len(table):,}" + f": {listed}" * bool(listed) + ", ..." * (len(table) > SHOWN_WORDS))
+
+
+def drifted(found: Any, new_words_file: Path | None) -> None:
+    summary = found.summary
+    periods = f"{summary['periods']} {summary['by']}s"
+    say(f"Followed {summary['words_tested']:,} words through {summary['posts']:,} posts in {periods}.")
+    if left := +Counter({**summary["dropped"], "undated or unlabelled": summary["undated_or_unlabelled"]}):
+        say(f"Left out: {counts(left)}.")
+    _labels(summary["labels"])
+    for title, table in (("Moved", found.moved), ("New", found.new)):
+        say(f"{title}: {len(table):,}. {', '.join(table['word'].head(SHOWN_WORDS))}")
+    if new_words_file:
+        say(f"The new words are in {new_words_file}.")
+
+
+def explained(explanation: Explanation) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    text = Text()
+    for piece, part in explanation.pieces():
+        style = (
+            "" if part is None else f"bold underline {POSITIVE_COLOUR if part.contribution > 0 else NEGATIVE_COLOUR}"
+        )
+        text.append(printable(piece), style)
+    Console(soft_wrap=True).print(text)
+    print(printable(repr(explanation)))

@@ -1,0 +1,50 @@
+"""Run a command. Whatever stops it becomes one line and an exit status."""
+
+import os
+import signal
+import sys
+import threading
+import warnings
+from collections.abc import Sequence
+
+import connote
+from connote.cli.arguments import parser
+from connote.errors import ConnoteError
+
+INTERRUPTED, BROKEN_PIPE = 130, 141
+
+
+def _fail(message: object, status: int = 1) -> int:
+    print("connote: " + "".join(c if c.isprintable() else " " for c in str(message)), file=sys.stderr)
+    return status
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = vars(parser().parse_args(arguments))
+    if options.pop("version"):
+        print(f"connote {connote.__version__}")
+        return 0
+    if "run" not in options:
+        parser().print_help()
+        return 0
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
+    try:
+        from connote.cli import commands, display
+
+        with display.progress_bar(), warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: _fail(f"warning: {message}")  # type: ignore[assignment]
+            getattr(commands, options.pop("run"))(**options)
+        sys.stdout.flush()
+    except ConnoteError as error:
+        return _fail(error)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains when it exits
+        return BROKEN_PIPE
+    except OSError as error:
+        return _fail(f"{error.filename or 'output'}: {error.strerror or error}")
+    except MemoryError:
+        return _fail("out of memory; lower --vocabulary-size, or use fewer posts")
+    except KeyboardInterrupt:
+        return _fail("interrupted", INTERRUPTED)
+    return 0

@@ -1,0 +1,1 @@
+"""Self-contained pages that show a lexicon, or a drift."""

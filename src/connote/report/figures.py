@@ -1,0 +1,183 @@
+"""The papers' figures for the user's own data, as SVG."""
+
+import base64
+import io
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+import polars as pl
+from matplotlib.figure import Figure
+
+from connote.corpus.labels import CLASSES
+from connote.evidence.series import Series
+from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR
+from connote.report.details import strongest_edges
+from connote.runtime.kernels import Array
+
+COLOURS = dict(zip(CLASSES, (NEGATIVE_COLOUR, "#8a8f98", POSITIVE_COLOUR), strict=True))
+MARKERS = dict(zip(CLASSES, "v.^", strict=True))
+STYLE: Any = {
+    "svg.fonttype": "none",  # the browser has the fonts for emoji and other scripts
+    "svg.hashsalt": "connote",
+    "text.parse_math": False,  # $AAPL is no formula
+    "font.size": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+}
+MOST_POINTS, CLOUD_WORDS, LONGEST_LABEL = 500, 40, 24
+
+
+class Picture(NamedTuple):
+    name: str
+    caption: str
+    svg: str  # in base 64
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+        yield
+
+
+def _canvas(columns: int = 1, rows: int = 1, height: float = 3.2, **shared: Any) -> tuple[Figure, Any]:
+    figure = Figure((7.2, height), layout="constrained")
+    return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
+
+
+def _picture(figure: Figure, name: str, caption: str) -> Picture:
+    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
+    return Picture(name, caption, base64.b64encode(svg.getvalue()).decode())
+
+
+def _short(word: str) -> str:
+    plain = "".join(c for c in word if c >= " " and c not in "\ufffe\uffff")
+    return plain if len(plain) <= LONGEST_LABEL else plain[: LONGEST_LABEL - 1] + "…"
+
+
+def series_lines(series: Series, words: pl.DataFrame) -> Picture:
+    """`words` has the `subject` (a column of the series), `word` and `label` of the lines to draw."""
+    figure, axes = _canvas(2)
+    posts = np.arange(1, len(series.pmi) + 1) * series.window
+    for panel, values, title in zip(axes, (series.sgd, series.pmi), ("SGD-SO", "PMI-SO"), strict=True):
+        for k, (subject, word, label) in enumerate(words.select("subject", "word", "label").rows()):
+            panel.plot(
+                posts, values[:, subject], ["-", "--", ":"][k % 3], color=COLOURS[label], label=" " + _short(word)
+            )
+        panel.axhline(0, color="#ccc", linewidth=0.8, zorder=0)
+        panel.set(title=title, xlabel="posts seen")
+        panel.locator_params(axis="x", nbins=4)
+    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
+    return _picture(figure, "series", "How the orientation of the most telling words settled as posts came in.")
+
+
+def _by_class(words: pl.DataFrame, most: int | None = None) -> Iterator[tuple[str, Array]]:
+    return ((label, words.filter(label=label)["subject"].to_numpy()[:most]) for label in CLASSES)
+
+
+def scatter(series: Series, words: pl.DataFrame) -> Picture:
+    figure, (panel,) = _canvas(height=3.8)
+    for label, rows in _by_class(words, MOST_POINTS):
+        style = {"marker": MARKERS[label], "color": COLOURS[label], "alpha": 0.55, "markersize": 4, "linestyle": ""}
+        panel.plot(series.pmi[-1, rows], series.sgd[-1, rows], label=label, markeredgewidth=0, **style)
+    panel.set(xlabel="PMI-SO", ylabel="SGD-SO")
+    panel.legend()
+    return _picture(figure, "pmi-against-sgd", "The two orientations of each class's commonest words.")
+
+
+def boxes(series: Series, words: pl.DataFrame) -> Picture:
+    figure, axes = _canvas(2)
+    for panel, values, title in zip(axes, (series.sgd, series.pmi), ("SGD-SO", "PMI-SO"), strict=True):
+        data = [values[-1, rows] for _, rows in _by_class(words)]
+        drawn = panel.boxplot(
+            data, tick_labels=CLASSES, showfliers=False, patch_artist=True, medianprops={"color": "k"}
+        )
+        for box, colour in zip(drawn["boxes"], COLOURS.values(), strict=True):
+            box.set(facecolor=colour, alpha=0.6)
+        panel.set_title(title)
+    return _picture(figure, "box-plots", "Orientation by class. The less the boxes overlap, the more the labels say.")
+
+
+def clouds(table: pl.DataFrame) -> Picture:
+    figure, axes = _canvas(2, height=3.4)
+    odds = ((pl.col("positive") + 0.002) / (pl.col("negative") + 0.002)).log(2).abs()
+    for panel, label in zip(axes, ("positive", "negative"), strict=True):
+        chosen = table.filter(label=label).with_columns(odds=odds).unique("word", keep="first", maintain_order=True)
+        chosen = chosen.sort(pl.col("odds") * (pl.col("count") + 1).log1p(), descending=True, maintain_order=True)
+        top = chosen.head(CLOUD_WORDS).sort("odds", descending=True, maintain_order=True)
+        placed: list[tuple[float, float, float, float]] = []
+        turns = np.arange(2500) * 0.2
+        spiral = np.stack([turns * np.cos(turns) * 0.26, turns * np.sin(turns) * 0.21], 1)  # in points
+        for word, strength in zip(map(_short, top["word"]), top["odds"], strict=True):
+            size = 6 + 11 * (strength / top["odds"][0]) ** 2
+            half = np.array([0.33 * size * len(word) + 3, 0.62 * size])
+            free = (np.abs(spiral) + half < (126, 108)).all(1)
+            for other in np.array(placed):
+                free &= (np.abs(spiral - other[:2]) >= half + other[2:]).any(1)
+            if free.any():
+                placed.append((*spiral[free.argmax()], *half))
+                panel.text(*placed[-1][:2], word, size=size, color=COLOURS[label], ha="center", va="center")
+        panel.set(xlim=(-126, 126), ylim=(-108, 108), title=label)
+        panel.axis("off")
+    return _picture(figure, "word-clouds", "Learned words, sized by the log odds of positive against negative.")
+
+
+def neighbours(graph: Any, words: pl.DataFrame, centres: list[int]) -> Picture:
+    """`words` has the `word` and `label` of each of the graph's vertices."""
+    figure, axes = _canvas(len(centres))
+    for panel, centre in zip(axes, centres, strict=True):
+        edges = strongest_edges(graph, centre, 10)
+        angles = np.linspace(0, 2 * np.pi, len(edges), endpoint=False) + 0.3
+        for (_, weight), angle in zip(edges, angles, strict=True):
+            width = 0.5 + 2.5 * abs(weight) / (abs(edges[0][1]) or 1)
+            panel.plot(
+                [0, np.cos(angle)], [0, np.sin(angle)], "-" if weight > 0 else "--", color="#aaa", linewidth=width
+            )
+        for vertex, x, y in [(centre, 0, 0), *zip((k for k, _ in edges), np.cos(angles), np.sin(angles), strict=True)]:
+            word, label = words.select("word", "label").row(vertex)
+            text = _short(word) + {"positive": " +", "negative": " −"}.get(label, "")
+            panel.text(x, y, text, color=COLOURS.get(label, "k"), ha="center", va="center", backgroundcolor="white")
+        panel.set(xlim=(-1.5, 1.5), ylim=(-1.2, 1.2))
+        panel.axis("off")
+    return _picture(figure, "neighbours", "Two words' strongest edges in the graph. A dashed edge is a negated one.")
+
+
+def calibration(bands: list[dict[str, float]]) -> Picture:
+    figure = Figure((3.6, 2.7), layout="constrained")
+    panel, table = figure.subplots(), pl.DataFrame(bands).filter(pl.col("words") >= 5)
+    panel.plot([0.3, 1], [0.3, 1], "--", color="#aaa")
+    panel.plot(table["confidence"], table["accuracy"], "o-", color=POSITIVE_COLOUR)
+    panel.set(xlabel="probability claimed", ylabel="share that was right")
+    return _picture(figure, "calibration", "On the dashed line, a probability means what it says.")
+
+
+def mood(timeline: pl.DataFrame) -> Picture:
+    figure, (panel,) = _canvas(height=2.8)
+    name = "mean_score" if timeline["mean_score"].count() else "mean_label"
+    panel.plot(timeline["period"], timeline[name], ".-", color=POSITIVE_COLOUR)
+    panel.set_ylabel(name.replace("_", " "))
+    figure.autofmt_xdate()
+    return _picture(figure, "mood", "The mood of all posts over time. Each word's orientation is corrected for it.")
+
+
+def paths(moved: pl.DataFrame, orientations: pl.DataFrame, timeline: pl.DataFrame) -> Picture:
+    rows = -(-len(moved) // 3)
+    figure, axes = _canvas(3, rows, 0.7 + 1.5 * rows, sharex=True, sharey=True)
+    first, last = timeline["period"][0], timeline["period"][-1]
+    for panel, (word, when, before, after) in zip(
+        axes, moved.select("word", "when", "before", "after").rows(), strict=False
+    ):
+        path = orientations.filter(word=word)
+        sizes = 4 + 30 * path["posts"] / path["posts"].max()
+        panel.scatter(path["period"], path["orientation"], s=sizes, color="#8a8f98", linewidths=0)
+        colour = POSITIVE_COLOUR if after > before else NEGATIVE_COLOUR
+        panel.plot([first, when, when, last], [before, before, after, after], color=colour)
+        panel.set(title=_short(word), ylim=(-1.1, 1.1), xticks=[first, last])
+    for panel in axes[len(moved) :]:
+        panel.axis("off")
+    return _picture(figure, "moved-words", "The surest moves. A dot is one period, sized by its posts.")

@@ -1,0 +1,53 @@
+"""A scikit-learn transformer from texts to lexicon features."""
+
+from typing import Any, Self
+
+import numpy as np
+import polars as pl
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+from connote.api.loading import load
+from connote.corpus.sources import table_of
+from connote.errors import ConnoteError
+from connote.runtime.kernels import Array
+
+FEATURES = ("score", "positive", "negative", "matched")
+
+
+def _texts(posts: Any) -> Any:
+    """One column of texts, in a form that is never taken for file names."""
+    if isinstance(posts, str):
+        raise ConnoteError("expected a list or column of texts, not one string")
+    if (table := table_of(posts)) is not None:
+        if table.width != 1:
+            raise ConnoteError(f"expected one column of texts, not {table.width}; pick it with a ColumnTransformer")
+        return table.to_series()
+    return iter(posts[:, 0] if getattr(posts, "shape", (0,))[1:] == (1,) else posts)
+
+
+class LexiconFeatures(TransformerMixin, BaseEstimator):
+    """Each text's `score`, `positive`, `negative` and `matched`, by a Lexicon or anything `connote.load` takes.
+
+    >>> LexiconFeatures({"good": "positive"}).fit_transform(["good", "not good"]).tolist()
+    [[1.5, 1.5, 0.0, 1.0], [-0.9, 0.0, -0.9, 1.0]]
+    """
+
+    def __init__(self, lexicon: Any = "en") -> None:
+        self.lexicon = lexicon
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        self.lexicon_ = load(self.lexicon)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        check_is_fitted(self)
+        return self.lexicon_.score(_texts(X)).select(pl.col(FEATURES).cast(pl.Float64)).to_numpy()
+
+    def get_feature_names_out(self, input_features: Any = None) -> Array:
+        return np.array(FEATURES, dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags

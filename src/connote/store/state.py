@@ -1,0 +1,155 @@
+"""A folder that holds what a build needs to go on.
+
+Files are only ever added, under names made from their content. The manifest names those that count and is
+replaced in one step, so a kill at any moment leaves the old state or the new one.
+"""
+
+import hashlib
+import io
+import json
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+import polars as pl
+from filelock import FileLock, Timeout
+
+from connote.corpus.labels import Scale
+from connote.corpus.tally import Tally
+from connote.errors import ConnoteError
+from connote.runtime.files import PathLike, atomic
+from connote.runtime.kernels import Array
+from connote.store.ingest import Intake, Stored
+from connote.text.languages import language_of
+
+FORMAT_VERSION = 1
+MANIFEST, LOCK, PARTS = "state.json", "state.lock", "parts"
+STARTED = ".connote"  # marks the folder as ours before it has a manifest
+
+
+class _ShardFile(Mapping[str, Array]):
+    """Opened for each read, since a state can have more shards than a process can have open files."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @contextmanager
+    def _opened(self) -> Iterator[Any]:
+        try:
+            with np.load(self.path, allow_pickle=False) as arrays:
+                yield arrays
+        except (OSError, BadZipFile, ValueError, EOFError) as error:
+            raise ConnoteError(f"{self.path} is missing or damaged; restore the state, or build it again") from error
+
+    def __getitem__(self, name: str) -> Array:
+        with self._opened() as arrays:
+            return arrays[name]
+
+    def __iter__(self) -> Iterator[str]:
+        with self._opened() as arrays:
+            return iter(arrays.files)
+
+    def __len__(self) -> int:
+        return len(list(self))
+
+
+class State:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.manifest: dict[str, Any] = {}
+        if (folder / MANIFEST).exists():
+            try:
+                self.manifest = json.loads((folder / MANIFEST).read_bytes())
+                newer = self.manifest["format_version"] > FORMAT_VERSION
+            except (ValueError, KeyError, TypeError) as error:
+                raise ConnoteError(f"{folder / MANIFEST} is damaged; restore the state, or build it again") from error
+            if newer:
+                raise ConnoteError(f"{folder} is from a later version of connote; upgrade to use it")
+
+    def path(self, part: str) -> Path:
+        path = self.folder / PARTS / part
+        if not path.resolve().is_relative_to((self.folder / PARTS).resolve()):
+            raise ConnoteError(f"{self.folder / MANIFEST} names a file outside the state: {part}")
+        return path
+
+    def keep(self, files: dict[str, bytes], name: str) -> str:
+        """Store files in a folder of their own, and return the path of `name` there."""
+        digest = hashlib.sha256(repr(sorted(files)).encode() + b"".join(files.values())).hexdigest()[:32]
+        for file, data in files.items():
+            path = self.path(f"{digest}/{file}")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with atomic(path) as temporary:
+                temporary.write_bytes(data)
+        return f"{digest}/{name}"
+
+    def keep_table(self, table: pl.DataFrame, name: str) -> str:
+        table.write_parquet(data := io.BytesIO())
+        return self.keep({name: data.getvalue()}, name)
+
+    def keep_file(self, path: Path) -> str:
+        """Its name is kept too, since a word list's name can say what it holds."""
+        inside = sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
+        return self.keep({file.relative_to(path.parent).as_posix(): file.read_bytes() for file in inside}, path.name)
+
+    def intake(self) -> Intake:
+        stored = self.manifest
+        shards = [
+            Stored(_ShardFile(self.path(f"{digest}.npz")), digest, scale and tuple(scale))
+            for digest, scale in stored["shards"]
+        ]
+        tally = Tally(stored["read"], Counter(stored["dropped"]), Counter(stored["notes"]))
+        ratings = Scale(set(stored["ratings"]["values"]), stored["ratings"]["count"])
+        return Intake(language_of(stored["language"]), shards, tally, Counter(stored["inputs"]), ratings)
+
+    def commit(self, intake: Intake, **entries: Any) -> None:
+        """Make `intake` and `entries` the state. Entries name kept files by the paths that `keep` gave."""
+        (self.folder / PARTS).mkdir(exist_ok=True)
+        for shard in intake.shards:
+            if not isinstance(shard.arrays, _ShardFile):
+                with atomic(self.path(f"{shard.digest}.npz")) as temporary, temporary.open("wb") as file:
+                    np.savez(file, allow_pickle=False, **shard.arrays)
+        inputs: Counter[str] = Counter()
+        for name, posts in intake.inputs.items():
+            inputs[Path(name).name] += posts
+        manifest = {
+            "format_version": FORMAT_VERSION,
+            "language": intake.language.code,
+            "read": intake.tally.read,
+            "dropped": intake.tally.dropped,
+            "notes": intake.tally.notes,
+            "inputs": inputs,
+            "ratings": {"values": sorted(intake.ratings.values), "count": intake.ratings.count},
+            "shards": [(shard.digest, shard.scale) for shard in intake.shards],
+            **entries,
+        }
+        text = json.dumps(manifest, indent=1, ensure_ascii=False)
+        with atomic(self.folder / MANIFEST) as temporary:
+            temporary.write_text(text, encoding="utf-8")
+        self.manifest = manifest
+        for part in (self.folder / PARTS).iterdir():
+            if part.name.removesuffix(".npz") not in text:
+                shutil.rmtree(part) if part.is_dir() else part.unlink()
+
+
+@contextmanager
+def locked(folder: PathLike, *, create: bool) -> Iterator[State]:
+    """The system holds the lock, and lets it go when the process ends in any way."""
+    path = Path(folder)
+    if not (path / MANIFEST).is_file():
+        if not create:
+            raise ConnoteError(f"{folder} holds no state; make one with `connote build --state`")
+        if path.exists() and not (path.is_dir() and ((path / STARTED).exists() or not any(path.iterdir()))):
+            raise ConnoteError(f"{folder} holds other files; give --state a new or empty folder")
+        path.mkdir(parents=True, exist_ok=True)
+        (path / STARTED).touch()
+    try:
+        lock = FileLock(path / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise ConnoteError(f"{folder} is being written by another connote; wait for it to finish") from None
+    with lock:
+        yield State(path)

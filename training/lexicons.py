@@ -1,0 +1,67 @@
+"""Rebuild data/en/lexicon.parquet and data/ru/lexicon.parquet, through the public build."""
+
+import sys
+
+import polars as pl
+from common import BUNDLED, CACHE, DATA, ROOT, corpus, materials_of, texts
+
+import connote
+from connote.evidence.contrast import habits
+from connote.lexicon.table import SCHEMA, SIGN
+from connote.text.tags import TAGS
+
+LONGEST_ENTRY = 30
+
+
+def labelled(path) -> pl.DataFrame:
+    return connote.read(path).select("text", "label")
+
+
+def english_posts() -> list[pl.DataFrame]:
+    taught = pl.read_parquet(sorted(CACHE.glob("teacher_labels_*.parquet")))
+    taught = taught.select("text", label=pl.col("positive") - pl.col("negative"))
+    # Sentiment140's labels came from emoticons that were then removed. Put back, they count as emoticons again.
+    faces = pl.when(pl.col("label") > 0).then(pl.lit(" :)")).otherwise(pl.lit(" :("))
+    distant = labelled(corpus("sentiment140")).select(text=pl.col("text") + faces)
+    others = [texts(name).to_frame() for name in ("general_2019", "emoji_2023", "stocks_2020_2022", "movie_reviews")]
+    return [labelled(DATA / "labelled/train/semeval2016.csv"), taught, distant, *others]
+
+
+def russian_posts() -> list[pl.DataFrame]:
+    names = ("ru_tweets", "ru_political_tweets", "ru_app_reviews", "ru_movie_reviews")
+    return [labelled(DATA / "labelled/train/ru_tweets.csv"), *(texts(name).to_frame() for name in names)]
+
+
+def names_in(posts: list[pl.DataFrame], code: str) -> list[str]:
+    """Words that are listed as names, or are mostly tagged or written as one, unless the seed gives them a sign."""
+    materials = materials_of(posts, language=code, seeds=BUNDLED / code / "seed.tsv", labels="column")
+    words, tags = materials.corpus.vocabulary.words, materials.corpus.tag_counts
+    proper = tags[:, [TAGS.index(tag) for tag in "^ZM"]].sum(1) > 0.5 * tags.sum(1)
+    inside, capital = habits(materials.corpus)[:2]
+    found = words.filter((proper | (capital > 0.7 * inside + 2)) & (materials.corpus.counts > 1))
+    listed = pl.Series((ROOT / "training" / f"names_{code}.txt").read_text("utf-8").split())
+    spared = materials.seeds.filter(SIGN != 0)["word"].to_list() + materials.language.common.split()
+    names = pl.concat([found, listed]).unique().sort()
+    return names.filter(~names.is_in(spared) & names.str.contains(r"^\p{L}[\p{L}\d'-]+$")).to_list()
+
+
+def build(code: str, posts: list[pl.DataFrame]) -> connote.Lexicon:
+    names = names_in(posts, code)
+    lexicon = connote.build(posts, language=code, seeds=BUNDLED / code / "seed.tsv", ignore=",".join(names))
+    # A hashtag is often someone's or something's name, and otherwise falls back on its word.
+    unwanted = pl.col("word").str.contains(r"^#|\d\p{L}|\p{L}\d|\p{L}_|_\p{L}") & ~pl.col("word").str.contains("[A-Z]")
+    unwanted |= pl.col("word").str.len_chars() > LONGEST_ENTRY
+    table = lexicon.table.filter(~unwanted | (pl.col("source") == "seed")).select(*SCHEMA)
+    card = lexicon.card | {"settings": lexicon.card["settings"] | {"ignore": [f"{len(names):,} names"]}}
+    return connote.Lexicon(table, card | {"entries": dict(table["source"].value_counts().sort("source").rows())})
+
+
+def main() -> None:
+    for code in sys.argv[1:] or ("en", "ru"):
+        lexicon = build(code, {"en": english_posts, "ru": russian_posts}[code]())
+        lexicon.save(BUNDLED / code / "lexicon.parquet")
+        print(lexicon, lexicon.card["quality"]["posts"])
+
+
+if __name__ == "__main__":
+    main()
