@@ -7,7 +7,7 @@ import polars as pl
 
 from connote.corpus.labels import classes_of
 from connote.labels.labelling import COLUMN, Labelled
-from connote.lexicon.scorer import Scorer, add_up
+from connote.lexicon.scorer import Scorer
 from connote.lexicon.storage import read_lexicon
 from connote.methods.materials import FEWEST_TO_MEASURE, Materials
 from connote.methods.validation import post_quality
@@ -29,7 +29,7 @@ def measure(materials: Materials, table: pl.DataFrame) -> dict[str, Any]:
     def quality(entries: pl.DataFrame) -> dict[str, float | None]:
         scorer = Scorer(entries, corpus.language)
         matches = block.matches(scorer.matcher, corpus.vocabulary)
-        totals = add_up(block.offsets, matches, scorer.scores, scorer.multipliers)[1]
+        totals = scorer.add_up(block.offsets, matches)[1]
         return post_quality(truth, totals[:, 1] + totals[:, 2], totals[:, 0])
 
     result = {"posts": len(block), "lexicon": quality(table)}

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from connote.errors import ConnoteError
-from connote.lexicon.scorer import UNITS, Scorer, add_up
+from connote.lexicon.scorer import UNITS, Scorer
 from connote.runtime.kernels import Array, owners
 from connote.store.corpus import Block, Corpus, Presence, Vocabulary
 
@@ -38,7 +38,7 @@ def lexicon_teacher(table: pl.DataFrame, corpus: Corpus) -> Teacher:
 
     def verdicts(block: Block) -> Verdicts:
         matches = block.matches(scorer.matcher, corpus.vocabulary)
-        each, totals = add_up(block.offsets, matches, scorer.scores, scorer.multipliers)
+        each, totals = scorer.add_up(block.offsets, matches)
         pulls = np.zeros(len(block.tokens), np.float32)
         pulls[matches.starts] = each / UNITS
         for step in range(1, matches.lengths.max(initial=0)):  # each word of a phrase owns all of it

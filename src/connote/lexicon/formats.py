@@ -23,7 +23,7 @@ ALIASES = {
     "label": "label polarity sentiment class orientation",
     "score": "score value valence rating weight strength happs happinessaverage probability",
     "pos": "pos partofspeech tag",
-    **{name: name for name in (*CLASSES, "count", "source", "language", "remove")},
+    **{name: name for name in (*CLASSES, "count", "source", "language", "band", "remove")},
 }
 NAMES = {alias: name for name, aliases in ALIASES.items() for alias in aliases.split()}
 STRONGEST = 2 * PLAIN_WORD
@@ -71,7 +71,7 @@ def refuse(table: pl.DataFrame, wrong: pl.Expr, name: str, fault: str) -> None:
 
 def with_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:
     """Parse the columns that hold numbers and parts of speech."""
-    for column in {*CLASSES, "score", "count"}.intersection(table.columns):
+    for column in {*CLASSES, "score", "count", "band"}.intersection(table.columns):
         cell = pl.col(column).cast(pl.String).str.strip_chars()
         number = as_numbers(cell.str.replace_all(r"[\s,.'](\d{3})", "$1") if column == "count" else cell)
         unreadable = ~number.is_finite().fill_null(False) & (cell != "")

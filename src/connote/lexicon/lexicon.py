@@ -97,7 +97,7 @@ class Lexicon:
             for (word, pos, score), start, end, bits, units in details
         )
         seen = clean(pl.Series([text.encode("utf-8", "replace").decode() if len(tokens.keys) else ""]))[0]
-        return Explanation(seen, *as_score(totals[0])[:4], rules.band(len(tokens.keys)), parts)
+        return Explanation(seen, *as_score(totals[0])[:4], int(totals[0, 4]) / UNITS, parts)
 
     def correct(self, corrections: Any) -> "Lexicon":
         """A copy with corrections applied. Pass them to `build` instead to have them teach other words too."""

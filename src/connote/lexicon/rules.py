@@ -1,5 +1,7 @@
 """The constants of the scoring rules. They belong to the lexicon format: changing one makes a new version."""
 
+from typing import Any
+
 import numpy as np
 
 from connote.runtime.kernels import Array, kernel
@@ -8,10 +10,10 @@ from connote.runtime.kernels import Array, kernel
 NEGATED, STRONGER, WEAKER, BEFORE_CONTRAST, AFTER_CONTRAST, REPEATED = (1 << bit for bit in range(6))
 # Each one's name, and its multiplier for a positive entry and for a negative one.
 RULES = {
-    NEGATED: ("negated", -0.6, -0.25),
+    NEGATED: ("negated", -0.5, -0.2),
     STRONGER: ("intensified", 1.3, 1.3),
     WEAKER: ("softened", 0.6, 0.6),
-    BEFORE_CONTRAST: ("before a contrast", 0.5, 0.5),
+    BEFORE_CONTRAST: ("before a contrast", 0.4, 0.7),
     AFTER_CONTRAST: ("after a contrast", 1.1, 1.1),
     REPEATED: ("repeated", 0.5, 0.5),
 }
@@ -20,7 +22,7 @@ LONGEST_PHRASE = 8
 
 # A post is polar when its stronger side, less this share of its weaker side, reaches the band.
 OFFSET = 0.5
-BAND, BAND_TOKENS, BAND_GROWTH = 1.2, 20, 0.25
+BAND, BAND_TOKENS, NARROWEST_BAND = 1.2, 20, 0.2
 PLAIN_WORD = 1.5  # the score of a word that is known only to be positive
 DECIMALS = 3
 
@@ -37,18 +39,18 @@ def names_of(bits: int) -> tuple[str, ...]:
     return tuple(name for bit, (name, *_) in RULES.items() if bits & bit)
 
 
-@kernel
-def band(tokens: int) -> float:
-    return BAND * (tokens / BAND_TOKENS) ** BAND_GROWTH
+def plain_band(tokens: Any) -> Any:
+    """The neutral band of a post of this length, before its entries widen or narrow it."""
+    return BAND * np.sqrt(np.sqrt(tokens / BAND_TOKENS))
 
 
 @kernel
-def class_of(positive: float, negative: float, tokens: int) -> int:
+def class_of(positive: float, negative: float, band: float) -> int:
     """0, 1 or 2 for negative, neutral or positive, from the sizes of a post's two sums.
 
-    >>> class_of(2.0, 0.5, 20), class_of(2.0, 1.9, 20), class_of(0.0, 1.5, 20)
+    >>> class_of(2.0, 0.5, 1.2), class_of(2.0, 1.9, 1.2), class_of(0.0, 1.5, 1.2)
     (2, 1, 0)
     """
-    if positive == negative or max(positive, negative) - OFFSET * min(positive, negative) < band(tokens):
+    if positive == negative or max(positive, negative) - OFFSET * min(positive, negative) < band:
         return 1
     return 2 if positive > negative else 0

@@ -29,18 +29,23 @@ class Score(NamedTuple):
     matched: int
 
 
+_plain_band = kernel(rules.plain_band)
+
+
 @kernel
-def _totals(offsets: Array, matches: Matches, scores: Array, multipliers: Array, each: Array, totals: Array) -> None:
-    """A row of `totals` is a post's class, its two sums and its number of matches."""
+def _totals(offsets: Array, matches: Matches, values: Array, multipliers: Array, each: Array, totals: Array) -> None:
+    """A row of `totals` is a post's class, its two sums, its number of matches and its band."""
     for post in range(len(offsets) - 1):
-        positive = negative = 0
+        tokens = offsets[post + 1] - offsets[post]
+        positive, negative, band = 0, 0, _plain_band(tokens)
         for at in range(matches.offsets[post], matches.offsets[post + 1]):
-            score = scores[matches.entries[at]]
+            score = values[matches.entries[at], 0]
             each[at] = np.rint(score * multipliers[matches.rules[at], np.int64(score < 0)] * UNITS)
             positive, negative = positive + max(each[at], 0), negative + min(each[at], 0)
-        tokens = offsets[post + 1] - offsets[post]
-        totals[post, 0] = rules.class_of(positive / UNITS, -negative / UNITS, tokens) if tokens else NO_LABEL
-        totals[post, 1], totals[post, 2] = positive, negative
+            band += 0 if matches.rules[at] & rules.REPEATED else values[matches.entries[at], 1]
+        band = max(band, rules.NARROWEST_BAND)
+        totals[post, 0] = rules.class_of(positive / UNITS, -negative / UNITS, band) if tokens else NO_LABEL
+        totals[post, 1], totals[post, 2], totals[post, 4] = positive, negative, np.rint(band * UNITS)
         totals[post, 3] = matches.offsets[post + 1] - matches.offsets[post]
 
 
@@ -56,15 +61,8 @@ def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, totals
             totals[post, 0] = NO_LABEL if balance < 0 else 1
 
 
-def add_up(offsets: Array, matches: Matches, scores: Array, multipliers: Array) -> tuple[Array, Array]:
-    """Each match's contribution and each post's totals, in UNITS."""
-    each, totals = np.empty(len(matches.entries), np.int64), np.empty((len(offsets) - 1, 4), np.int64)
-    _totals(offsets, matches, scores, multipliers, each, totals)
-    return each, totals
-
-
 def as_score(totals: Array) -> Score:
-    label, positive, negative, matched = totals.tolist()
+    label, positive, negative, matched, _ = totals.tolist()
     return Score(LABELS[label], (positive + negative) / UNITS, positive / UNITS, negative / UNITS, matched)
 
 
@@ -72,16 +70,22 @@ class Scorer:
     def __init__(self, table: pl.DataFrame, language: Language) -> None:
         self.language = language
         self.matcher = Matcher(table["word"], table["pos"], language, table["count"].to_numpy())
-        self.scores = table["score"].to_numpy(writable=True)
+        self.values = table.select("score", "band").to_numpy(order="c", writable=True)
         self.multipliers = rules.multipliers()
+
+    def add_up(self, offsets: Array, matches: Matches) -> tuple[Array, Array]:
+        """Each match's contribution and each post's totals, in UNITS."""
+        each, totals = np.empty(len(matches.entries), np.int64), np.empty((len(offsets) - 1, 5), np.int64)
+        _totals(offsets, matches, self.values, self.multipliers, each, totals)
+        return each, totals
 
     def run(self, tokens: Tokens) -> tuple[Matches, Array, Array]:
         matches = self.matcher.match_tokens(tokens)
-        each, totals = add_up(tokens.offsets, matches, self.scores, self.multipliers)
+        each, totals = self.add_up(tokens.offsets, matches)
         _unlabel_foreign(tokens, *self.language.script, totals)
         return matches, each, totals
 
     def score(self, texts: pl.Series) -> pl.DataFrame:
-        label, positive, negative, matched = self.run(self.language.tokenize(texts))[2].T
+        label, positive, negative, matched, _ = self.run(self.language.tokenize(texts))[2].T
         columns = (pl.Series(LABELS).gather(label), (positive + negative) / UNITS, positive / UNITS, negative / UNITS)
         return pl.DataFrame(dict(zip(Score._fields, (*columns, matched.copy()), strict=True)))

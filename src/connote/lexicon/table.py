@@ -20,6 +20,7 @@ SCHEMA: dict[str, type[pl.DataType]] = {
     "count": pl.Int64,
     "source": pl.String,
     "language": pl.String,
+    "band": pl.Float64,
 }
 # The class of the word outside this corpus, where the seed or the bundled lexicon gives one.
 GENERAL = "general_label"
@@ -42,7 +43,7 @@ def completed(table: pl.DataFrame, language: Language, source: str = "seed") -> 
     """Give a table of words and labels every column, with defaults where it has none."""
     defaults = {"pos": pl.lit(ANY), **{name: pl.col("label") == name for name in CLASSES}}
     defaults |= {"score": SIGN * PLAIN_WORD, "count": pl.lit(0), "source": pl.lit(source)}
-    defaults |= {"language": pl.lit(language.code)}
+    defaults |= {"language": pl.lit(language.code), "band": pl.lit(0)}
     filled = table.with_columns(
         pl.coalesce(name, value.cast(SCHEMA[name])).cast(SCHEMA[name]).alias(name)
         if name in table.columns
@@ -55,7 +56,7 @@ def completed(table: pl.DataFrame, language: Language, source: str = "seed") -> 
 def rounded(table: pl.DataFrame) -> pl.DataFrame:
     """The precision and order of the file: the strongest entries first."""
     negative, positive = pl.col("negative").round(4), pl.col("positive").round(4)
-    table = table.with_columns(negative, positive, pl.col("score").round(DECIMALS) + 0.0)
+    table = table.with_columns(negative, positive, pl.col("score", "band").round(DECIMALS) + 0.0)
     table = table.with_columns(neutral=(1 - negative - positive).round(4).clip(0) + 0.0)
     return table.sort(-pl.col("score").abs(), -pl.col("count"), "word", "pos")
 

@@ -13,7 +13,7 @@ from connote.text.tags import ANY, POS, TAGS
 ID_BITS = 19
 FEWEST_POSTS, MOST_PHRASES = 4, 8000
 PHRASE_SPREAD = 0.5
-PHRASE_SURPRISE, PHRASE_SHIFT = 2.0, 0.15  # in standard errors, and in points of score
+PHRASE_SURPRISE, PHRASE_SHIFT = 2.5, 0.15  # in standard errors, and in points of score
 SPLIT_SURPRISE, SPLIT_SHIFT = 3.5, 0.3
 SPLIT_TAGS = [TAGS.index(tag) for tag in "NVARP!"]
 

@@ -13,8 +13,9 @@ FAINT, POLAR, STRONG = 0.25, 0.6, 0.9
 MOVED = 0.5  # how far the posts must have shifted a score to overrule a known class
 
 
-def reconciled(entries: pl.DataFrame, scores: Array) -> pl.DataFrame:
+def reconciled(entries: pl.DataFrame, values: Array) -> pl.DataFrame:
     """`entries` has the three probabilities, `source`, and `start`: the score before the posts were seen."""
+    scores, bands = values[:, 0], np.where(np.abs(values[:, 1]) < NEGLIGIBLE, 0, values[:, 1])
     probabilities = entries.select(CLASSES).to_numpy().copy()
     signs, size = probabilities.argmax(1) - 1, np.abs(scores)
     may_move = (entries["source"] == "learned").to_numpy() | (np.abs(scores - entries["start"].to_numpy()) >= MOVED)
@@ -26,4 +27,4 @@ def reconciled(entries: pl.DataFrame, scores: Array) -> pl.DataFrame:
     probabilities[moved] = by_score[moved]
     scores = np.where((opposed & ~moved) | (size < NEGLIGIBLE), 0, scores)
     source = pl.when(pl.Series(moved) & (pl.col("count") > 0)).then(pl.lit("learned")).otherwise("source")
-    return with_probabilities(entries, probabilities).with_columns(score=scores, source=source)
+    return with_probabilities(entries, probabilities).with_columns(score=scores, band=bands, source=source)

@@ -1,6 +1,7 @@
 """Fit entries' scores to labelled posts, through the very rules that will score with them.
 
-A score is its starting value, plus a shared function of the entry's features, plus a shrunk residual of its own.
+An entry has two values: its score, and what it adds to the neutral band. Each is its starting value, plus a shared
+function of the entry's features, plus a shrunk residual of its own.
 """
 
 from dataclasses import dataclass
@@ -16,7 +17,7 @@ from connote.lexicon.matcher import Matcher
 from connote.runtime.kernels import Array, kernel, offsets_of, owners
 from connote.store.corpus import Vocabulary
 
-SHARPNESS = 1.0  # log odds for a point of score, in a post of usual length
+SHARPNESS = 0.8  # log odds for a point of score, in a post of usual length
 SOFTNESS = 0.05  # rounds the corner where a score changes sign
 FEWEST_NEUTRAL = 0.02
 STEPS = 60
@@ -32,34 +33,39 @@ class Posts(NamedTuple):
 
 @dataclass(frozen=True)
 class Prior:
-    start: Array
-    spread: Array  # how far an entry may move by itself; 0 fixes it
-    features: Array  # each scaled to the size that its coefficient may have
+    start: Array  # a row of two values for each entry
+    spread: Array  # how far they may move by themselves; 0 fixes them
+    features: Array
+    scales: Array  # how large each feature's two coefficients may be
 
     def extended(self, start: Array, spread: Array) -> "Prior":
         features = np.pad(self.features, ((0, len(start)), (0, 0)))
-        return Prior(np.concatenate([self.start, start]), np.concatenate([self.spread, spread]), features)
+        spreads = np.concatenate([self.spread, np.tile(spread, (len(start), 1))])
+        return Prior(np.concatenate([self.start, start]), spreads, features, self.scales)
 
 
 @dataclass(frozen=True)
 class Fit:
-    scores: Array
+    values: Array
     errors: Array  # for each post, the slope of its loss against its score
     curvatures: Array
 
 
 @kernel
-def _loss(posts: Posts, parts: Array, factors: Array, slope: float, bias: float, slopes: Array, out: Array) -> float:
-    """`parts` are each score's positive and negative part. Adds the loss's `slopes` against them."""
-    total, offset = 0.0, rules.OFFSET
+def _loss(
+    posts: Posts, parts: Array, factors: Array, offset: float, slope: float, bias: float, slopes: Array, out: Array
+) -> float:
+    """`parts` are each score's positive and negative part, and its band. Adds the loss's `slopes` against them."""
+    total = 0.0
     for post in range(len(posts.bands)):
-        up = down = 0.0
+        up, down, band = 0.0, 0.0, posts.bands[post]
         for at in range(posts.offsets[post], posts.offsets[post + 1]):
             f, entry = factors[posts.rules[at]], posts.entries[at]
             up += parts[entry, 0] * f[0] + parts[entry, 1] * f[1]
             down += parts[entry, 0] * f[2] + parts[entry, 1] * f[3]
+            band += parts[entry, 2] * f[4]
         low, high = slope * (down - offset * up) - bias, slope * (up - offset * down) + bias
-        middle = slope * posts.bands[post]
+        middle = slope * band
         top = max(low, middle, high)
         negative, neutral, positive = np.exp(low - top), np.exp(middle - top), np.exp(high - top)
         whole, shares = negative + neutral + positive, posts.shares[post]
@@ -72,21 +78,23 @@ def _loss(posts: Posts, parts: Array, factors: Array, slope: float, bias: float,
             f, entry = factors[posts.rules[at]], posts.entries[at]
             slopes[entry, 0] += by_up * f[0] + by_down * f[2]
             slopes[entry, 1] += by_up * f[1] + by_down * f[3]
+            slopes[entry, 2] -= slope * (too_high + too_low) * f[4]
         out[post, 0], out[post, 1] = too_high - too_low, weight * (positive + negative - (positive - negative) ** 2)
     return total
 
 
 def _factors() -> Array:
-    """For each set of rules, what a positive and a negative part add to the positive sum, then to the negative."""
+    """For each set of rules: what a score's two parts add to the positive sum, then to the negative; and the band's."""
     signed = rules.multipliers() * [1, -1]
-    return np.hstack([np.maximum(signed, 0), np.maximum(-signed, 0)])
+    once = np.arange(len(signed)) & rules.REPEATED == 0
+    return np.column_stack([np.maximum(signed, 0), np.maximum(-signed, 0), once])
 
 
 def targets(labels: Array, lengths: Array, total_weight: float | None = None) -> tuple[Array, Array]:
     """Each post's band and class shares. The classes weigh alike, since each one's recall counts alike."""
     if np.mean(classes_of(labels) == 1) >= FEWEST_NEUTRAL:
         shares = np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
-        bands = rules.BAND * (lengths / rules.BAND_TOKENS) ** rules.BAND_GROWTH
+        bands = rules.plain_band(lengths)
     else:
         leaning = np.sign(labels) * np.abs(labels) ** 0.25
         shares, bands = np.stack([1 - leaning, 0 * labels, 1 + leaning], 1) / 2.0, np.full(len(labels), -1e6)
@@ -110,38 +118,39 @@ def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False) ->
     places = np.zeros(len(prior.start), np.int32)
     places[used] = np.arange(len(used))
     posts = posts._replace(entries=places[posts.entries])
-    movable = prior.features * (prior.spread > 0)[:, None]
+    movable = prior.features * (prior.spread[:, :1] > 0)
     start, spread, features, factors = prior.start[used], prior.spread[used], movable[used], _factors()
     # The solver works in units of each parameter's likely posterior width, and then needs few steps.
     weights = posts.shares.sum(1)
     seen = 0.4 * slope**2 * np.bincount(posts.entries, weights[owners(posts.offsets)], len(used))
-    own = (1 + spread**2 * seen) ** -0.5
-    shared = (1 + 3 * seen @ features**2) ** -0.5
-    widths = np.concatenate([own, shared, [with_bias / np.sqrt(weights.sum())]])
+    own = (1 + spread**2 * seen[:, None]) ** -0.5
+    shared = (1 + 3 * (seen @ features**2)[:, None] * prior.scales**2) ** -0.5
+    widths = np.concatenate([own.ravel(), shared.ravel(), [with_bias / np.sqrt(weights.sum())]])
     by_post = np.empty((len(weights), 2))
 
-    def unpacked(point: Array) -> tuple[Array, Array, Array]:
+    def unpacked(point: Array) -> tuple[Array, Array, float]:
         values = point * widths
-        return values[: len(used)], values[len(used) : -1], values[-1]
+        return values[: own.size].reshape(-1, 2), values[own.size : -1].reshape(-1, 2), values[-1]
 
     def loss(point: Array) -> tuple[float, Array]:
         residuals, coefficients, bias = unpacked(point)
-        scores = start + spread * residuals + features @ coefficients.astype(np.float32)
-        size = np.sqrt(scores**2 + SOFTNESS**2)
-        parts, slopes = np.stack([size + scores, size - scores], 1) / 2 - SOFTNESS / 2, np.zeros((len(used), 2))
-        total = _loss(posts, parts, factors, slope, float(bias), slopes, by_post)
+        scores, bands = (start + spread * residuals + features @ (coefficients * prior.scales).astype(np.float32)).T
+        size, slopes = np.sqrt(scores**2 + SOFTNESS**2), np.zeros((len(used), 3))
+        parts = np.stack([(size + scores - SOFTNESS) / 2, (size - scores - SOFTNESS) / 2, bands], 1)
+        total = _loss(posts, parts, factors, rules.OFFSET, slope, float(bias), slopes, by_post)
         by_score = (slopes[:, 0] * (scores / size + 1) + slopes[:, 1] * (scores / size - 1)) / 2
-        by_coefficient = by_score.astype(np.float32) @ features + coefficients
-        gradient = np.concatenate([spread * by_score + residuals, by_coefficient, [by_post[:, 0].sum()]])
-        return total + (residuals @ residuals + coefficients @ coefficients) / 2, gradient * widths
+        by_value = np.stack([by_score, slopes[:, 2]], 1)
+        by_coefficient = (by_value.T.astype(np.float32) @ features).T * prior.scales + coefficients
+        gradient = [(spread * by_value + residuals).ravel(), by_coefficient.ravel(), [by_post[:, 0].sum()]]
+        return total + ((residuals**2).sum() + (coefficients**2).sum()) / 2, np.concatenate(gradient) * widths
 
-    options = {"maxiter": STEPS, "maxfun": STEPS + 10, "maxcor": 6, "ftol": 2e-6}
+    options = {"maxiter": STEPS, "maxfun": STEPS + 10, "maxcor": 5, "ftol": 1e-5}
     best = minimize(loss, np.zeros(len(widths)), jac=True, method="L-BFGS-B", options=options).x
     residuals, coefficients, _ = unpacked(best)
-    scores = prior.start + movable @ coefficients.astype(np.float32)
-    scores[used] += spread * residuals
+    values = prior.start + movable @ (coefficients * prior.scales).astype(np.float32)
+    values[used] += spread * residuals
     rate = slope * (1 + rules.OFFSET) / 2
-    return Fit(scores, by_post[:, 0] * rate, by_post[:, 1] * rate**2)
+    return Fit(values, by_post[:, 0] * rate, by_post[:, 1] * rate**2)
 
 
 def slope_for(lengths: Array) -> float:

@@ -43,7 +43,7 @@ def _snippet(text: str, tokens: Tokens, post: int, at: int, length: int) -> Exam
 
 def find_examples(intake: Intake, scorer: Scorer, priority: Array) -> dict[int, list[Example]]:
     """Three for each entry, or fewer for the last ones in `priority` when a page can't hold them all."""
-    wanted = np.zeros(len(scorer.scores), np.int64)
+    wanted = np.zeros(len(scorer.values), np.int64)
     wanted[priority[: MOST_EXAMPLES * 3 // 4]] = 1
     wanted[priority[: (MOST_EXAMPLES - wanted.sum()) // 2]] = 3
     examples: dict[int, list[Example]] = {}

@@ -1,0 +1,70 @@
+"""The entries of a blend lexicon: those known before the posts are read, the new ones, and those worth keeping."""
+
+import numpy as np
+import polars as pl
+
+from connote.lexicon.corrections import corrected
+from connote.lexicon.matcher import Matcher
+from connote.lexicon.rules import REPEATED
+from connote.lexicon.table import GENERAL, IS_PHRASE, SCHEMA, SIGN, completed, holds_any, with_probabilities
+from connote.methods.materials import Materials
+from connote.methods.word_evidence import WordEvidence
+from connote.runtime.kernels import Array
+from connote.store.corpus import Block
+from connote.text.tags import ANY
+
+SEED_SCALE = 0.8
+IDLE = 0.1  # a neutral word that the corpus lacks is left out unless it adds this much to a score or the band
+IS_SPECIAL = IS_PHRASE | (pl.col("pos") != ANY)
+
+
+def known_entries(materials: Materials) -> pl.DataFrame:
+    """The seed's entries, under the bundled lexicon's, under the corrections."""
+    language, fixes = materials.language, materials.corrections
+    known = completed(materials.seeds.with_columns(pl.col("score") * SEED_SCALE), language)
+    if materials.bundled is not None:
+        bundled = materials.bundled.select(*SCHEMA).filter(~holds_any(materials.ignored))
+        bundled = bundled.with_columns(pl.col("source").replace("learned", "bundled"))
+        known = pl.concat([bundled, known]).unique(["word", "pos"], keep="first", maintain_order=True)
+    # A corrected word must not hide inside a phrase that was fitted before the correction.
+    stale = IS_PHRASE & holds_any(fixes["word"].to_list()) & (pl.col("source") == "bundled")
+    return corrected(known.filter(~stale).with_columns(pl.col("label").alias(GENERAL)), fixes, language)
+
+
+def all_entries(materials: Materials, known: pl.DataFrame, found: WordEvidence, guesses: Array) -> pl.DataFrame:
+    """Known and new entries, each with its score to `start` from and its `row` in the evidence."""
+    words, plain = found.words.with_row_index("row"), known.filter(pos=ANY)
+    new = with_probabilities(words, guesses).join(plain, on="word", how="anti", maintain_order="left")
+    lean = pl.col("positive") - pl.col("negative")
+    of_its_word = pl.col("word").str.strip_prefix("#").replace_strict(plain["word"], plain["score"], default=None)
+    new = new.filter(pl.col("count") > 0).with_columns(
+        score=of_its_word.fill_null(2 * lean.sign() * (lean.abs() - 0.3).clip(0))
+    )
+    known = known.drop("count").join(words.drop("pos"), on="word", how="left", maintain_order="left")
+    entries = pl.concat([completed(new, materials.language, "learned"), known], how="diagonal")
+    return entries.with_columns(start="score", count=pl.col("count").fill_null(0))
+
+
+def counted(materials: Materials, entries: pl.DataFrame) -> pl.DataFrame:
+    """Count the posts that hold each phrase and tagged word."""
+    special, corpus = entries.select(IS_SPECIAL).to_series().to_numpy(), materials.corpus
+    matcher = Matcher(entries["word"].filter(special), entries["pos"].filter(special), materials.language)
+
+    def count(block: Block) -> Array:
+        matches = block.matches(matcher, corpus.vocabulary)
+        return np.bincount(matches.entries[matches.rules & REPEATED == 0], minlength=int(special.sum()))
+
+    counts = entries["count"].to_numpy().copy()
+    counts[special] = corpus.total(count)
+    return entries.with_columns(count=counts)
+
+
+def trimmed(materials: Materials, entries: pl.DataFrame) -> pl.DataFrame:
+    unseen = pl.col("count") == 0
+    if materials.bundled is not None:
+        inherited = unseen & (pl.col("source") == "seed")
+        entries = entries.with_columns(source=pl.when(inherited).then(pl.lit("bundled")).otherwise("source"))
+    idle = unseen & (SIGN == 0) & (pl.max_horizontal(pl.col("score", "band").abs()) < IDLE)
+    # The entry for any tag stays with a word's tagged ones, as does a phrase that hides its words.
+    idle &= ~IS_SPECIAL.any().over("word") & (pl.col("source") == "bundled")
+    return entries.filter(~idle).select(*SCHEMA, GENERAL)
