@@ -27,6 +27,7 @@ TIME = (
     "time",
 )
 ID = ("id", "id_str tweet_id post_id status_id comment_id review_id")
+PROSE = r"\p{L}\S*\s+\S+\s+\p{L}"  # three words
 SENTIMENT140 = ["label", "id", "created_at", "query", "user", "text"]
 
 
@@ -47,6 +48,19 @@ def unnamed(rows: list[list[str]]) -> list[str]:
     return [f"column_{k + 1}" for k in range(max(map(len, rows), default=1))]
 
 
+def _is_value(cell: str) -> bool:
+    return cell.strip().lower() in CLASS_NAMES or bool(re.match(r"\s*-?\d", cell))
+
+
+def _is_header(row: list[str], below: list[list[str]]) -> bool:
+    """Of a row whose names are not known: it has a name over numbers or labels, or nothing that looks like data."""
+    for k, cell in enumerate(row):
+        cells = [other[k] for other in below if other[k:] and other[k].strip()]
+        if cell.strip() and not _is_value(cell) and len(cells) > 1 and all(map(_is_value, cells)):
+            return True
+    return not any(_is_value(cell) or len(cell.split()) > 3 for cell in row)
+
+
 def header_of(rows: list[list[str]], reading: Reading) -> tuple[int, list[str]]:
     """How many rows come before the data, and the columns' names."""
     filled = [(k, row) for k, row in enumerate(rows) if any(cell.strip() for cell in row)]
@@ -62,29 +76,45 @@ def header_of(rows: list[list[str]], reading: Reading) -> tuple[int, list[str]]:
         ):
             return k + 1, row
     usual = sorted(widths)[len(widths) // 2]
-    k, row = next(pair for pair, width in zip(filled, widths, strict=True) if width >= usual or width > 1)
+    k, row = next(pair for pair, width in zip(filled, widths, strict=True) if width >= min(usual, usual // 2 + 2))
+    below = [other for at, other in filled if at > k]
     if len(row) == len(SENTIMENT140) and row[0] in ("0", "2", "4") and row[1].isdigit():
         return k, SENTIMENT140
-    is_data = any(cell.lower() in CLASS_NAMES or re.match(r"-?\d", cell) or len(cell.split()) > 3 for cell in row)
-    if is_data and not KNOWN_NAMES.intersection(map(plain, row)):
-        regular = sum(len(other) == len(row) for _, other in filled) >= 0.9 * len(filled)
-        return (k, unnamed(rows)) if regular else (0, ["text"])
-    return k + 1, row
+    if len(row) > 1 and KNOWN_NAMES.intersection(map(plain, row)):
+        return k + 1, row
+    regular = sum(len(other) == len(row) for other in below) >= 0.9 * len(below)
+    if len(row) > 1 and (regular or usual > 1) and _is_header(row, below):
+        return k + 1, row
+    return (k, unnamed(rows)) if regular and len(row) > 1 else (0, unnamed([]))  # or else a post a line
+
+
+def checked_header(rows: list[list[str]], reading: Reading, source: str) -> tuple[int, list[str]]:
+    """As `header_of`, for what is known to be a table: a short first cell of a lone column could be its name."""
+    skip, names = header_of(rows, reading)
+    first = ",".join(rows[0]).strip() if names == unnamed([]) else ""
+    if not reading.text_column and re.fullmatch(r"\w+( \w+)?", first):
+        if TEXT_NAMES.intersection(re.split(r"[ _]", first.lower())):
+            return 1, [first]
+        raise ConnoteError(
+            f"{source}: {first[:40]!r} could be a header or a post; "
+            f"choose with --text-column {first[:40]!r} or, for no header, --text-column column_1"
+        )
+    return skip, names
 
 
 @dataclass(frozen=True)
 class Columns:
-    text: str | None
+    text: pl.Expr
     label: str | None
-    time: str | None
+    times: tuple[str, ...]  # the first that is filled counts
     id: str | None
     keep: tuple[str, ...]
     platform: Platform | None = None
 
     @property
     def needed(self) -> list[str]:
-        named = [name for name in (self.text, self.label, self.time, self.id) if name]
-        return list(dict.fromkeys([*named, *self.keep, *(self.platform.paths if self.platform else ())]))
+        named = [*self.text.meta.root_names(), self.label, *self.times, self.id, *self.keep]
+        return list(dict.fromkeys(name for name in named if name is not None))
 
 
 def _listed(names: list[str]) -> str:
@@ -127,19 +157,26 @@ def _holds_classes(column: pl.Series) -> bool:
     return _share(column, r"(?i)^\s*(pos(itive)?|neg(ative)?|neu(tral)?)\s*$") > 0.9
 
 
+def _text_column(sample: pl.DataFrame, source: str) -> str:
+    names = sample.columns
+    prose = (name for name in names if len(names) == 1 or _share(sample[name], PROSE) > 0.5)
+    text = _by_name(sample, TEXT, "text", source) or _one(list(prose), "text", source)
+    if text is None:
+        raise ConnoteError(f"{source}: no column looks like text ({_listed(names)}); name one with --text-column")
+    return text
+
+
 def choose_columns(
     sample: pl.DataFrame, reading: Reading, source: str, *, labels: bool, times: bool, keep: tuple[str, ...]
 ) -> Columns:
     names = sample.columns
     platform = None if reading.text_column else platform_of(names)
     text = label = time = None
-    if reading.text_column:
-        text = _given(names, reading.text_column, source)
-    elif platform is None:
-        prose = [name for name in names if len(names) == 1 or _share(sample[name], r"\p{L}\S*\s+\S+\s+\p{L}") > 0.5]
-        text = _by_name(sample, TEXT, "text", source) or _one(prose, "text", source)
-        if text is None:
-            raise ConnoteError(f"{source}: no column looks like text ({_listed(names)}); name one with --text-column")
+    if platform:
+        post = platform.post()
+    else:
+        text = _given(names, reading.text_column, source) if reading.text_column else _text_column(sample, source)
+        post = pl.col(text)
     if labels and reading.label_column:
         label = _given(names, reading.label_column, source)
     elif labels:
@@ -151,4 +188,5 @@ def choose_columns(
         time = _by_name(sample, TIME, "time", source)
     known = platform and next((path for path in platform.id if path in names), None)
     kept = tuple(_given(names, name, source) for name in keep)
-    return Columns(text, label, time, known or _by_name(sample, ID, "id", source), kept, platform)
+    dated = (time,) if time else platform.time if platform and times else ()
+    return Columns(post, label, dated, known or _by_name(sample, ID, "id", source), kept, platform)

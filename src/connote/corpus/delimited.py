@@ -6,12 +6,14 @@ import re
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 
-from connote.corpus.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB, Tally
+from connote.corpus.streams import count
+from connote.corpus.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB, SKIPPED, Tally
 from connote.errors import ConnoteError
 
 SEPARATORS = "\t,;|"
@@ -28,6 +30,13 @@ def _lines(chunks: Iterator[bytes]) -> Iterator[str]:
         yield from io.StringIO(chunk.decode("utf-8", "surrogateescape"), newline="")
 
 
+def _loose_cells(line: str, separator: str) -> list[str]:
+    """The cells of a line whose inner quotes were not doubled."""
+    edge = re.escape(separator)
+    cells = re.findall(f'{edge}(?:"((?:(?!{edge}").)*?)"(?={edge}|$)|([^{edge}]*))', separator + line.rstrip("\r\n"))
+    return [quoted.replace('\\"', '"') or bare for quoted, bare in cells]
+
+
 def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], list[str]]]:
     """Each record's cells and lines. Where the quotes don't follow CSV's rules, they are text."""
     again: list[str] = []
@@ -42,6 +51,10 @@ def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], 
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
+                # Most TSV is written without quoting, and a post that opens a quote would swallow the next ones.
+                spans_lines = separator == "\t" and len(taken) > 1 and len(cells) > 1
+                if spans_lines and all(line.count("\t") == len(cells) - 1 for line in taken):
+                    raise csv.Error
                 yield cells, taken.copy()
                 taken.clear()
             return
@@ -49,7 +62,7 @@ def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], 
             unclosed += len(taken) - 1
             if unclosed > 100 * LONGEST_RECORD:
                 raise ConnoteError("too many quotes are never closed; export the table again") from None
-            yield taken[0].rstrip("\r\n").split(separator), taken[:1]
+            yield _loose_cells(taken[0], separator), taken[:1]
             again.extend(reversed(taken[1:]))
             taken.clear()
 
@@ -68,19 +81,27 @@ def separator_of(chunk: bytes) -> str:
     return max(SEPARATORS, key=regularity)
 
 
-def _distinct(names: list[str]) -> list[str]:
+def distinct(names: list[str]) -> list[str]:
     names = [name.strip() or f"column_{k + 1}" for k, name in enumerate(names)]
     return [name if name not in names[:k] else f"{name}_{k + 1}" for k, name in enumerate(names)]
 
 
 def _without_blank_rows(frame: pl.DataFrame, tally: Tally) -> pl.DataFrame:
-    blank = frame
-    for name in frame.columns:
-        blank = blank.filter(pl.col(name).is_null() | (pl.col(name).str.strip_chars_start() == ""))
-        if blank.is_empty():
+    texts = (column for column in frame if column.name != SKIPPED)
+    if any(not column.has_nulls() and str(column.min()) >= "!" for column in texts):  # the usual case, quickly
+        return frame
+    blank = pl.repeat(True, len(frame), eager=True)
+    for column in frame:
+        if column.name == SKIPPED:
+            blank &= ~column
+        elif frame.width - (SKIPPED in frame.columns) == 1:  # there, "" is how pandas writes an empty text
+            blank &= column.is_null()
+        else:
+            blank &= (column.str.strip_chars_start().str.len_bytes() == 0).fill_null(True)
+        if not blank.any():
             return frame
-    tally.drop("blank row", len(blank))
-    return frame.filter(pl.any_horizontal(pl.all().str.strip_chars_start() != "").fill_null(False))
+    tally.drop("blank row", int(blank.sum()))
+    return frame.filter(~blank)
 
 
 def _quoted_ends(chunk: bytes, separator: str) -> int:
@@ -98,44 +119,59 @@ def _quoted_ends(chunk: bytes, separator: str) -> int:
     return end
 
 
-def _lenient(chunks: Iterator[bytes], separator: str, names: list[str], line: int, name: str) -> Iterator[pl.DataFrame]:
-    """Record by record, for what polars refuses."""
-    rows: list[list[str | None]] = []
-    size = 0
-    for cells, lines in _records(_lines(chunks), separator):
-        if len(names) == 1:
-            cells = [separator.join(cells) if len(cells) < 2 else "".join(lines).rstrip("\r\n")]
-        if re.search("[\ud800-\udfff]", "".join(lines)):
-            raise ConnoteError(f"{name}, line {line}: not UTF-8 like the lines before it; try --encoding")
-        if any(cell.strip() for cell in cells[len(names) :]):
-            raise ConnoteError(
-                f"{name}, line {line}: {len(cells)} cells under {len(names)} columns; "
-                f"put quotes around text that holds {separator!r}"
-            )
-        rows.append([*cells[: len(names)], *[None] * (len(names) - len(cells))])
-        line, size = line + len(lines), size + sum(map(len, lines))
-        if size > 4 * MB:
-            yield pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row")
-            rows, size = [], 0
-    yield pl.DataFrame(rows, schema=dict.fromkeys(names, pl.String), orient="row")
+@dataclass
+class _Table:
+    name: str
+    separator: str
+    names: list[str]
+    line: int
+    tally: Tally
 
+    def row(self, cells: list[str], text: str) -> list[str | bool | None]:
+        width, fault = len(self.names), None
+        if width == 1 and len(cells) > 1:
+            cells = [text.rstrip("\r\n")]
+        if re.search("[\ud800-\udfff]", text):
+            fault = "not UTF-8 like the other lines (see --encoding)"
+        elif any(cell.strip() for cell in cells[width:]):
+            fault = f"{len(cells)} cells under {width} columns (put quotes around text that holds {self.separator!r})"
+        if fault:
+            self.tally.damaged(self.name, f"line {self.line}", fault)
+        cells = [] if fault else cells[:width]
+        return [*cells, *[None] * (width - len(cells)), fault is not None]
 
-def _frames(chunks: Iterator[bytes], separator: str, names: list[str], line: int, name: str) -> Iterator[pl.DataFrame]:
-    schema = dict.fromkeys(names, pl.String)
-    rest = b""
-    for chunk in chunks:
-        rest += chunk
-        end = _quoted_ends(rest, separator)
-        if end < 0 or len(rest) > LONGEST_LINE or (b"\n" not in rest and b"\r" in rest):
-            break
-        try:
-            frame = pl.read_csv(rest[:end], has_header=False, separator=separator, schema=schema, raise_if_empty=False)
-        except pl.exceptions.PolarsError:
-            break
-        yield frame
-        line, rest = line + rest.count(b"\n", 0, end), rest[end:]
-    if rest:
-        yield from _lenient(chain([rest], chunks), separator, names, line, name)
+    def lenient(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
+        """Record by record, for what polars refuses."""
+        schema = {**dict.fromkeys(self.names, pl.String), SKIPPED: pl.Boolean}
+        rows, size = [], 0
+        for cells, lines in _records(_lines(chunks), self.separator):
+            rows.append(self.row(cells, text := "".join(lines)))
+            self.line, size = self.line + len(lines), size + len(text) + 16 * len(schema)
+            if size > 4 * MB:
+                yield pl.DataFrame(rows, schema=schema, orient="row")
+                rows, size = [], 0
+        yield pl.DataFrame(rows, schema=schema, orient="row")
+
+    def frames(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
+        schema, separator = dict.fromkeys(self.names, pl.String), self.separator
+        rest = b""
+        for chunk in chunks:
+            rest += chunk
+            end = _quoted_ends(rest, separator)
+            if end < 0 or len(rest) > LONGEST_LINE or (b"\n" not in rest and b"\r" in rest):
+                break
+            whole = rest[:end]
+            try:
+                frame = pl.read_csv(whole, has_header=False, separator=separator, schema=schema, raise_if_empty=False)
+            except pl.exceptions.PolarsError:
+                break
+            lines = count(whole, b"\n")
+            if separator == "\t" and len(frame) < lines and count(whole, b"\t") > len(frame) * (frame.width - 1):
+                break  # a quote may have swallowed rows
+            yield frame
+            self.line, rest = self.line + lines, rest[end:]
+        if rest:
+            yield from self.lenient(chain([rest], chunks))
 
 
 def read_delimited(chunks: Iterator[bytes], find: FindHeader, name: str, tally: Tally) -> Iterator[pl.DataFrame]:
@@ -147,7 +183,8 @@ def read_delimited(chunks: Iterator[bytes], find: FindHeader, name: str, tally: 
     skip, names = find([cells for cells, _ in head])
     skipped = [line for _, lines in head[:skip] for line in lines]
     first = first[len("".join(skipped).encode("utf-8", "surrogateescape")) :]
-    for frame in _frames(chain([first], chunks), separator, _distinct(names), len(skipped) + 1, name):
+    table = _Table(name, separator, distinct(names), len(skipped) + 1 + bool(hint), tally)
+    for frame in table.frames(chain([first], chunks)):
         yield _without_blank_rows(frame, tally)
 
 
@@ -165,10 +202,14 @@ def read_workbook(data: bytes, find: FindHeader, sheet: str | None, name: str, t
         sheets = {title: book.load_sheet(title, header_row=None, dtypes="string").to_polars() for title in titles}
     except (zipfile.BadZipFile, fastexcel.FastExcelError) as error:
         raise ConnoteError(f"{name} is not a readable workbook: {str(error).splitlines()[0]}") from error
+    if not sheets:
+        raise ConnoteError(f"{name} has no sheet {sheet!r}; it has {', '.join(book.sheet_names)}")
     filled = [frame for frame in sheets.values() if not frame.is_empty()]
-    if len(filled) != 1:
-        raise ConnoteError(f"{name} has the sheets {', '.join(book.sheet_names)}; choose one with data by --sheet")
+    if not filled:
+        return pl.DataFrame(schema={"text": pl.String})
+    if len(filled) > 1:
+        raise ConnoteError(f"{name} has the sheets {', '.join(book.sheet_names)}; choose one with --sheet")
     skip, names = find([list(row) for row in filled[0].head(HEAD_ROWS).fill_null("").rows()])
     frame = filled[0].slice(skip)
-    frame.columns = _distinct([*names, *[""] * frame.width][: frame.width])
+    frame.columns = distinct([*names, *[""] * frame.width][: frame.width])
     return _without_blank_rows(frame, tally)

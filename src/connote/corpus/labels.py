@@ -42,7 +42,7 @@ def _canonical(value: str) -> str:
 
 def _meanings(label_values: str | None) -> dict[str, float | None]:
     meanings: dict[str, float | None] = {**CLASS_NAMES, **dict.fromkeys(MISSING)}
-    for pair in label_values.split(",") if label_values else ():
+    for pair in str(label_values).split(",") if label_values else ():
         value, _, meaning = map(_canonical, pair.rpartition("="))
         if meaning not in CLASS_NAMES and meaning != "skip":
             raise ConnoteError(f"{pair!r} must end in =negative, =neutral, =positive or =skip, {EXAMPLE}")
@@ -70,8 +70,8 @@ def parse_labels(column: pl.Series, label_values: str | None, source: str) -> tu
             f"--label-values {unknown[0][:40]!r}=skip (or =negative, =neutral, =positive), or choose --label-column"
         )
     ratings = table.select(pl.when(~pl.col("known")).then("rating")).to_series()
-    label, rating = (cells.replace_strict(spelled, new, default=None) for new in (table["label"], ratings))
-    return label.cast(pl.Float32), rating.cast(pl.Float32)
+    places = cells.cast(pl.Enum(spelled)).to_physical()
+    return table["label"].gather(places), ratings.gather(places)
 
 
 @dataclass
@@ -93,15 +93,15 @@ class Scale:
     def ends(self, source: str) -> tuple[float, float]:
         """The numbers that mean wholly negative and wholly positive."""
         low, high = min(self.values), max(self.values)
-        if low < 0 and high <= 10 and low >= -10:
+        if -10 <= low < 0 and high <= 10 and not (low == -1 and high > 1):  # there -1 may mean "unknown"
             return -max(-low, high), max(-low, high)
         if low >= 0 and high <= 1:
             return 0, 1
         if low == 0 and high == 4:
             return 0, 4
-        if low >= 0.5 and 3 < high <= 5:
+        if (low >= 0.5 and 4 < high <= 5) or low == high == 4:
             return 1, 5
-        if low >= 0 and 5 < high <= 10:
+        if low >= 0 and 8 < high <= 10:
             return 1, 10
         shown = ", ".join(f"{value:g}" for value in sorted(self.values)[:8])
         raise ConnoteError(f"{source}: the labels {shown} could mean several things; say what, {EXAMPLE}")

@@ -20,35 +20,9 @@ def packed(name: str) -> int:
 
 _ENTITIES = sorted((packed(name), code) for name, code in (name2codepoint | {"apos": 39}).items())
 ENTITY_NAMES, ENTITY_CODES = (np.array(column) for column in zip(*_ENTITIES, strict=True))
-BLOCK_TAGS = np.sort(
-    [
-        packed(tag)
-        for tag in [
-            "p",
-            "br",
-            "div",
-            "li",
-            "ul",
-            "ol",
-            "blockquote",
-            "pre",
-            "hr",
-            "tr",
-            "td",
-            "table",
-            "h1",
-            "h2",
-            "h3",
-            "h4",
-        ]
-    ]
-)
-INLINE_TAGS = np.sort(
-    [
-        packed(tag)
-        for tag in ["a", "b", "i", "u", "em", "strong", "span", "img", "code", "font", "small", "sub", "sup", "del"]
-    ]
-)
+_BLOCK = "p br div li ul ol blockquote pre hr tr td table h1 h2 h3 h4"
+_INLINE = "a b i u em strong span img code font small sub sup del"
+BLOCK_TAGS, INLINE_TAGS = (np.sort([packed(tag) for tag in tags.split()]) for tags in (_BLOCK, _INLINE))
 AMP, HTTP, HTTPS = packed("amp"), packed("http"), packed("https")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 # Keys under which a page or an export lists its records.
-CONTAINERS = ("data", "orderedItems", "statuses", "tweets", "posts", "feed", "items", "results", "records")
+CONTAINERS = ("data", "orderedItems", "statuses", "tweets", "posts", "feed", "items", "results", "records", "children")
 # A page of results that lists nothing.
 PAGE_KEYS = frozenset({"meta", "errors", "includes"})
 
@@ -21,10 +21,6 @@ class Platform:
     requires: dict[str, str] = field(default_factory=dict)
     gone: tuple[str, ...] = ()  # what stands in place of deleted text
     remove: str | None = None
-
-    @property
-    def paths(self) -> list[str]:
-        return [*self.text, *self.time, *self.id, *self.title, *self.requires]
 
     def post(self) -> pl.Expr:
         """The text, or null for a record that is no post."""
@@ -74,6 +70,7 @@ PLATFORMS = (
         ("uri", "post.uri"),
     ),
     Platform("Mastodon outbox", ("object.content",), ("object.content",), ("published",), ("object.id",)),
+    Platform("Mastodon", ("account.acct",), ("reblog.content", "content"), ("created_at",), ("id",)),
     Platform(
         "Reddit",
         ("subreddit", "selftext", "link_id"),
@@ -89,10 +86,9 @@ PLATFORMS = (
 
 def platform_of(paths: list[str]) -> Platform | None:
     known = set(paths)
-    # A table that someone reshaped may keep a marker and rename the text.
     for platform in PLATFORMS:
-        if known.intersection(platform.markers) and (
-            known.intersection(platform.text + platform.title) or platform.requires
-        ):
+        markers = known.intersection(platform.markers)
+        # A table that someone reshaped may keep a plain marker and rename the text.
+        if markers and (known.intersection(platform.text) or any("." in marker for marker in markers)):
             return platform
     return None

@@ -13,13 +13,22 @@ import numpy as np
 import polars as pl
 
 from connote.corpus import streams
-from connote.corpus.columns import KNOWN_NAMES, TEXT_NAMES, Columns, choose_columns, header_of, plain
+from connote.corpus.columns import (
+    KNOWN_NAMES,
+    SENTIMENT140,
+    TEXT_NAMES,
+    Columns,
+    checked_header,
+    choose_columns,
+    header_of,
+    plain,
+)
 from connote.corpus.dates import Dates
 from connote.corpus.delimited import head_rows, read_delimited, read_workbook, separator_of
 from connote.corpus.labels import Scale, parse_labels, resolved, settle
-from connote.corpus.records import SKIPPED, looks_like_json, read_json
+from connote.corpus.records import looks_like_json, read_json
 from connote.corpus.sources import ROWS, Source, sources_of
-from connote.corpus.tally import LONGEST_POST, MB, Tally
+from connote.corpus.tally import LONGEST_POST, MB, SKIPPED, Tally
 from connote.corpus.writing import unescaped
 from connote.errors import ConnoteError
 from connote.settings import Reading
@@ -27,6 +36,7 @@ from connote.settings import Reading
 BATCH_BYTES = 2 * MB
 POST_OVERHEAD = 32
 KEPT = "kept:"
+NOT_TEXT = (b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")  # old Office files, PDF, PNG, JPEG
 
 
 @dataclass(frozen=True)
@@ -54,14 +64,17 @@ class _SourceReader:
         self.columns: Columns | None = None
         self.dates = Dates(request.reading.date_order, self.name)
         self.path = source.path or source.name
-        self.escaped = False
+        self.escaped = self.is_dump = False
 
-    def choose(self, sample: pl.DataFrame) -> list[str]:
+    def settled(self, sample: pl.DataFrame) -> Columns:
         wants = self.request
         self.columns = self.columns or choose_columns(
             sample, self.reading, self.name, labels=wants.labels, times=wants.times, keep=wants.keep
         )
-        return self.columns.needed
+        return self.columns
+
+    def choose(self, sample: pl.DataFrame) -> list[str]:
+        return self.settled(sample).needed
 
     def parquet(self, source: str | bytes) -> Iterator[pl.DataFrame]:
         try:
@@ -73,12 +86,17 @@ class _SourceReader:
             raise ConnoteError(f"{self.name} is not a whole Parquet file: {str(error).splitlines()[0]}") from error
 
     def is_table(self, start: bytes) -> bool:
-        """Whether a file whose name doesn't say so starts with a header."""
+        """Whether a file whose name doesn't say so is a table, and not a post a line."""
         wanted = {plain(self.reading.text_column)} if self.reading.text_column else TEXT_NAMES
-        rows = [cells for cells, _ in head_rows(start, separator_of(start))]
-        skip, names = header_of(rows, self.reading)
-        named = wanted.intersection(map(plain, names)) and (len(names) > 1 or skip == 1)
-        return bool(named and (len(KNOWN_NAMES.intersection(map(plain, names))) > 1 or len(set(map(len, rows))) <= 2))
+        rows = head_rows(start, separator := separator_of(start))
+        skip, names = header_of([cells for cells, _ in rows], self.reading)
+        widths = [len(cells) for cells, _ in rows[skip:] if cells]
+        regular = len(names) > 1 and widths.count(len(names)) >= 0.9 * len(widths)
+        if wanted.intersection(map(plain, names)) and skip:
+            return regular or skip == 1 or len(KNOWN_NAMES.intersection(map(plain, names))) > 1
+        # In prose a blank follows the comma.
+        is_prose = len(rows) < 2 or f"{separator} " in re.sub('"[^"]*"', "", "".join(rows[0][1]))
+        return names == SENTIMENT140 or (regular and not is_prose)
 
     def lines(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
         for chunk in chunks:
@@ -90,23 +108,26 @@ class _SourceReader:
 
     def file(self, stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
         path, kind, magic = self.path, streams.extension(self.source.name), stream.peek(4)[:4]
-        find = partial(header_of, reading=self.reading)
+        find = partial(checked_header, reading=self.reading, source=self.name)
         if magic == b"PAR1" or kind == "parquet":
             direct = self.source.is_file and stream.seekable() and isinstance(stream.raw, io.FileIO)
             yield from self.parquet(path if direct else streams.whole(streams.pieces_of(stream), self.name))
             return
-        if magic == b"PK\x03\x04":
+        if magic.startswith(NOT_TEXT):
+            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx")
+        if magic == b"PK\x03\x04" or kind == "xlsx":
             data = streams.whole(streams.pieces_of(stream), self.name)
             yield read_workbook(data, find, self.reading.sheet, self.name, self.tally)
             return
         pieces = streams.as_utf8(stream, self.name, self.reading.encoding)
         first = next(pieces, b"")
         pieces = chain([first], pieces)
-        if first.count(b"\0", 0, 4096) > 8 or magic == b"\xd0\xcf\x11\xe0" or magic == b"%PDF":
-            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx, or name its --encoding")
         if not re.search(rb"\S", first):
             return
+        if first.count(b"\0", 0, 4096) > 8 and not looks_like_json(first):
+            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx, or name its --encoding")
         if looks_like_json(first) or kind in ("json", "jsonl", "ndjson"):
+            self.is_dump = True
             yield from read_json(pieces, self.choose, self.name, self.tally)
         elif kind in ("csv", "tsv", "tab") or self.is_table(first):
             self.escaped = True
@@ -121,42 +142,48 @@ class _SourceReader:
             with streams.opened(self.path) as stream:
                 yield from self.file(stream)
 
+    def cells(self, column: pl.Series) -> pl.Series:
+        return unescaped(column) if self.escaped else column
+
     def posts(self, frame: pl.DataFrame, first_row: int) -> pl.DataFrame:
-        absent = [name for name in self.choose(frame) if name not in frame.columns]
-        columns = self.columns
-        assert columns is not None
-        frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
-        source = frame[columns.text] if columns.text else frame.select(columns.platform.post()).to_series()  # type: ignore[union-attr]
+        columns = self.settled(frame)
+        if absent := set(columns.needed).difference(frame.columns):
+            frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
+        source = frame.select(columns.text).to_series()
         if source.dtype.is_nested() or source.dtype == pl.Object:
             raise ConnoteError(f"{self.name}: the column {source.name!r} holds no text; choose with --text-column")
-        text = (source.fill_nan(None) if source.dtype.is_float() else source).cast(pl.String)
-        out = {"row": pl.int_range(first_row, first_row + len(frame), eager=True)}
-        out["text"] = unescaped(text) if self.escaped else text
+        out = {"row": pl.Series(np.arange(first_row, first_row + len(frame), dtype=np.int64))}
+        out["text"] = self.cells((source.fill_nan(None) if source.dtype.is_float() else source).cast(pl.String))
         if columns.id:
-            out["id"] = frame[columns.id]
+            out["id"] = self.cells(frame[columns.id])
         if columns.label:
             out["label"], out["rating"] = parse_labels(frame[columns.label], self.reading.label_values, self.name)
-        if self.request.times and (columns.time or columns.platform):
-            written = frame.select(pl.coalesce(columns.time or columns.platform.time)).to_series()  # type: ignore[union-attr]
+        if columns.times:
+            written = frame.select(pl.coalesce(columns.times)).to_series()
             out["time"] = self.dates.parse(written)
             self.tally.notes["dates that could not be read"] += out["time"].null_count() - written.null_count()
         for name, column in zip(self.request.keep, columns.keep, strict=True):
-            out[KEPT + name] = unescaped(frame[column]) if self.escaped else frame[column]
+            out[KEPT + name] = self.cells(frame[column])
         posts = pl.DataFrame(out)
         if SKIPPED in frame.columns:
             posts = posts.filter(~frame[SKIPPED])
-        if columns.platform:
+        if columns.platform and self.is_dump:  # a table's rows all stay, so that scores line up with it
             self.tally.drop("not a post", posts["text"].null_count())
             posts = posts.drop_nulls("text")
         return posts
 
     def batches(self) -> Iterator[Batch]:
         row = self.source.rows[0]
-        is_first = row == 0
+        is_first, earlier = row == 0, self.tally.dropped["damaged"]
         for frame in self.frames():
             if frame.is_empty():
                 continue
-            posts = self.posts(frame, row)
+            try:
+                posts = self.posts(frame, row)
+            except pl.exceptions.PolarsError as error:  # such as lists for labels, or bytes that are no text
+                raise ConnoteError(
+                    f"{self.name} has a column of the wrong type: {str(error).splitlines()[0]}"
+                ) from error
             row += len(frame)
             self.tally.read += len(posts)
             sizes = posts["text"].str.len_bytes().fill_null(0).to_numpy()
@@ -172,6 +199,10 @@ class _SourceReader:
                 if end > start:
                     yield Batch(self.source.name, posts.slice(start, end - start), is_first)
                     is_first = False
+        if 2 * (damaged := self.tally.dropped["damaged"] - earlier) > row:
+            raise ConnoteError(
+                f"{self.name} is mostly damaged: {damaged:,} of {row:,} records can't be read ({self.tally.damage[-1]})"
+            )
 
 
 def read_batches(sources: list[Source], request: Request, tally: Tally) -> Iterator[Batch]:

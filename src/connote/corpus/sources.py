@@ -4,14 +4,17 @@ import glob
 import io
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
+from connote.corpus.delimited import distinct
+from connote.corpus.records import flattened
 from connote.corpus.streams import STDIN, extension
 from connote.errors import ConnoteError
 
@@ -36,7 +39,7 @@ class Source:
 
 def _is_data(path: Path) -> bool:
     named = extension(path.name) in EXTENSIONS or path.suffix in COMPRESSED
-    return named and path.is_file() and not path.name.startswith((".", "~$")) and not path.name.endswith(".card.json")
+    return named and path.is_file() and not re.match(r"(?i)\.|~\$|(readme|licen[cs]e)\b|.*\.card\.json$", path.name)
 
 
 def files(pattern: str) -> list[str]:
@@ -56,11 +59,13 @@ def files(pattern: str) -> list[str]:
 
 
 def _names_files(item: Any) -> bool:
-    """In a list, a string is a post unless it has a data file's extension, and exists or has no blanks."""
+    """In a list, a string is a post unless it is a path that exists, or a data file's name without blanks."""
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
-    named = extension(item) in EXTENSIONS or item.endswith(COMPRESSED)
-    return named and "://" not in item and (os.path.exists(item) or not re.search(r"\s", item))
+    named = (extension(item) in EXTENSIONS or item.endswith(COMPRESSED)) and "://" not in item
+    if named or re.search(r"\w[/\\]", item):
+        return os.path.exists(item) or (named and not re.search(r"\s", item))
+    return False
 
 
 def _cell(value: Any) -> str | None:
@@ -75,29 +80,42 @@ def _cell(value: Any) -> str | None:
 def _column(name: str, values: list[Any]) -> pl.Series:
     try:
         return pl.Series(name, values, dtype=pl.String)
-    except (TypeError, UnicodeError):
+    except (TypeError, ValueError):
         return pl.Series(name, [_cell(value) for value in values], dtype=pl.String)
 
 
 def _from_items(items: Iterator[Any]) -> Iterator[pl.DataFrame]:
-    names: list[str] = []
+    """Texts, records, or the chunks of a table."""
+    start = list(islice(items, 1))
+    items = chain(start, items)
+    if start and table_of(start[0]) is not None:
+        yield from (table for table in map(table_of, items) if table is not None)
     while some := list(islice(items, ROWS)):
-        if isinstance(some[0], dict):
-            names = names or list(dict.fromkeys(key for record in some for key in record))
-            yield pl.DataFrame([_column(name, [record.get(name) for record in some]) for name in names])
-        elif isinstance(some[0], list | tuple):
+        kind = next((item for item in some if item is not None), None)
+        if isinstance(kind, dict):
+            records = [dict(flattened(item)) if isinstance(item, dict) else {} for item in some]
+            names = dict.fromkeys(chain.from_iterable(records))
+            yield pl.DataFrame([_column(name, [record.get(name) for record in records]) for name in names])
+        elif isinstance(kind, list | tuple | np.ndarray):
             raise ConnoteError("posts must be texts or dicts, not lists; for several columns pass a table")
         else:
             yield _column("text", some).to_frame()
 
 
-def _from_pandas(column: Any) -> pl.Series:
-    name = str(column.name)
+def _from_pandas(name: str, column: Any) -> pl.Series:
     if hasattr(column.array, "__arrow_c_stream__") or hasattr(column.array, "_pa_array"):
         return pl.Series(name, column)
-    if getattr(column.dtype, "kind", "O") in "iuf" and not hasattr(column.dtype, "na_value"):
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "iufb":
         return pl.Series(name, column.to_numpy(), nan_to_null=True)
     return _column(name, column.tolist())
+
+
+def _from_dict(columns: dict[Any, Any]) -> Iterator[pl.DataFrame]:
+    if any(isinstance(cells, str) or not isinstance(cells, Sized) for cells in columns.values()):
+        return _from_items(iter([columns]))
+    if len({len(cells) for cells in columns.values()}) > 1:
+        raise ConnoteError(f"the columns {', '.join(map(str, columns))} differ in length")
+    return iter([pl.DataFrame([_column(str(name), list(cells)) for name, cells in columns.items()])])
 
 
 def table_of(posts: Any) -> pl.DataFrame | None:
@@ -105,9 +123,10 @@ def table_of(posts: Any) -> pl.DataFrame | None:
     if isinstance(posts, pl.LazyFrame):
         return posts.collect()
     if type(posts).__module__.startswith("pandas") and hasattr(posts, "columns"):
-        return pl.DataFrame([_from_pandas(column) for _, column in posts.items()])
+        names = distinct([str(name) for name in posts.columns])
+        return pl.DataFrame([_from_pandas(name, posts.iloc[:, k]) for k, name in enumerate(names)])
     if type(posts).__module__.startswith("pandas") and hasattr(posts, "array"):
-        posts = _from_pandas(posts)
+        posts = _from_pandas("text", posts)
     elif not isinstance(posts, pl.DataFrame) and any(hasattr(posts, f"__arrow_c_{k}__") for k in ("stream", "array")):
         posts = pl.Series(posts)
     if isinstance(posts, pl.Series):
@@ -121,7 +140,7 @@ def sources_of(posts: Any) -> list[Source]:
     if (table := table_of(posts)) is not None:
         return [Source("the table", [table])]
     if isinstance(posts, dict):
-        return [Source("the table", [pl.DataFrame([_column(name, list(cells)) for name, cells in posts.items()])])]
+        return [Source("the table", list(_from_dict(posts)))]
     if isinstance(posts, list | tuple) and posts:
         if all(isinstance(item, Source) for item in posts):
             return list(posts)

@@ -14,6 +14,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
 from typing import IO, Any
 
+import numpy as np
+
 from connote.corpus.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB
 from connote.errors import ConnoteError
 
@@ -24,7 +26,8 @@ else:
 
 CHUNK = 4 * MB
 STDIN = "-"
-ENCODINGS = ["utf_16", "cp1252", "cp1251"]
+ENCODINGS = ["cp1252", "cp1251"]
+SIGNS = bytes(range(0x80, 0xC0))
 DECOMPRESSORS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d(1AY|\x17rE)": bz2.open,
@@ -57,6 +60,11 @@ def opened(path: str) -> Iterator[io.BufferedReader]:
         raise ConnoteError(f"{path}: {error.strerror or error}") from error
 
 
+def count(data: bytes, byte: bytes) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
+
+
 def whole(pieces: Iterator[bytes], name: str) -> bytes:
     held = io.BytesIO()
     for piece in pieces:
@@ -72,20 +80,26 @@ def pieces_of(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(lambda: stream.read(CHUNK), b"")
 
 
-def _encoding_of(piece: bytes, name: str) -> str:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(piece, final=len(piece) < CHUNK)
-    except UnicodeDecodeError:
-        from charset_normalizer import from_bytes
+def _unfit(text: str, encoding: str) -> int:
+    return len(text) - len(text.encode(encoding, "ignore").decode(encoding))
 
-        if piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-            return "utf-16"
-        telling = b"\n".join(islice((line for line in piece.splitlines() if not line.isascii()), 500))
-        match = from_bytes(telling, cp_isolation=ENCODINGS[1:], threshold=1, language_threshold=0).best()
-        if match is None:
-            raise ConnoteError(f"{name} is not text in a known encoding; name one with --encoding") from None
-        return match.encoding
-    return "utf-8"
+
+def _encoding_of(piece: bytes, name: str) -> str:
+    if piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # UTF-8 with a few broken bytes is still UTF-8; read as anything else, every accent and emoji would be wrong.
+    text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(piece, final=len(piece) < CHUNK)
+    if 2 * _unfit(text, "utf-8") <= _unfit(text, "ascii"):
+        return "utf-8"
+    from charset_normalizer import from_bytes
+
+    telling = b"\n".join(islice((line for line in piece.splitlines() if not line.isascii()), 500))
+    # Only letters tell the two apart, and the library overlooks a text of few.
+    matches = from_bytes(telling.translate(None, SIGNS)[: 1 << 14] * 4, cp_isolation=ENCODINGS, threshold=9)
+    if not matches:
+        raise ConnoteError(f"{name} is not text in a known encoding; name one with --encoding")
+    # The library's own ranking guesses at the language too, and takes a short Spanish text for Russian.
+    return min((m.chaos, ENCODINGS.index(fit), fit) for m in matches for fit in m.could_be_from_charset)[2]
 
 
 def as_utf8(stream: io.BufferedReader, name: str, encoding: str | None) -> Iterator[bytes]:
@@ -98,6 +112,7 @@ def as_utf8(stream: io.BufferedReader, name: str, encoding: str | None) -> Itera
             yield piece
             continue
         try:
+            "".encode(encoding or "utf-8")  # refuses codecs that are not for text, such as zip
             codec = codecs.lookup(encoding or _encoding_of(piece, name))
             if codec.name == "utf-8":
                 yield piece if number else piece.removeprefix(codecs.BOM_UTF8)

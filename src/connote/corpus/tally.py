@@ -12,6 +12,7 @@ LONGEST_LINE = 32 * MB
 LARGEST_DOCUMENT = 512 * MB  # what must be held whole: one JSON value, or a workbook once unzipped
 DEEPEST_JSON = 200
 SHOWN_DAMAGE = 5
+SKIPPED = "\0skipped"  # a column that marks the records which are counted as dropped, but keep their positions
 
 
 @dataclass
@@ -27,10 +28,10 @@ class Tally:
         if count:
             self.dropped[reason] += int(count)
 
-    def damaged(self, name: str, line: int, cause: str) -> None:
+    def damaged(self, name: str, place: str, cause: str) -> None:
         self.drop("damaged", 1)
         if len(self.damage) < SHOWN_DAMAGE:
-            self.damage.append(f"{name}, line {line}: {cause}")
+            self.damage.append(f"{name}, {place}: {cause}")
 
     def add(self, other: "Tally") -> None:
         self.read += other.read

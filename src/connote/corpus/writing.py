@@ -30,7 +30,8 @@ def escaped(column: pl.Series) -> pl.Series:
 
 
 def unescaped(column: pl.Series) -> pl.Series:
-    return column.str.replace(f"^'({FORMULA})", "$1") if column.str.starts_with("'").any() else column
+    pattern, quoted = f"^'({FORMULA})", column.filter(column.str.starts_with("'"))
+    return column.str.replace(pattern, "$1") if quoted.str.contains(pattern).any() else column
 
 
 def format_of(path: PathLike, default: str | None = None) -> str:
@@ -43,8 +44,8 @@ def format_of(path: PathLike, default: str | None = None) -> str:
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
-    """Lists and structs as JSON, for the formats that have only cells."""
-    return frame.with_columns(
+    """Lists, structs and durations as text, for the formats that have only cells."""
+    return frame.with_columns(pl.selectors.duration().dt.to_string()).with_columns(
         pl.struct(v=name).struct.json_encode().str.slice(5).str.strip_suffix("}").alias(name)
         for name, dtype in frame.schema.items()
         if dtype.is_nested()
@@ -56,7 +57,7 @@ def _write_text(frames: Iterable[pl.DataFrame], kind: str, file: IO[bytes]) -> N
         if kind == "jsonl":
             file.write(frame.write_ndjson().encode())
             continue
-        texts = (pl.String, pl.Categorical)
+        texts = (pl.String, pl.Categorical, pl.Enum)
         safe = pl.DataFrame([escaped(c.cast(pl.String)) if c.dtype in texts else c for c in _flat(frame)])
         safe.columns = escaped(pl.Series(safe.columns)).to_list()
         file.write(safe.write_csv(include_header=not number, separator="," if kind == "csv" else "\t").encode())

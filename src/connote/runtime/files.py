@@ -3,7 +3,7 @@
 import os
 import secrets
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from connote.errors import ConnoteError
@@ -33,7 +33,10 @@ def atomic(path: PathLike) -> Iterator[Path]:
     target = Path(path).resolve()
     temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
     try:
-        temporary.touch(target.stat().st_mode & 0o777 if target.exists() else 0o666, exist_ok=False)
+        temporary.touch(exist_ok=False)
+        if target.exists():
+            with suppress(PermissionError):  # some file systems have no modes
+                temporary.chmod(target.stat().st_mode & 0o777)
         yield temporary
         with temporary.open("rb+") as written:
             os.fsync(written.fileno())
