@@ -4,6 +4,7 @@ from typing import Any
 
 import polars as pl
 
+from connote.corpus.labels import as_numbers
 from connote.errors import ConnoteError
 from connote.lexicon.formats import LABEL_CELL, NAMED_LABEL, name_of, refuse, with_numbers, word_table
 from connote.lexicon.rules import PLAIN_WORD
@@ -24,6 +25,8 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
         raise ConnoteError(f"{name} needs a `label` column (negative, neutral, positive or remove) beside `word`")
     absent = {"pos", "label", "score", "remove"} - set(table.columns)
     table = with_numbers(table.with_columns(pl.lit(None, pl.String).alias(column) for column in absent), name)
+    number = as_numbers(LABEL_CELL)  # a score typed where the label goes
+    table = table.with_columns(score=pl.coalesce("score", number), label=pl.when(number.is_null()).then("label"))
     ticked = ~pl.col("remove").cast(pl.String).str.strip_chars().str.contains("(?i)^(0|no?|false|ложь|)$")
     removed = ticked.fill_null(False) | LABEL_CELL.is_in(["remove", "delete"]).fill_null(False)
     label = pl.when(LABEL_CELL != "").then(NAMED_LABEL).otherwise(label_of(pl.col("score")))

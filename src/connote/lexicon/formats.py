@@ -1,14 +1,16 @@
 """Any lexicon file or table to one with `word`, `label` and a `score` on our scale."""
 
+import json
 import os
 import re
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from connote.corpus.columns import plain
+from connote.corpus.columns import plain, unnamed
 from connote.corpus.labels import CLASS_NAMES, CLASSES, as_numbers
 from connote.corpus.sources import table_of
 from connote.corpus.tables import BINARY, contents, parse_table
@@ -33,26 +35,64 @@ def name_of(source: Any) -> str:
     return os.fspath(source) if isinstance(source, str | os.PathLike) else "the word table"
 
 
+def _parted(table: pl.DataFrame) -> pl.DataFrame:
+    """Part a word from its label where a blank was typed for the separator. In a plain list, `catch 22` stays."""
+    parts = table["word"].str.extract_groups(r"(?i)^(.*\S)\s+(positive|negative|neutral|[-+]?[\d.]+)\s*$")
+    word, label = parts.struct.unnest()
+    if table.width == 1:
+        return table if label.has_nulls() or label.is_empty() else pl.DataFrame({"word": word, "label": label})
+    joined = pl.col("label").is_null() | (pl.col("label") == "")
+    return table.with_columns(
+        word=pl.when(joined).then(pl.coalesce(word, "word")).otherwise("word"),
+        label=pl.when(joined).then(label).otherwise("label"),
+    )
+
+
 def _named(table: pl.DataFrame) -> pl.DataFrame:
-    if table.columns[0] == "column_1":
-        return table.select(table.columns[:2]).rename({"column_1": "word", "column_2": "label"}, strict=False)
+    if table.width and table.columns == unnamed([table.columns]):
+        return _parted(table.select(table.columns[:2]).rename({"column_1": "word", "column_2": "label"}, strict=False))
     names = {NAMES[plain(name)]: name for name in reversed(table.columns) if plain(name) in NAMES}
     return table.rename({old: new for new, old in names.items() if new not in table.columns})
+
+
+def _from_mapping(mapping: dict[Any, Any]) -> pl.DataFrame:
+    """Words with their labels or scores, or labels with their lists of words."""
+    pairs = [
+        (str(word), str(label))
+        for key, value in mapping.items()
+        for word, label in (zip(value, repeat(key)) if isinstance(value, list | tuple | set) else [(key, value)])
+    ]
+    return pl.DataFrame(pairs, schema={"word": pl.String, "label": pl.String}, orient="row")
+
+
+def _json_mapping(data: bytes) -> dict[str, Any] | None:
+    """A JSON file's one object, unless it is a record or holds records."""
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+    if not isinstance(value, dict) or (len(value) < 20 and isinstance(value.get("word"), str | list)):
+        return None
+    return value if value.keys() <= CLASS_NAMES.keys() or all(map(np.isscalar, value.values())) else None
 
 
 def word_table(source: Any, data: bytes | None = None) -> pl.DataFrame:
     """A file, frame or dict as a table under our column names, with its cells as they were written."""
     name = name_of(source)
     if isinstance(source, dict):
-        table = pl.DataFrame({"word": list(source), "label": [str(value) for value in source.values()]})
+        table = _from_mapping(source)
     elif (given := table_of(getattr(source, "table", source))) is not None:
         table = given
     elif not isinstance(source, str | os.PathLike):
         raise ConnoteError(f"can't read words from {type(source).__name__}; pass a path, a table or a dict")
     else:
         words = set(ALIASES["word"].split())
-        table = parse_table(contents(name) if data is None else data, name, words, set(NAMES) - words)
+        data = contents(name) if data is None else data
+        mapping = _json_mapping(data)
+        table = _from_mapping(mapping) if mapping else parse_table(data, name, words, set(NAMES) - words)
     table = _named(table)
+    if table.is_empty():
+        return pl.DataFrame(schema={"word": pl.String, "label": pl.String})
     if "word" not in table.columns:
         raise ConnoteError(f"{name} has no column of words; call one `word`")
     return table.with_columns(pl.col("word").cast(pl.String).str.strip_chars()).filter(pl.col("word") != "")
@@ -89,12 +129,17 @@ LABEL_CELL = pl.col("label").cast(pl.String).str.strip_chars().str.to_lowercase(
 NAMED_LABEL = label_of(LABEL_CELL.replace_strict(CLASS_NAMES, default=None, return_dtype=pl.Float64))
 
 
-def _centred(scores: pl.Series) -> pl.Series:
+def _centred(scores: pl.Series, name: str) -> pl.Series:
     """Ratings without a sign (0 to 1, 1 to 5, 1 to 9) get one; near their middle they are neutral."""
-    values = scores.drop_nulls().to_numpy()
-    if values.min(initial=0) < 0 or not len(values):
+    values = scores.to_numpy()
+    if not len(values) or (low := values.min()) < 0 or low == (high := values.max()):
         return scores
-    middle, reach = (0.5, 0.5) if values.max() <= 1 else (3, 2) if values.max() <= 5 else (5, 4)
+    middle, reach = (0.5, 0.5) if high <= 1 else (3, 2) if high <= 5 else (5, 4)
+    if not (middle - reach <= low <= middle - reach / 2 and middle + reach / 2 <= high <= 10):
+        raise ConnoteError(
+            f"{name} has scores from {low:g} to {high:g}, which don't show where negative ends; "
+            "give negative words a minus sign, or add a `label` column"
+        )
     return (scores - middle) * ((scores - middle).abs() >= reach / 4)
 
 
@@ -115,7 +160,7 @@ def _word_list(table: pl.DataFrame, name: str, text: str) -> pl.DataFrame:
 
 
 def _plain_table(table: pl.DataFrame, name: str, text: str) -> pl.DataFrame:
-    if table.width == 1:
+    if table.width == 1 and len(table):
         table = _word_list(table, name, text)
     if "label" in table.columns and "score" not in table.columns:
         numeric = table.select(as_numbers(LABEL_CELL).is_not_null().mean()).item() or 0
@@ -133,7 +178,7 @@ def _plain_table(table: pl.DataFrame, name: str, text: str) -> pl.DataFrame:
     refuse(table, pl.col("score").is_null(), name, "has no score")
     if "afinn" in Path(name).name.lower():  # its one zero is a phrase that hides a word, not a neutral word
         table = table.filter(pl.col("score") != 0)
-    return table.with_columns(score=_centred(table["score"]))
+    return table.with_columns(score=_centred(table["score"], name))
 
 
 def is_ours(table: pl.DataFrame) -> bool:
@@ -168,7 +213,9 @@ def read_entries(source: Any) -> pl.DataFrame:
         table = table.with_columns(score=score_from_probabilities())
     elif "score" in table.columns and "strong" not in table.columns:
         table = table.with_columns(score=_rescaled(table["score"].abs()) * SIGN)
-    return table.with_columns(pl.col("word").str.replace_all(r"(\p{L}{2})_(\p{L})|(\p{L})_(\p{L}{2})", "$1$3 $2$4"))
+    word = pl.col("word")
+    phrase = word.str.replace_all(r"(\p{L}{2})_(\p{L})|(\p{L})_(\p{L}{2})", "$1$3 $2$4")
+    return table.with_columns(pl.when(word.str.contains("^[#@]")).then(word).otherwise(phrase))
 
 
 def score_from_probabilities() -> pl.Expr:

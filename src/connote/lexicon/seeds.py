@@ -24,7 +24,7 @@ def fuse(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, int]:
         table.select(
             "word",
             "label",
-            score=pl.col("score") if "score" in table.columns else SIGN * PLAIN_WORD,
+            score=pl.coalesce(*{"score"}.intersection(table.columns), SIGN * PLAIN_WORD),
             clash=pl.col("clash") if "clash" in table.columns else False,
         ).unique("word", keep="last", maintain_order=True)
         for table in tables
@@ -32,6 +32,16 @@ def fuse(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, int]:
     clash = pl.col("clash").any() | (pl.col("label").n_unique() > 1)
     words = rows.group_by("word").agg(pl.col("label").first(), pl.col("score").median(), clash).sort("word")
     return words.filter(~pl.col("clash")).drop("clash"), int(words["clash"].sum())
+
+
+def _normal(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """One row for each normal spelling, so that `Sick` in one file clashes with `sick` in another."""
+    if "count" in table.columns:  # of a lexicon's entries by tag, the commonest speaks for the word
+        table = table.sort("count", maintain_order=True)
+    table = table.with_columns(pl.col("word").str.replace(r"(\p{L})\*$", "$1"))
+    table = respelled(table.unique("word", keep="last", maintain_order=True).with_columns(typed="word"), language)
+    agreed = (pl.col("label").n_unique().over("word") == 1) | (pl.col("word") == pl.col("typed"))
+    return table.filter(agreed).unique("word", keep="first", maintain_order=True)
 
 
 def load_seeds(sources: Sequence[Any], language: Language) -> tuple[pl.DataFrame, int]:
@@ -43,10 +53,4 @@ def load_seeds(sources: Sequence[Any], language: Language) -> tuple[pl.DataFrame
                 "negative words with --seeds, or correct the language with --language"
             )
         return fuse([read_entries(path)])
-    tables = [read_entries(source) for source in sources]
-    # A seed has one label a word: of a lexicon's entries by tag, the commonest speaks for it.
-    tables = [table.sort("count", maintain_order=True) if "count" in table.columns else table for table in tables]
-    seed, clashes = fuse([t.with_columns(pl.col("word").str.replace(r"(\p{L})\*$", "$1")) for t in tables])
-    seed = respelled(seed.with_columns(typed="word"), language)
-    agreed = (pl.col("label").n_unique().over("word") == 1) | (pl.col("word") == pl.col("typed"))
-    return seed.filter(agreed).unique("word", keep="first").drop("typed").sort("word"), clashes
+    return fuse([_normal(read_entries(source), language) for source in sources])
