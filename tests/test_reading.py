@@ -238,3 +238,9 @@ def test_scores_of_several_files_name_theirs(file, tmp_path):
     pl.DataFrame({"id": [5, 6], "text": ["bad", None]}).write_parquet(paths[1])
     found = connote.load("en").score(paths).select("file", "row", "id").rows()
     assert found == [(str(paths[0]), 0, None), (str(paths[1]), 0, "5"), (str(paths[1]), 1, "6")]
+
+
+def test_no_posts_give_the_same_columns(file):
+    lexicon = connote.load("en")
+    none, some = (lexicon.score(file(data), keep=["label", "text"]) for data in (b"text,label\n", TABLE))
+    assert (len(none), none.columns) == (0, some.columns)

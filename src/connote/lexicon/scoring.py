@@ -56,4 +56,6 @@ def score_frames(
         schema = frame.schema
         yield frame
     if schema is None:
-        yield scorer.score(pl.Series([], dtype=pl.String)).select(pl.col("matched").alias("row"), pl.all())
+        empty = scorer.score(pl.Series([], dtype=pl.String)).select(pl.col("matched").alias("row"), pl.all())
+        kept = [pl.col("label").alias(f"input_{name}" if name in empty.columns else name) for name in request.keep]
+        yield empty.with_columns(kept)
