@@ -1,5 +1,6 @@
 """The Lexicon: a table of entries that scores and explains text."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from html import escape
@@ -110,7 +111,10 @@ class Lexicon:
 
     def export(self, path: PathLike, format: str) -> dict[str, int]:
         """Write vader, afinn, liwc or sentiwordnet. Returns how many entries were left out, by reason."""
-        return export_table(self.table, path, format)
+        left_out = export_table(self.table, path, format)
+        if language_of(self.language).has_lemmas:
+            warnings.warn("the entries are lemmas, so lemmatise texts before another tool scores them", stacklevel=2)
+        return left_out
 
     def top(self, count: int = 10) -> pl.DataFrame:
         """The most telling entries of each sign: strong, and common in the corpus."""
@@ -144,7 +148,7 @@ class Lexicon:
         return entries[0] if entries else None
 
     def __getitem__(self, word: str) -> dict[str, Any]:
-        if (entry := self.get(word)) is None:
+        if not isinstance(word, str) or (entry := self.get(word)) is None:
             raise KeyError(word)
         return entry
 
