@@ -19,11 +19,11 @@ def _texts(posts: Any) -> Any:
     """One column of texts, in a form that is never taken for file names."""
     if isinstance(posts, str):
         raise ConnoteError("expected a list or column of texts, not one string")
-    if (table := table_of(posts)) is not None:
-        if table.width != 1:
-            raise ConnoteError(f"expected one column of texts, not {table.width}; pick it with a ColumnTransformer")
-        return table.to_series()
-    return iter(posts[:, 0] if getattr(posts, "shape", (0,))[1:] == (1,) else posts)
+    table = table_of(posts)
+    width = getattr(posts if table is None else table, "shape", ())[1:]
+    if width not in ((), (1,)):
+        raise ConnoteError(f"expected one column of texts, not {width[0]}; pick it with a ColumnTransformer")
+    return iter(posts[:, 0] if width else posts) if table is None else table.to_series()
 
 
 class LexiconFeatures(TransformerMixin, BaseEstimator):
