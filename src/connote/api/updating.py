@@ -90,7 +90,7 @@ def merged(earlier: Intake, new: Intake) -> Intake:
 
 def changes(state: State, lexicon: Lexicon) -> pl.DataFrame:
     """The entries that entered the lexicon (`before` is null) or changed class, commonest first."""
-    before = pl.read_parquet(state.path(state.manifest["lexicon"])).select("word", "pos", before="label")
+    before = state.table(state.manifest["lexicon"]).select("word", "pos", before="label")
     both = lexicon.table.join(before, on=["word", "pos"], how="left").filter(
         pl.col("before").ne_missing(pl.col("label"))
     )

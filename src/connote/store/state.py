@@ -32,30 +32,30 @@ MANIFEST, LOCK, PARTS = "state.json", "state.lock", "parts"
 STARTED = ".connote"  # marks the folder as ours before it has a manifest
 
 
+@contextmanager
+def _reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, BadZipFile, ValueError, EOFError, *faults) as error:
+        raise ConnoteError(f"{path} is missing or damaged; restore the state, or build it again") from error
+
+
 class _ShardFile(Mapping[str, Array]):
     """Opened for each read, since a state can have more shards than a process can have open files."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
 
-    @contextmanager
-    def _opened(self) -> Iterator[Any]:
-        try:
-            with np.load(self.path, allow_pickle=False) as arrays:
-                yield arrays
-        except (OSError, BadZipFile, ValueError, EOFError) as error:
-            raise ConnoteError(f"{self.path} is missing or damaged; restore the state, or build it again") from error
-
     def __getitem__(self, name: str) -> Array:
-        with self._opened() as arrays:
+        with _reading(self.path), np.load(self.path, allow_pickle=False) as arrays:
             return arrays[name]
 
     def __iter__(self) -> Iterator[str]:
-        with self._opened() as arrays:
+        with _reading(self.path), np.load(self.path, allow_pickle=False) as arrays:
             return iter(arrays.files)
 
     def __len__(self) -> int:
-        return len(list(self))
+        return sum(1 for _ in self)
 
 
 class State:
@@ -63,11 +63,9 @@ class State:
         self.folder = folder
         self.manifest: dict[str, Any] = {}
         if (folder / MANIFEST).exists():
-            try:
+            with _reading(folder / MANIFEST, KeyError, TypeError):
                 self.manifest = json.loads((folder / MANIFEST).read_bytes())
                 newer = self.manifest["format_version"] > FORMAT_VERSION
-            except (ValueError, KeyError, TypeError) as error:
-                raise ConnoteError(f"{folder / MANIFEST} is damaged; restore the state, or build it again") from error
             if newer:
                 raise ConnoteError(f"{folder} is from a later version of connote; upgrade to use it")
 
@@ -90,6 +88,10 @@ class State:
     def keep_table(self, table: pl.DataFrame, name: str) -> str:
         table.write_parquet(data := io.BytesIO())
         return self.keep({name: data.getvalue()}, name)
+
+    def table(self, part: str) -> pl.DataFrame:
+        with _reading(path := self.path(part), pl.exceptions.PolarsError):
+            return pl.read_parquet(path.read_bytes())
 
     def keep_file(self, path: Path) -> str:
         """Its name is kept too, since a word list's name can say what it holds."""
@@ -134,6 +136,8 @@ class State:
         for part in (self.folder / PARTS).iterdir():
             if part.name.removesuffix(".npz") not in text:
                 shutil.rmtree(part) if part.is_dir() else part.unlink()
+        for unfinished in list(self.folder.rglob(f".*.{'[0-9a-f]' * 8}.tmp")):  # of a writer that was killed
+            unfinished.unlink()
 
 
 @contextmanager
