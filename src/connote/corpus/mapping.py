@@ -1,8 +1,10 @@
 """Apply a pure function to every batch, in order: on threads, or on a Dask cluster whose workers read the files."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import CancelledError
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from itertools import groupby
 from typing import Any, TypeVar
@@ -10,31 +12,38 @@ from typing import Any, TypeVar
 import polars as pl
 
 from connote.corpus.reader import Batch, Request, read_batches
-from connote.corpus.sources import Source
+from connote.corpus.sources import ROWS, Source
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.runtime.threads import in_order, parallel
 
 Result = TypeVar("Result")
-ROWS_A_TASK = 250_000
+ROWS_A_TASK = 4 * ROWS  # so that batches end where local ones do: a state knows posts by their batch
 CONNECT_SECONDS = 15
 
 
 @contextmanager
 def _client(scheduler: Any) -> Iterator[Any]:
-    if not isinstance(scheduler, str):
-        yield scheduler
-        return
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
     except ImportError as error:
         raise ConnoteError("--scheduler needs Dask; install it with: pip install 'connote[cluster]'") from error
+    ours = isinstance(scheduler, str)
     try:
-        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False) if ours else scheduler
     except (OSError, ValueError) as error:
         raise ConnoteError(f"no Dask scheduler answers at {scheduler}: {error}") from error
-    with client:
-        yield client
+    try:
+        with client if ours else nullcontext():
+            yield client
+    except KilledWorker as error:
+        raise ConnoteError("one batch killed several of the cluster's workers; they may need more memory") from error
+    except (CancelledError, ClosedClientError, CommClosedError) as error:
+        raise ConnoteError(
+            "the cluster stopped before the work was done; check its scheduler, and run again"
+        ) from error
 
 
 def _parts(source: Source) -> list[Source]:
@@ -48,6 +57,8 @@ def _parts(source: Source) -> list[Source]:
 
 
 def _run(function: Callable[[Batch], Result], request: Request, part: Source | Batch) -> tuple[list[Result], Tally]:
+    if isinstance(part, Source) and not part.is_file:
+        raise ConnoteError(f"a worker can't find {part.path}; every worker needs the files under the same path")
     tally = Tally()
     batches = [part] if isinstance(part, Batch) else read_batches([part], request, tally)
     return [function(batch) for batch in batches], tally
@@ -63,7 +74,8 @@ def _on_cluster(
             else:
                 yield from read_batches(list(group), request, tally)
 
-    threads = sum(client.nthreads().values())
+    if not (threads := sum(client.nthreads().values())):  # no error, since some clusters grow when there is work
+        warnings.warn("the cluster has no workers yet; waiting for one (start it with `dask worker`)", stacklevel=2)
     # As a task's result the function is sent once, and is made again if the worker that holds it dies.
     shared = client.submit(lambda: function, pure=False)
     submitted = in_order(lambda part: client.submit(_run, shared, request, part, pure=False), parts(), 2 * threads + 1)
