@@ -53,6 +53,9 @@ def _similar(learned: Learned, materials: Materials, subjects: pl.DataFrame, ent
         sample = materials.labelling.sample(tuple(range(len(ORIGINS))), 3_000_000).block
         vectors = corpus_vectors(sample, corpus.vocabulary.ids_of(words), len(corpus.vocabulary))
 
+    known = vectors.any(1)  # a word without a vector is no nearer to one word than to another
+    rows, vectors = rows[known], vectors[known]
+
     def nearest(start: int) -> Array:
         likeness = vectors[start : start + 512] @ vectors[:SIMILAR_AMONG].T
         own, found = np.arange(len(likeness)), []

@@ -1,5 +1,7 @@
 """Example posts for each entry, found by the matcher that scores, with names and links masked."""
 
+import re
+
 import numpy as np
 import polars as pl
 
@@ -15,6 +17,8 @@ from connote.text.tokenizer import Tokens
 
 CONTEXT_TOKENS, CONTEXT_LETTERS = 12, 90  # on each side of the entry
 MOST_EXAMPLES = 45_000
+# E-mail and Mastodon addresses reach beyond the token of a mention.
+ADDRESS = re.compile(r"[\w.+@-]*@\w(?:[\w.-]*\w)?")
 Example = tuple[str, str, str]
 
 
@@ -35,9 +39,9 @@ def _snippet(text: str, tokens: Tokens, post: int, at: int, length: int) -> Exam
     before = _masked(text, tokens, first, at, spans[first, 0], spans[at, 0])
     after = _masked(text, tokens, stop, last, spans[stop - 1, 1], spans[last - 1, 1])
     return (
-        "…" * bool(first > low or len(before) > CONTEXT_LETTERS) + before[-CONTEXT_LETTERS:],
+        "…" * bool(first > low or len(before) > CONTEXT_LETTERS) + ADDRESS.sub("@user", before[-CONTEXT_LETTERS:]),
         _masked(text, tokens, at, stop, spans[at, 0], spans[stop - 1, 1])[:CONTEXT_LETTERS],
-        after[:CONTEXT_LETTERS] + "…" * bool(last < high or len(after) > CONTEXT_LETTERS),
+        ADDRESS.sub("@user", after[:CONTEXT_LETTERS]) + "…" * bool(last < high or len(after) > CONTEXT_LETTERS),
     )
 
 

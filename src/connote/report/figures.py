@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import matplotlib
 import numpy as np
 import polars as pl
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from connote.corpus.labels import CLASSES
@@ -25,6 +26,10 @@ STYLE: Any = {
     "svg.hashsalt": "connote",
     "text.parse_math": False,  # $AAPL is no formula
     "font.size": 9,
+    "axes.titlesize": 10,
+    "axes.edgecolor": "#8a8f98",
+    "xtick.color": "#5d646f",
+    "ytick.color": "#5d646f",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -86,7 +91,7 @@ def scatter(series: Series, words: pl.DataFrame) -> Picture:
         style = {"marker": MARKERS[label], "color": COLOURS[label], "alpha": 0.55, "markersize": 4, "linestyle": ""}
         panel.plot(series.pmi[-1, rows], series.sgd[-1, rows], label=label, markeredgewidth=0, **style)
     panel.set(xlabel="PMI-SO", ylabel="SGD-SO")
-    panel.legend()
+    panel.legend(markerscale=2)
     return _picture(figure, "pmi-against-sgd", "The two orientations of each class's commonest words.")
 
 
@@ -114,7 +119,7 @@ def clouds(table: pl.DataFrame) -> Picture:
         turns = np.arange(2500) * 0.2
         spiral = np.stack([turns * np.cos(turns) * 0.26, turns * np.sin(turns) * 0.21], 1)  # in points
         for word, strength in zip(map(_short, top["word"]), top["odds"], strict=True):
-            size = 6 + 11 * (strength / top["odds"][0]) ** 2
+            size = 6 + 11 * (strength / (top["odds"][0] or 1)) ** 2
             half = np.array([0.33 * size * len(word) + 3, 0.62 * size])
             free = (np.abs(spiral) + half < (126, 108)).all(1)
             for other in np.array(placed):
@@ -156,28 +161,36 @@ def calibration(bands: list[dict[str, float]]) -> Picture:
     return _picture(figure, "calibration", "On the dashed line, a probability means what it says.")
 
 
+def _date_axis(panel: Any, most_ticks: int) -> None:
+    panel.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=2, maxticks=most_ticks))
+    panel.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
+
+
 def mood(timeline: pl.DataFrame) -> Picture:
-    figure, (panel,) = _canvas(height=2.8)
+    figure, (panel,) = _canvas(height=2.4)
     name = "mean_score" if timeline["mean_score"].count() else "mean_label"
     panel.plot(timeline["period"], timeline[name], ".-", color=POSITIVE_COLOUR)
     panel.set_ylabel(name.replace("_", " "))
-    figure.autofmt_xdate()
+    _date_axis(panel, 9)
     return _picture(figure, "mood", "The mood of all posts over time. Each word's orientation is corrected for it.")
 
 
-def paths(moved: pl.DataFrame, orientations: pl.DataFrame, timeline: pl.DataFrame) -> Picture:
+def paths(moved: pl.DataFrame, orientations: pl.DataFrame) -> Picture:
     rows = -(-len(moved) // 3)
-    figure, axes = _canvas(3, rows, 0.7 + 1.5 * rows, sharex=True, sharey=True)
-    first, last = timeline["period"][0], timeline["period"][-1]
+    figure, axes = _canvas(3, rows, 0.2 + 1.5 * rows, sharex=True, sharey=True)
+    _date_axis(axes[0], 5)
     for panel, (word, when, before, after) in zip(
         axes, moved.select("word", "when", "before", "after").rows(), strict=False
     ):
         path = orientations.filter(word=word)
+        first, last = path["period"].min(), path["period"].max()
+        panel.axhline(0, color="#ddd", linewidth=0.8, zorder=0)
         sizes = 4 + 30 * path["posts"] / path["posts"].max()
         panel.scatter(path["period"], path["orientation"], s=sizes, color="#8a8f98", linewidths=0)
         colour = POSITIVE_COLOUR if after > before else NEGATIVE_COLOUR
         panel.plot([first, when, when, last], [before, before, after, after], color=colour)
-        panel.set(title=_short(word), ylim=(-1.1, 1.1), xticks=[first, last])
+        panel.set(title=_short(word), ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
+        panel.tick_params(labelbottom=True, labelsize=8)
     for panel in axes[len(moved) :]:
         panel.axis("off")
     return _picture(figure, "moved-words", "The surest moves. A dot is one period, sized by its posts.")

@@ -24,6 +24,7 @@ TELLING = pl.col("score").abs() * (pl.col("count") + 1).log()
 def _render(path: PathLike, template: str, **values: Any) -> None:
     environment = Environment(loader=PackageLoader("connote.report"), autoescape=True, undefined=StrictUndefined)
     environment.filters["number"] = "{:,}".format
+    environment.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
     environment.filters["signed"] = lambda value: f"{value:+.2f}".replace("-", "−")
     with atomic(path) as temporary:
         temporary.write_text(environment.get_template(template).render(values), encoding="utf-8")
@@ -80,6 +81,7 @@ def write_report(path: PathLike, lexicon: Lexicon, learned: Learned, materials: 
         pictures=pictures,
         calibration=calibration,
         data=data,
+        has_all_texts=all("texts" in list(shard.arrays) for shard in intake.shards),
     )
 
 
@@ -88,6 +90,6 @@ def write_drift_report(
 ) -> None:
     with figures.styled():
         mood = figures.mood(timeline)
-        plotted = figures.paths(moved.head(PLOTTED), paths, timeline) if len(moved) else None
+        plotted = figures.paths(moved.head(PLOTTED), paths) if len(moved) else None
     tables = {"moved": moved.head(LISTED).to_dicts(), "new": new.head(LISTED).to_dicts()}
     _render(path, "drift.html", summary=summary, sizes=(len(moved), len(new)), mood=mood, plotted=plotted, **tables)

@@ -25,6 +25,7 @@ function seriesFigure(word, differences, step) {
     element("line", { x1: 44, x2: 540, y1: y(0), y2: y(0), stroke: "#ccc" }),
     text(38, high, signed(high), "end"),
     text(38, low, signed(low), "end"),
+    text(38, 0, Math.min(y(0) - y(high), y(low) - y(0)) > 12 ? "0" : "", "end"),
   );
   const ends = lines.map((line) => line.at(-1));
   const crowded = Math.abs(y(ends[0]) - y(ends[1])) < 12;

@@ -68,14 +68,15 @@ function sort(name, direction) {
 }
 
 function factsOf(k) {
-  const general = columns.general[k] && columns.general[k] !== columns.label[k] ? `; in general it is ${columns.general[k]}` : "";
-  const seen = `in ${columns.count[k].toLocaleString("en")} posts; ${columns.source[k]}; part of speech: ${columns.pos[k]}${general}`;
+  const general = columns.general[k] && columns.general[k] !== columns.label[k] ? `in general ${columns.general[k]}` : "";
+  const posts = `in ${columns.count[k].toLocaleString("en")} post${columns.count[k] === 1 ? "" : "s"}`;
+  const seen = [columns.pos[k], posts, columns.source[k], general].filter((fact) => fact && fact !== "any").join(" · ");
   const bars = ["negative", "neutral", "positive"].map((name) => {
     const bar = element("span", { class: `bar ${name}`, style: `width: ${100 * columns[name][k]}%` });
     const share = element("td", { class: "number" }, columns[name][k].toFixed(2));
     return element("tr", {}, element("td", {}, name), element("td", { class: "meter" }, bar), share);
   });
-  const summary = element("p", {}, labelOf(columns.label[k]), ` ${signed(columns.score[k])} `, element("span", { class: "quiet" }, seen));
+  const summary = element("p", {}, labelOf(columns.label[k]), ` ${signed(columns.score[k])} · `, element("span", { class: "quiet" }, seen));
   return [summary, element("table", { "aria-label": "Probabilities" }, ...bars)];
 }
 
@@ -149,6 +150,7 @@ for (const [id, pages] of [["previous", -1], ["next", 1]]) {
   $(id).addEventListener("click", () => {
     view.page += pages;
     draw();
+    if ($(id).disabled) $(pages > 0 ? "previous" : "next").focus(); // a disabled button takes no keys
   });
 }
 $("correction").addEventListener("submit", (event) => {
@@ -157,7 +159,10 @@ $("correction").addEventListener("submit", (event) => {
   correct({ word: columns.word[view.open], pos: columns.pos[view.open], label, score: score && label !== "remove" ? Number(score) : null });
 });
 $("new-label").addEventListener("input", limitScore);
-$("undo").addEventListener("click", () => correct(null));
+$("undo").addEventListener("click", () => {
+  correct(null);
+  $("new-label").focus();
+});
 $("download").addEventListener("click", download);
 $("detail").addEventListener("close", () => {
   // Drawing the table again replaced the button that had the focus.
