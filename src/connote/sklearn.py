@@ -20,8 +20,8 @@ def _texts(posts: Any) -> Any:
     if isinstance(posts, str):
         raise ConnoteError("expected a list or column of texts, not one string")
     table = table_of(posts)
-    width = getattr(posts if table is None else table, "shape", ())[1:]
-    if width not in ((), (1,)):
+    width: tuple[int, ...] = getattr(posts if table is None else table, "shape", ())[1:]
+    if width and width != (1,):
         raise ConnoteError(f"expected one column of texts, not {width[0]}; pick it with a ColumnTransformer")
     return iter(posts[:, 0] if width else posts) if table is None else table.to_series()
 

@@ -81,7 +81,7 @@ def write_report(path: PathLike, lexicon: Lexicon, learned: Learned, materials: 
         pictures=pictures,
         calibration=calibration,
         data=data,
-        has_all_texts=all("texts" in list(shard.arrays) for shard in intake.shards),
+        has_all_texts=all("texts" in shard.arrays for shard in intake.shards),
     )
 
 

@@ -33,10 +33,10 @@ STARTED = ".connote"  # marks the folder as ours before it has a manifest
 
 
 @contextmanager
-def _reading(path: Path, *faults: type[Exception]) -> Iterator[None]:
+def _reading(path: Path) -> Iterator[None]:
     try:
         yield
-    except (OSError, BadZipFile, ValueError, EOFError, *faults) as error:
+    except (OSError, BadZipFile, ValueError, EOFError, KeyError, TypeError, pl.exceptions.PolarsError) as error:
         raise ConnoteError(f"{path} is missing or damaged; restore the state, or build it again") from error
 
 
@@ -54,6 +54,9 @@ class _ShardFile(Mapping[str, Array]):
         with _reading(self.path), np.load(self.path, allow_pickle=False) as arrays:
             return iter(arrays.files)
 
+    def __contains__(self, name: object) -> bool:
+        return name in list(self)
+
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
@@ -63,7 +66,7 @@ class State:
         self.folder = folder
         self.manifest: dict[str, Any] = {}
         if (folder / MANIFEST).exists():
-            with _reading(folder / MANIFEST, KeyError, TypeError):
+            with _reading(folder / MANIFEST):
                 self.manifest = json.loads((folder / MANIFEST).read_bytes())
                 newer = self.manifest["format_version"] > FORMAT_VERSION
             if newer:
@@ -90,7 +93,7 @@ class State:
         return self.keep({name: data.getvalue()}, name)
 
     def table(self, part: str) -> pl.DataFrame:
-        with _reading(path := self.path(part), pl.exceptions.PolarsError):
+        with _reading(path := self.path(part)):
             return pl.read_parquet(path.read_bytes())
 
     def keep_file(self, path: Path) -> str:
