@@ -55,8 +55,11 @@ function draw() {
 function filter() {
   const query = fold($("search").value.trim());
   const wanted = ["label", "source", "pos"].map((name) => [columns[name], $(`filter-${name}`).value]).filter(([, value]) => value);
-  const found = view.order.filter((k) => folded[k].includes(query) && wanted.every(([column, value]) => column[k] === value));
-  view.shown = found.filter((k) => folded[k] === query).concat(found.filter((k) => folded[k] !== query));
+  const [exact, others] = [[], []];
+  let rows = view.order;
+  for (const [column, value] of wanted) rows = rows.filter((k) => column[k] === value);
+  for (const k of rows) if (folded[k].includes(query)) (folded[k].length === query.length ? exact : others).push(k);
+  view.shown = exact.concat(others);
   view.page = 0;
   draw();
 }
