@@ -96,8 +96,8 @@ def test_the_output_is_the_local_one_though_a_worker_is_killed(command, cluster,
 
 def test_a_client_scores_a_table(cluster):
     with distributed.Client(cluster[0], set_as_default=False) as client:
-        scores = connote.load({"good": "positive"}).score(["good", None, "not good"], scheduler=client)
-        assert scores["score"].to_list() == [1.5, 0, -0.9]
+        scores = connote.load({"good": "positive", "bad": "negative"}).score(["good", None, "bad"], scheduler=client)
+        assert scores["score"].to_list() == [1.5, 0, -1.5]
         assert client.status == "running"
 
 

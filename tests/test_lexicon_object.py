@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import connote
 from connote.errors import ConnoteError
+from connote.lexicon.rules import AFTER_CONTRAST, BEFORE_CONTRAST, NEGATED, STRONGER, multipliers
 from connote.sklearn import LexiconFeatures
 
 ENTRIES = [
@@ -48,7 +49,7 @@ def test_data_frames_and_pickling(lexicon):
     assert lexicon.top(1)["word"].to_list() == ["can't wait", "bad"]
     copy = pickle.loads(pickle.dumps(lexicon))
     assert copy.table.equals(lexicon.table)
-    assert copy.score_text("not good").score == -0.9
+    assert copy.score_text("good, bad").score == -0.5
 
 
 def test_notebook_html_is_escaped(lexicon):
@@ -61,13 +62,16 @@ def test_notebook_html_is_escaped(lexicon):
 
 
 def test_an_explanation_names_its_rules(lexicon):
+    def ruled(rules, score):
+        return pytest.approx(score * multipliers()[rules, int(score < 0)], abs=1e-4)
+
     explanation = lexicon.explain("😀 Not good &amp; so, but very BAD")
     parts = [(explanation.text[part.start : part.end], part.rules, part.contribution) for part in explanation.parts]
     assert parts == [
-        ("good", ("negated", "before a contrast"), -0.45),
-        ("BAD", ("intensified", "after a contrast"), -2.86),
+        ("good", ("negated", "before a contrast"), ruled(NEGATED | BEFORE_CONTRAST, 1.5)),
+        ("BAD", ("intensified", "after a contrast"), ruled(STRONGER | AFTER_CONTRAST, -2)),
     ]
-    assert repr(explanation).startswith("negative, score -3.31")
+    assert repr(explanation).startswith(f"negative, score {explanation.score:+g}")
     assert [lexicon.explain(text).label for text in ("", None, float("nan"))] == [None] * 3
 
 

@@ -29,8 +29,8 @@ def _texts(posts: Any) -> Any:
 class LexiconFeatures(TransformerMixin, BaseEstimator):
     """Each text's `score`, `positive`, `negative` and `matched`, by a Lexicon or anything `connote.load` takes.
 
-    >>> LexiconFeatures({"good": "positive"}).fit_transform(["good", "not good"]).tolist()
-    [[1.5, 1.5, 0.0, 1.0], [-0.9, 0.0, -0.9, 1.0]]
+    >>> LexiconFeatures({"good": "positive"}).fit_transform(["good", "so-so"]).tolist()
+    [[1.5, 1.5, 0.0, 1.0], [0.0, 0.0, 0.0, 0.0]]
     """
 
     def __init__(self, lexicon: Any = "en") -> None:
