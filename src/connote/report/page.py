@@ -18,6 +18,7 @@ from connote.runtime.threads import together
 from connote.store.ingest import Intake
 
 SHOWN, PLOTTED, LISTED = 12, 12, 500
+WEAKEST_FINDING = 0.5
 TELLING = pl.col("score").abs() * (pl.col("count") + 1).log()
 
 
@@ -64,6 +65,7 @@ def write_report(path: PathLike, lexicon: Lexicon, learned: Learned, materials: 
     ranked = ranked.sort(TELLING, descending=True, maintain_order=True)
     moved = (pl.col(GENERAL) != pl.col("label")).fill_null(False)
     new = ranked.filter(~moved, ~pl.col("word").is_in(materials.seeds["word"].implode()), source="learned")
+    new = new.filter(pl.col("score").abs() >= WEAKEST_FINDING)
 
     def draw() -> tuple[list[Picture], Picture | None]:
         with figures.styled():
