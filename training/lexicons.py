@@ -19,7 +19,10 @@ def labelled(path) -> pl.DataFrame:
 
 def english_posts() -> list[pl.DataFrame]:
     taught = pl.read_parquet(sorted(CACHE.glob("teacher_labels_*.parquet")))
-    taught = taught.select("text", label=pl.col("positive") - pl.col("negative"))
+    # The teacher saw too few emoji to read them, so its labels say nothing of them.
+    taught = taught.select(
+        pl.col("text").str.replace_all(r"\p{Extended_Pictographic}", " "), label=pl.col("positive") - pl.col("negative")
+    )
     # Sentiment140's labels came from emoticons that were then removed. Put back, they count as emoticons again.
     faces = pl.when(pl.col("label") > 0).then(pl.lit(" :)")).otherwise(pl.lit(" :("))
     distant = labelled(corpus("sentiment140")).select(text=pl.col("text") + faces)
@@ -40,7 +43,9 @@ def names_in(posts: list[pl.DataFrame], code: str) -> list[str]:
     inside, capital = habits(materials.corpus)[:2]
     found = words.filter((proper | (capital > 0.7 * inside + 2)) & (materials.corpus.counts > 1))
     listed = pl.Series((ROOT / "training" / f"names_{code}.txt").read_text("utf-8").split())
-    spared = materials.seeds.filter(SIGN != 0)["word"].to_list() + materials.language.common.split()
+    polar = materials.seeds.filter(SIGN != 0)["word"]
+    found = found.filter(~found.is_in(polar.str.split(" ").explode().implode()))
+    spared = polar.to_list() + materials.language.common.split()
     names = pl.concat([found, listed]).unique().sort()
     return names.filter(~names.is_in(spared) & names.str.contains(r"^\p{L}[\p{L}\d'-]+$")).to_list()
 

@@ -9,8 +9,14 @@ from connote.errors import ConnoteError
 
 
 def option(default: Any, help: str, **more: Any) -> Any:
-    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, and `many` for a repeatable option."""
+    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, `many` for a repeatable option, and
+    `posts` for one whose list may be of texts and not of files.
+    """
     return field(default=default, metadata={"help": help, **more})
+
+
+def _is_prose(item: Any) -> bool:
+    return isinstance(item, str) and " " in item and not os.path.exists(item)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -19,7 +25,8 @@ class Options:
         for spec in fields(self):
             value, rules = getattr(self, spec.name), spec.metadata
             if rules.get("many") and not isinstance(value, tuple):
-                listed = () if value is None else tuple(value) if isinstance(value, list | set) else (value,)
+                is_list = isinstance(value, list | set) and not (rules.get("posts") and any(map(_is_prose, value)))
+                listed = () if value is None else tuple(value) if is_list else (value,)
                 object.__setattr__(self, spec.name, listed)
             if value is None:
                 continue
@@ -83,7 +90,9 @@ class Settings(Options):
     ignore: Sequence[str] = option((), "a word that must get no score, or a file of them", many=True, metavar="FILE")
     score_identities: bool = option(False, "let names of religions, peoples, genders and orientations get a score")
     keep_duplicates: bool = option(False, "count every retweet and duplicate")
-    transfer_from: Sequence[Any] = option((), "labelled posts that teach the transfer model", many=True, metavar="FILE")
+    transfer_from: Sequence[Any] = option(
+        (), "labelled posts that teach the transfer model", many=True, posts=True, metavar="FILE"
+    )
     threshold: float | None = option(
         None, "make transferred labels hard, and drop those less sure than this", type=float, within=(0.5, 1)
     )
@@ -97,8 +106,10 @@ class Settings(Options):
         None, "posts between two points of a series (default: by the corpus's size)", type=int, within=(1, 10**10)
     )
     remove_outliers: bool = option(False, "leave out of training the seed words that cross-validation gets wrong")
-    contrast: Sequence[Any] = option((), "two-step: texts of the domain, low in opinion", many=True, metavar="FILE")
-    general: Sequence[Any] = option((), "two-step: general texts, such as news", many=True, metavar="FILE")
+    contrast: Sequence[Any] = option(
+        (), "two-step: texts of the domain, low in opinion", many=True, posts=True, metavar="FILE"
+    )
+    general: Sequence[Any] = option((), "two-step: general texts, such as news", many=True, posts=True, metavar="FILE")
     subjective_words: Any = option(None, "two-step: a word list that marks opinionated posts", metavar="FILE")
     solver: str = option("mean-field", "two-step: the Ising solver", choices=("mean-field", "belief", "gibbs"))
     beta: float | None = option(None, "two-step: the inverse temperature (default: 0.4)", type=float, within=(0, 10))

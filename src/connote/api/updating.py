@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from connote.corpus.reader import Request, read_posts
+from connote.corpus.sources import sources_in
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.lexicon.corrections import read_corrections
@@ -49,7 +50,7 @@ def kept_settings(state: State, settings: Settings, reading: Reading, language: 
     for name in POST_FILES:
         if kept[name]:
             request = Request(Reading(label_values=reading.label_values), labels=name == "transfer_from")
-            posts = read_posts(list(kept[name]), request, Tally()).select("text", "label")
+            posts = read_posts(sources_in(kept[name]), request, Tally()).select("text", "label")
             kept[name] = [state.keep_table(posts, "posts.parquet")]
     return kept
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import connote
 from connote.cli import display
-from connote.corpus.sources import Source, sources_of
+from connote.corpus.sources import Source, sources_in, sources_of
 from connote.corpus.tally import Tally
 from connote.corpus.writing import format_of, write_frames
 from connote.errors import ConnoteError
@@ -18,7 +18,7 @@ from connote.settings import Reading, Settings
 
 
 def _sources(paths: list[str]) -> list[Source]:
-    return list({source.name: source for path in paths for source in sources_of(path)}.values())
+    return list({source.name: source for source in sources_in(paths)}.values())
 
 
 def _check_outputs(output: str | None, others: list[Any], inputs: list[Any]) -> None:

@@ -67,7 +67,7 @@ def counts(by_name: Mapping[str, int]) -> str:
 
 
 def tallied(verb: str, tally: Tally) -> None:
-    skipped = f"; skipped {counts(tally.dropped)}" if tally.dropped else ""
+    skipped = f". Skipped records: {counts(tally.dropped)}" if tally.dropped else ""
     say(f"{verb.capitalize()} {tally.read:,} posts{skipped}.")
 
 

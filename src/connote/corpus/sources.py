@@ -150,3 +150,8 @@ def sources_of(posts: Any) -> list[Source]:
     if not isinstance(posts, Iterable) or isinstance(posts, bytes | io.IOBase):
         raise ConnoteError(f"can't read posts from {type(posts).__name__}; pass a path, a list of texts or a table")
     return [Source("the texts", _from_items(iter(posts)))]
+
+
+def sources_in(items: Iterable[Any]) -> list[Source]:
+    """The sources of several inputs, each of any kind."""
+    return [source for item in items for source in sources_of(item)]

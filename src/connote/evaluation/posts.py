@@ -95,13 +95,15 @@ def paper_protocol(
     splits = [grouped_folds(np.arange(len(truth)), truth, folds, seed) for seed in range(repeats)]
     tests = [split == fold for split in splits for fold in range(folds)]
 
-    def areas(values: Array) -> Array:
-        def area(test: Array) -> float:
-            return auc(truth[test] == 2, Calibrator(values[~test], truth[~test])(values[test])[:, 2])
+    def measured(values: Array) -> Array:
+        def fold(test: Array) -> tuple[float, float]:
+            shares = Calibrator(values[~test], truth[~test])(values[test])
+            return auc(truth[test] == 2, shares[:, 2]), kappa(confusion(truth[test], shares.argmax(1)))
 
-        return np.array([area(test) for test in tests])
+        return np.array([fold(test) for test in tests]).T
 
-    by_fold = dict(zip(features, parallel(areas, features.values()), strict=True))
+    both = dict(zip(features, parallel(measured, features.values()), strict=True))
+    by_fold = {name: areas for name, (areas, _) in both.items()}
     result = {}
     for name, values in by_fold.items():
         tested = {other: corrected_t_test(values - theirs, folds) for other, theirs in by_fold.items() if other != name}
@@ -109,6 +111,7 @@ def paper_protocol(
         result[name] = {
             "auc": float(np.nanmean(values)),
             "auc_sd": float(np.nanstd(values)),
+            "kappa": float(both[name][1].mean()),
             "p": tested,
             "marks": marks,
         }

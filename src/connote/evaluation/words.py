@@ -1,6 +1,6 @@
 """How well the seed's own words are classified when they are held out, and how a lexicon agrees with rated words."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from itertools import product
 from typing import Any
 
@@ -64,7 +64,9 @@ def _blend_predictor(materials: Materials, found: WordEvidence, groups: Array) -
     return predict
 
 
-def cross_validate(materials: Materials, repeats: int, folds: int, thorough: bool) -> dict[str, Any]:
+def cross_validate(
+    materials: Materials, repeats: int, folds: int, thorough: bool, subsets: Mapping[str, tuple[str, ...]] = SUBSETS
+) -> dict[str, Any]:
     """On the seed words among the 10,000 most frequent words (for timeseries, tagged words)."""
     is_blend = materials.settings.method == "blend"
     others = materials.seeds.filter(~IS_PHRASE)["word"]
@@ -80,12 +82,12 @@ def cross_validate(materials: Materials, repeats: int, folds: int, thorough: boo
 
     def by_svm(job: tuple[str, str, Array]) -> Array:
         task, subset, test = job
-        features, train = found.paper_features(*SUBSETS[subset])[rows], ~test & (truths[task] >= 0)
+        features, train = found.paper_features(*subsets[subset])[rows], ~test & (truths[task] >= 0)
         options = {"quick": not thorough, "remove_outliers": materials.settings.remove_outliers}
         return Svm(features[train], truths[task][train], groups[rows][train], **options).probabilities(features[test])
 
     predictions: dict[tuple[str, str], list[Array]] = {}
-    jobs = list(product(truths, SUBSETS, tests))
+    jobs = list(product(truths, subsets, tests))
     for done, ((task, subset, _), outcome) in enumerate(zip(jobs, parallel(by_svm, jobs), strict=True)):
         progress.step("cross-validating", done, len(jobs))
         predictions.setdefault((task, subset), []).append(outcome)

@@ -24,11 +24,11 @@ class Pairs:
 
 
 @kernel
-def _pairs(rows: Array, flags: Array, flips: Array, out: Array) -> int:
+def _pairs(rows: Array, flags: Array, flips: Array, window: int, out: Array) -> int:
     count = 0
     for at in range(len(rows)):
         flipped = False
-        for other in range(at + 1, min(len(rows), at + WINDOW + 1) if rows[at] >= 0 else at):
+        for other in range(at + 1, min(len(rows), at + window + 1) if rows[at] >= 0 else at):
             if flags[other] & tok.SENTENCE:
                 break
             if rows[other] >= 0 and rows[other] != rows[at]:
@@ -39,7 +39,7 @@ def _pairs(rows: Array, flags: Array, flips: Array, out: Array) -> int:
     return count
 
 
-def cooccurrences(corpus: Corpus, ids: Array) -> Pairs:
+def cooccurrences(corpus: Corpus, ids: Array, window: int = WINDOW) -> Pairs:
     """Between the words `ids`, which are known by their position there."""
     size, language = len(ids), corpus.language
     rows = np.full(len(corpus.vocabulary), -1, np.int64)
@@ -48,8 +48,8 @@ def cooccurrences(corpus: Corpus, ids: Array) -> Pairs:
 
     def counted(block: Block) -> list[csr_array]:
         found = rows[block.ids]
-        out = np.empty((WINDOW * np.count_nonzero(found >= 0), 4), np.int32)
-        first, second, distances, negated = out[: _pairs(found, block.flags, flips[block.ids], out)].T
+        out = np.empty((window * np.count_nonzero(found >= 0), 4), np.int32)
+        first, second, distances, negated = out[: _pairs(found, block.flags, flips[block.ids], window, out)].T
         # One more than the truth for `negated`, so that no sum is zero and all three have one pattern.
         return [csr_array((v * 1.0, (first, second)), (size, size)) for v in (distances > 0, distances, negated + 1)]
 

@@ -19,6 +19,7 @@ class Part(NamedTuple):
     entry_score: float
     rules: tuple[str, ...]
     contribution: float
+    band: float  # what it adds to the neutral band
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,8 @@ class Explanation:
             for part in self.parts
             if part.entry_score
         ]
-        return "\n".join([self.verdict(), *lines])
+        widening = ", ".join(f"{part.word} {part.band:+g}" for part in self.parts if part.band)
+        return "\n".join([self.verdict(), *lines, *[f"    band  {widening}"] * bool(widening)])
 
     def _repr_html_(self) -> str:
         def marked(piece: str, part: Part | None) -> str:

@@ -90,12 +90,12 @@ class Lexicon:
         """The entries and rules behind a text's score. Their contributions add up to it."""
         tokens = self._tokens(text)
         matches, each, totals = self.scorer.run(tokens)
-        entries = self.table.select("word", "pos", "score")[matches.entries].iter_rows()
+        entries = self.table.select("word", "pos", "score", "band")[matches.entries].iter_rows()
         starts, ends = tokens.spans[matches.starts, 0], tokens.spans[matches.starts + matches.lengths - 1, 1]
         details = zip(entries, starts.tolist(), ends.tolist(), matches.rules.tolist(), each.tolist(), strict=True)
         parts = tuple(
-            Part(word, pos, start, end, score, rules.names_of(bits), units / UNITS)
-            for (word, pos, score), start, end, bits, units in details
+            Part(word, pos, start, end, score, rules.names_of(bits), units / UNITS, band * (not bits & rules.REPEATED))
+            for (word, pos, score, band), start, end, bits, units in details
         )
         seen = clean(pl.Series([text.encode("utf-8", "replace").decode() if len(tokens.keys) else ""]))[0]
         return Explanation(seen, *as_score(totals[0])[:4], int(totals[0, 4]) / UNITS, parts)

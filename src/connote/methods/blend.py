@@ -44,7 +44,9 @@ def learn(materials: Materials) -> Learned:
     progress.step("fitting scores")
     entries = all_entries(materials, known, found, guesses)
     scores = Scores(materials, found, guesses, entries, entries.select("score", "band").to_numpy())
-    trial, final = scores.with_company().with_emoticons().with_own_labels()
+    *trial, final = (
+        fit.with_inherited_band(scores) for fit in scores.with_company().with_emoticons().with_own_labels()
+    )
     table = trimmed(materials, reconciled(counted(materials, final.entries), final.values))
-    tried = None if trial is final else reconciled(trial.entries, trial.values)
+    tried = reconciled(trial[0].entries, trial[0].values) if trial else None
     return Learned(table, found.words, quality, found.series, features, trial=tried)

@@ -5,7 +5,7 @@ import polars as pl
 
 from connote.lexicon.corrections import corrected
 from connote.lexicon.matcher import Matcher
-from connote.lexicon.rules import REPEATED
+from connote.lexicon.rules import NEGATED, REPEATED, multipliers
 from connote.lexicon.table import GENERAL, IS_PHRASE, SCHEMA, SIGN, completed, holds_any, with_probabilities
 from connote.methods.materials import Materials
 from connote.methods.word_evidence import WordEvidence
@@ -31,15 +31,25 @@ def known_entries(materials: Materials) -> pl.DataFrame:
     return corrected(known.filter(~stale).with_columns(pl.col("label").alias(GENERAL)), fixes, language)
 
 
+def _spelled_out(known: pl.DataFrame, materials: Materials) -> pl.Expr:
+    """The score of the known word in a hashtag, such as #awful or #nothappy."""
+
+    def score_of(word: pl.Expr) -> pl.Expr:
+        return word.replace_strict(known["word"], known["score"], default=None)
+
+    bare, (positive, negative) = pl.col("word").str.extract("^#(.+)"), multipliers()[NEGATED]
+    negators = "|".join(sorted(materials.language.negators.split(), key=len, reverse=True)) or "$"
+    negated = score_of(bare.str.extract(f"^(?:{negators})(...+)"))
+    return pl.coalesce(score_of(bare), negated * pl.when(negated > 0).then(positive).otherwise(negative))
+
+
 def all_entries(materials: Materials, known: pl.DataFrame, found: WordEvidence, guesses: Array) -> pl.DataFrame:
     """Known and new entries, each with its score to `start` from and its `row` in the evidence."""
     words, plain = found.words.with_row_index("row"), known.filter(pos=ANY)
     new = with_probabilities(words, guesses).join(plain, on="word", how="anti", maintain_order="left")
     lean = pl.col("positive") - pl.col("negative")
-    of_its_word = pl.col("word").str.strip_prefix("#").replace_strict(plain["word"], plain["score"], default=None)
-    new = new.filter(pl.col("count") > 0).with_columns(
-        score=of_its_word.fill_null(2 * lean.sign() * (lean.abs() - 0.3).clip(0))
-    )
+    guessed = 2 * lean.sign() * (lean.abs() - 0.3).clip(0)
+    new = new.filter(pl.col("count") > 0).with_columns(score=_spelled_out(plain, materials).fill_null(guessed))
     known = known.drop("count").join(words.drop("pos"), on="word", how="left", maintain_order="left")
     entries = pl.concat([completed(new, materials.language, "learned"), known], how="diagonal")
     return entries.with_columns(start="score", count=pl.col("count").fill_null(0))

@@ -6,9 +6,10 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from connote.labels.labelling import COLUMN, EMOTICONS, Labelled
+from connote.labels.labelling import COLUMN, EMOTICONS, ORIGINS, Labelled
 from connote.lexicon.matcher import Matcher
-from connote.lexicon.rules import multipliers
+from connote.lexicon.rules import OFFSET, multipliers, plain_band
+from connote.lexicon.scorer import UNITS, Scorer
 from connote.lexicon.table import completed
 from connote.methods import phrases, weights
 from connote.methods.materials import Materials
@@ -16,15 +17,17 @@ from connote.methods.weights import Prior
 from connote.methods.word_evidence import WordEvidence
 from connote.runtime.kernels import Array, owners
 from connote.runtime.threads import together
+from connote.store.corpus import Block
 
 OWN_TOKENS, EMOTICON_TOKENS = 6_000_000, 1_500_000
 FEWEST_POSTS = 30  # of each sign, to learn from emoticons
 REFIT_OVER = 0.1  # when a smaller share is held out, fitting again on all posts gains nothing
 # The prior's widths: of any score, more for a polar word's, of a band, and of the coefficients of word vectors.
 SPREAD, POLAR_SPREAD, BAND_SPREAD, VECTOR_SPREAD = 0.25, 0.35, 0.3, 0.3
-COMPANY = 2.0
+COMPANY = 1.0
 # Emoticons mark a writer's mood more than a post's: at most this many count, as weak labels, for part of a move.
-EMOTICON_POSTS, EMOTICON_SLOPE, EMOTICON_TRUST = 30_000, 0.5, 0.5
+EMOTICON_POSTS, EMOTICON_SLOPE, EMOTICON_TRUST = 30_000, 0.5, 0.7
+BAND_TOKENS, FEWEST_FOR_BAND, LEAST_POLAR = 300_000, 2000, 0.6
 
 
 @dataclass(frozen=True)
@@ -76,22 +79,22 @@ class Scores:
         materials, corpus = self.materials, self.materials.corpus
         slope = weights.slope_for(sample.block.posts["length"]) * (EMOTICON_SLOPE if weak else 1)
 
-        def fit(matcher: Matcher, belief: Prior) -> weights.Fit:
+        def fit(matcher: Matcher, belief: Prior, earlier: weights.Fit | None = None) -> weights.Fit:
             posts = weights.design(sample, matcher, corpus.vocabulary, EMOTICON_POSTS if weak else None)
-            return weights.fit(posts, belief, slope, with_bias=weak)
+            return weights.fit(posts, belief, slope, with_bias=weak, earlier=earlier)
 
         first = fit(matcher := self._matcher(self.entries), prior)
         fixed = corpus.vocabulary.words.is_in(materials.corrections["word"].implode()).to_numpy()
         taken = pl.concat(table["word", "pos"] for table in (self.entries, materials.corrections))
         added = phrases.candidates(sample, first, corpus, materials.learnable & ~fixed)
         added = added.join(taken, on=["word", "pos"], how="anti", maintain_order="left")
-        entries, values = self.entries, first.values
+        entries = self.entries
         if len(added):
-            starts = self._by_their_words(added, matcher, values)
+            starts = self._by_their_words(added, matcher, first.values)
             added = added.with_columns(label=pl.lit("neutral"), start=starts[:, 0])
             entries = pl.concat([entries, completed(added, materials.language, "learned")], how="diagonal")
             prior = prior.extended(starts, np.array([phrases.PHRASE_SPREAD, BAND_SPREAD]))
-            values = fit(self._matcher(entries), prior).values
+        values = fit(self._matcher(entries) if len(added) else matcher, prior, first).values
         if weak:
             before = np.concatenate([self.values, self._by_their_words(added, matcher, self.values)])
             values = before + EMOTICON_TRUST * (values - before)
@@ -108,12 +111,35 @@ class Scores:
             return self
         return self._fitted(labelling.sample((EMOTICONS,), EMOTICON_TOKENS), self._prior(), weak=True)
 
-    def with_own_labels(self) -> tuple["Scores", "Scores"]:
-        """From all but the held-out posts, and from all."""
+    def with_own_labels(self) -> list["Scores"]:
+        """From all but the held-out posts and then, if that is worth it, from all."""
         labelling, share = self.materials.labelling, self.materials.held_out_share
         if np.count_nonzero(labelling.counts[COLUMN]) < 2:
-            return self, self
+            return [self]
         sample, prior = labelling.sample((COLUMN,), OWN_TOKENS), self._prior()
         samples = [sample.take(np.flatnonzero(~sample.held_out(share)))] + [sample] * (share >= REFIT_OVER)
-        fits = together(*(partial(self._fitted, posts, prior, weak=False) for posts in samples))
-        return fits[0], fits[-1]
+        return together(*(partial(self._fitted, posts, prior, weak=False) for posts in samples))
+
+    def _margins(self, posts: Block) -> tuple[Array, Array]:
+        """For each post, the side that must reach the band, and what its entries add to the band."""
+        table = self.entries.with_columns(score=self.values[:, 0], band=self.values[:, 1])
+        scorer = Scorer(table, self.materials.language)
+        totals = scorer.add_up(posts.offsets, posts.matches(scorer.matcher, self.materials.corpus.vocabulary))[1]
+        sides = np.sort(np.abs(totals[:, 1:3]), axis=1) / UNITS
+        return sides[:, 1] - OFFSET * sides[:, 0], totals[:, 4] / UNITS - plain_band(posts.posts["length"])
+
+    def with_inherited_band(self, start: "Scores") -> "Scores":
+        """With no neutral labels to fit it, the band comes from the starting lexicon, and the scores must suit it."""
+        labelling = self.materials.labelling
+        if weights.has_neutral(labelling.counts[COLUMN]):
+            return self
+        posts = labelling.sample(tuple(range(len(ORIGINS))), BAND_TOKENS).block
+        plain, (sides, added), scale = plain_band(posts.posts["length"]), self._margins(posts), 1.0
+        if np.count_nonzero(labelling.counts[COLUMN]) > 1:  # a fit to two classes is free to shrink or swell
+            old_sides, old_added = start._margins(posts)
+            polar = np.clip(np.mean(old_sides >= plain + old_added), LEAST_POLAR, 0.97)
+            scale = np.clip(1 / (np.quantile(sides / (plain + added), 1 - polar) + 1e-6), 0.5, 4)
+        # Where nearly every post has words that mark a post as factual elsewhere, they mark nothing.
+        kept = [k for k in np.linspace(1, 0, 11) if np.mean(scale * sides >= plain + k * added) >= LEAST_POLAR]
+        share = max(kept, default=0) if labelling.corpus.size >= FEWEST_FOR_BAND else 1
+        return replace(self, values=np.where(self._movable(), self.values * [scale, share], self.values))

@@ -12,7 +12,7 @@ import polars as pl
 
 from connote.corpus.labels import CLASSES
 from connote.corpus.reader import Request
-from connote.corpus.sources import sources_of
+from connote.corpus.sources import sources_in
 from connote.errors import ConnoteError
 from connote.evidence.series import Series
 from connote.labels.labelling import COLUMN, EMOTICONS, Labelling
@@ -82,7 +82,7 @@ class Materials:
         found = (self.corpus.counts_of(polar["word"].filter(polar["word"].str.contains(r"\p{L}{2}"))) > 0).sum()
         if found < max(1, min(FEWEST_SEED_WORDS, len(polar) // 4)):
             raise ConnoteError(
-                f"only {found} of the seed's positive and negative words occur in the posts, which were read as "
+                f"{found or 'none'} of the seed's positive and negative words occur in the posts, which were read as "
                 f"{self.language.name}; check --language and --text-column, or pass --seeds for these posts"
             )
         return seeds, clashes
@@ -114,7 +114,7 @@ class Materials:
     def other_corpus(self, posts: Any, *, labels: bool = False) -> Corpus:
         """A helper collection. The column options are the main posts', and don't apply to it."""
         request = Request(Reading(label_values=self.reading.label_values), labels=labels)
-        return arrange(ingest(sources_of(list(posts)), request, self.language.code, with_tags=False))
+        return arrange(ingest(sources_in(posts), request, self.language.code, with_tags=False))
 
     def _teacher(self) -> Teacher | None:
         settings = self.settings

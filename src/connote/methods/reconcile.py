@@ -9,7 +9,7 @@ from connote.lexicon.table import with_probabilities
 from connote.runtime.kernels import Array
 
 NEGLIGIBLE = 0.05  # a smaller score is cut to zero
-FAINT, POLAR, STRONG = 0.25, 0.6, 0.9
+FAINT, POLAR, STRONG = 0.25, 0.5, 0.75
 MOVED = 0.5  # how far the posts must have shifted a score to overrule a known class
 
 
@@ -18,11 +18,13 @@ def reconciled(entries: pl.DataFrame, values: Array) -> pl.DataFrame:
     scores, bands = values[:, 0], np.where(np.abs(values[:, 1]) < NEGLIGIBLE, 0, values[:, 1])
     probabilities = entries.select(CLASSES).to_numpy().copy()
     signs, size = probabilities.argmax(1) - 1, np.abs(scores)
-    may_move = (entries["source"] == "learned").to_numpy() | (np.abs(scores - entries["start"].to_numpy()) >= MOVED)
-    may_move &= (entries["source"] != "corrected").to_numpy()
-    opposed = signs * scores < 0
-    faded = (signs != 0) & (size < FAINT) & (entries["source"] != "learned").to_numpy()
-    moved = may_move & (((signs == 0) & (size >= STRONG)) | (opposed & (size >= FAINT)) | faded)
+    shift, learned = np.abs(scores - entries["start"].to_numpy()), (entries["source"] == "learned").to_numpy()
+    opposed, overruled = signs * scores < 0, learned | (shift >= MOVED)
+    risen = (signs == 0) & (size >= STRONG) & (learned | (shift >= MOVED / 2))
+    # The classifier knows nothing of punctuation.
+    is_mark = entries["word"].str.contains(r"^[!?.]+$").to_numpy()
+    faded = (signs != 0) & (size < FAINT) & ((overruled & ~learned) | is_mark)
+    moved = risen | faded | (opposed & overruled & (size >= FAINT))
     by_score = softmax(3 * np.stack([-scores - POLAR, 0 * scores, scores - POLAR], 1), axis=1)
     probabilities[moved] = by_score[moved]
     scores = np.where((opposed & ~moved) | (size < NEGLIGIBLE), 0, scores)

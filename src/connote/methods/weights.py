@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
+from scipy.sparse import csr_array
 
 from connote.corpus.labels import classes_of
 from connote.labels.labelling import Labelled
@@ -20,7 +21,7 @@ from connote.store.corpus import Vocabulary
 SHARPNESS = 0.8  # log odds for a point of score, in a post of usual length
 SOFTNESS = 0.05  # rounds the corner where a score changes sign
 FEWEST_NEUTRAL = 0.02
-STEPS = 60
+FIRST_STEPS, STEPS = 30, 60
 
 
 class Posts(NamedTuple):
@@ -49,6 +50,8 @@ class Fit:
     values: Array
     errors: Array  # for each post, the slope of its loss against its score
     curvatures: Array
+    residuals: Array
+    coefficients: Array
 
 
 @kernel
@@ -90,13 +93,17 @@ def _factors() -> Array:
     return np.column_stack([np.maximum(signed, 0), np.maximum(-signed, 0), once])
 
 
+def has_neutral(class_sizes: Array) -> bool:
+    return bool(class_sizes[1] >= max(1, FEWEST_NEUTRAL * class_sizes.sum()))
+
+
 def targets(labels: Array, lengths: Array, total_weight: float | None = None) -> tuple[Array, Array]:
     """Each post's band and class shares. The classes weigh alike, since each one's recall counts alike."""
-    if np.mean(classes_of(labels) == 1) >= FEWEST_NEUTRAL:
+    if has_neutral(np.bincount(classes_of(labels), minlength=3)):
         shares = np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
         bands = rules.plain_band(lengths)
     else:
-        leaning = np.sign(labels) * np.abs(labels) ** 0.25
+        leaning = np.where(classes_of(labels) == 1, labels, np.sign(labels))
         shares, bands = np.stack([1 - leaning, 0 * labels, 1 + leaning], 1) / 2.0, np.full(len(labels), -1e6)
     totals = shares.sum(0, dtype=np.float64)
     balance = np.minimum(totals.sum() / np.count_nonzero(totals) / np.maximum(totals, 1e-9), 8)
@@ -112,7 +119,7 @@ def design(sample: Labelled, matcher: Matcher, vocabulary: Vocabulary, total_wei
     return Posts(offsets, matches.entries[shown], matches.rules[shown], *targets(sample.labels, lengths, total_weight))
 
 
-def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False) -> Fit:
+def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False, earlier: Fit | None = None) -> Fit:
     """Scores of highest posterior probability. `with_bias` keeps the labels' overall mood out of them."""
     used = np.flatnonzero(np.bincount(posts.entries, minlength=len(prior.start)))
     places = np.zeros(len(prior.start), np.int32)
@@ -120,11 +127,13 @@ def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False) ->
     posts = posts._replace(entries=places[posts.entries])
     movable = prior.features * (prior.spread[:, :1] > 0)
     start, spread, features, factors = prior.start[used], prior.spread[used], movable[used], _factors()
-    # The solver works in units of each parameter's likely posterior width, and then needs few steps.
+    # The solver works in units of each parameter's rough posterior width, and then needs few steps.
     weights = posts.shares.sum(1)
     seen = 0.4 * slope**2 * np.bincount(posts.entries, weights[owners(posts.offsets)], len(used))
     own = (1 + spread**2 * seen[:, None]) ** -0.5
-    shared = (1 + 3 * (seen @ features**2)[:, None] * prior.scales**2) ** -0.5
+    held = csr_array((np.ones(len(posts.entries), np.float32), posts.entries, posts.offsets), (len(weights), len(used)))
+    sums = held[:: max(1, len(posts.entries) // 100_000)] @ features
+    shared = (1 + 0.03 * slope**2 * weights.sum() * (sums**2).mean(0)[:, None] * prior.scales**2) ** -0.5
     widths = np.concatenate([own.ravel(), shared.ravel(), [with_bias / np.sqrt(weights.sum())]])
     by_post = np.empty((len(weights), 2))
 
@@ -144,13 +153,19 @@ def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False) ->
         gradient = [(spread * by_value + residuals).ravel(), by_coefficient.ravel(), [by_post[:, 0].sum()]]
         return total + ((residuals**2).sum() + (coefficients**2).sum()) / 2, np.concatenate(gradient) * widths
 
-    options = {"maxiter": STEPS, "maxfun": STEPS + 10, "maxcor": 5, "ftol": 1e-5}
-    best = minimize(loss, np.zeros(len(widths)), jac=True, method="L-BFGS-B", options=options).x
+    steps = FIRST_STEPS if earlier is None else STEPS
+    options = {"maxiter": steps, "maxfun": steps + 10, "maxcor": 10, "ftol": 1e-5}
+    all_residuals, first = np.zeros_like(prior.start), np.zeros(len(widths))
+    if earlier is not None:  # a fit of the first entries alone is a good place to start
+        all_residuals[: len(earlier.residuals)] = earlier.residuals
+        first[:-1] = np.concatenate([all_residuals[used].ravel(), earlier.coefficients.ravel()]) / widths[:-1]
+    best = minimize(loss, first, jac=True, method="L-BFGS-B", options=options).x
     residuals, coefficients, _ = unpacked(best)
     values = prior.start + movable @ (coefficients * prior.scales).astype(np.float32)
     values[used] += spread * residuals
+    all_residuals[used] = residuals
     rate = slope * (1 + rules.OFFSET) / 2
-    return Fit(values, by_post[:, 0] * rate, by_post[:, 1] * rate**2)
+    return Fit(values, by_post[:, 0] * rate, by_post[:, 1] * rate**2, all_residuals, coefficients)
 
 
 def slope_for(lengths: Array) -> float:

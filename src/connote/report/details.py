@@ -91,7 +91,9 @@ def payload(lexicon: Lexicon, learned: Learned, materials: Materials, intake: In
     entries = entries_of(subjects, table)
     counts = table["count"].to_numpy()
     priority = np.argsort(-np.log1p(counts) * (0.2 + table["score"].abs().to_numpy()), kind="stable")
-    columns = table.select("word", "pos", "label", "score", "count", "source", *CLASSES).to_dict(as_series=False)
+    columns = table.select("word", "pos", "label", "score", "band", "count", "source", *CLASSES).to_dict(
+        as_series=False
+    )
     data = {
         "columns": columns | {"general": table[GENERAL].to_list() if GENERAL in table.columns else []},
         "series": _series(learned, entries),

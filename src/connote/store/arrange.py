@@ -131,7 +131,7 @@ def _boundaries(shards: list[Stored], kept: list[Array]) -> tuple[Array, int, in
 def arrange(intake: Intake, *, keep_duplicates: bool = False) -> Corpus:
     shards, tally = intake.shards, deepcopy(intake.tally)
     if not shards:
-        raise ConnoteError("there are no posts in the input")
+        raise ConnoteError("there are no posts in the input; check that it is the right file, and --text-column")
     progress.step("dropping duplicates and ordering posts")
     vocabulary, kept = together(lambda: _vocabulary(shards), lambda: _first_copies(shards, keep_duplicates))
     boundaries, size, wordless = _boundaries(shards, kept)

@@ -40,7 +40,7 @@ def _fingerprints(offsets: Array, keys: Array, flags: Array, retweet: int, conte
         for at in range(offsets[post], offsets[post + 1]):
             content = mix(content + flags[at], keys[at])
             sort = flags[at] >> tok.KIND_SHIFT
-            if sort != tok.PUNCTUATION and sort != tok.NUMBER and sort != tok.PLACEHOLDER and keys[at] != retweet:
+            if sort <= tok.EMOJI and keys[at] != retweet:  # no punctuation, number, ticker, name or link
                 gist = mix(gist * 31, keys[at])
         contents[post], gists[post] = content, gist
 

@@ -65,6 +65,10 @@ def _scan(text: Array, start: int) -> Any:
                 return link, _LINK
             end = shapes.word_end(text, start, end)
         return end, WORD if kind(first) == ch.LETTER else NUMBER
+    if code(first) == SLASH and code(following) == LETTER_U and code(text[start + 2]) == SLASH:
+        end = shapes.name_end(text, start + 3)
+        if end > start + 5:
+            return shapes.word_end(text, start + 3, end), PLACEHOLDER
     if code(first) == AT and shapes.name_end(text, start + 1) > start + 1:
         return _mention_end(text, start + 1), PLACEHOLDER
     if alphanumeric(following):

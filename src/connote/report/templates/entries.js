@@ -73,7 +73,8 @@ function sort(name, direction) {
 function factsOf(k) {
   const general = columns.general[k] && columns.general[k] !== columns.label[k] ? `in general ${columns.general[k]}` : "";
   const posts = `in ${columns.count[k].toLocaleString("en")} post${columns.count[k] === 1 ? "" : "s"}`;
-  const seen = [columns.pos[k], posts, columns.source[k], general].filter((fact) => fact && fact !== "any").join(" · ");
+  const band = columns.band[k] ? `neutral band ${signed(columns.band[k])}` : "";
+  const seen = [columns.pos[k], posts, columns.source[k], general, band].filter((fact) => fact && fact !== "any").join(" · ");
   const bars = ["negative", "neutral", "positive"].map((name) => {
     const bar = element("span", { class: `bar ${name}`, style: `width: ${100 * columns[name][k]}%` });
     const share = element("td", { class: "number" }, columns[name][k].toFixed(2));

@@ -1,3 +1,4 @@
+import re
 from functools import cache, lru_cache
 from typing import Any
 
@@ -30,7 +31,9 @@ def _parse(word: str) -> tuple[str, int]:
     if not "а" <= word[:1] <= "я" or len(word) > LONGEST_WORD:
         return word, -1
     _, tag, lemma, *_ = _analyzer().parse(word)[0]
-    return lemma.replace("ё", "е"), TAGS.index("^" if _PROPER & tag.grammemes else _TAGS.get(tag.POS, "G"))
+    return re.sub(r"(.)\1\1+", r"\1\1", lemma.replace("ё", "е")), TAGS.index(
+        "^" if _PROPER & tag.grammemes else _TAGS.get(tag.POS, "G")
+    )
 
 
 def _lemma(word: str) -> str:

@@ -1,0 +1,115 @@
+"""What the benchmarks share: the public data, the peers, timing, and tables in Markdown."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import connote
+from connote.corpus.labels import classes_of
+from connote.methods.validation import post_quality
+
+ROOT = Path(__file__).resolve().parent.parent
+DATA = Path(os.environ.get("CONNOTE_DATA", ROOT.parent / "shared" / "data"))
+_scratch = tempfile.TemporaryDirectory()
+SCRATCH = Path(_scratch.name)
+PAPER_SEED = DATA / "seeds" / "paper_seed.tsv"
+PAPER_SETS = ("6humancoded", "sanders", "semeval2013")
+
+
+def corpus(name: str) -> Path:
+    return DATA / "corpora" / f"{name}.parquet"
+
+
+LARGE = [corpus(name) for name in ("sentiment140", "emoji_2023", "stocks_2020_2022", "general_2019")]
+
+
+def texts(*paths: Path) -> pl.Series:
+    return pl.concat(pl.read_parquet(path, columns=["text"])["text"] for path in paths)
+
+
+def train_set(name: str) -> Path:
+    return DATA / "labelled" / "train" / f"{name}.csv"
+
+
+def held_out_set(name: str) -> Path:
+    return DATA / "labelled" / "test" / f"{name}.csv"
+
+
+def figures(auc: float, recall: float) -> str:
+    return f"{auc:.3f} / {recall:.3f}"
+
+
+def quality(lexicon, name: str) -> tuple[float, float]:
+    """AUC and macro-recall on a test set."""
+    result = connote.evaluate_posts(held_out_set(name), {"it": lexicon})["lexicons"]["it"]
+    return result["auc"], result["macro_recall"]
+
+
+def vader_quality(name: str, **options) -> tuple[float, float]:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    posts, vader = pl.read_csv(held_out_set(name)), SentimentIntensityAnalyzer(**options)
+    scores = np.array([vader.polarity_scores(text or "")["compound"] for text in posts["text"]])
+    truth = classes_of(connote.read(held_out_set(name))["label"].to_numpy())
+    return tuple(post_quality(truth, scores, (scores > -0.05).astype(int) + (scores >= 0.05)).values())
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The best of some runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+@cache
+def vader_rate(*paths: Path, posts: int = 30_000) -> float:
+    """Posts a second of `polarity_scores` in a loop, on a random sample."""
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    vader, column = SentimentIntensityAnalyzer(), texts(*paths).fill_null("")
+    sample = column.sample(min(posts, len(column)), seed=0).to_list()
+    return len(sample) / seconds(lambda: [vader.polarity_scores(text) for text in sample], 2)
+
+
+# A child inherits its parent's peak memory, so a small parent starts the command.
+_MEASURE = """import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6)"""
+
+
+def process(*arguments: object, repeats: int = 1, environment: dict[str, str] | None = None) -> tuple[float, float]:
+    """The seconds and the peak memory in GB of a whole `connote` process."""
+    command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "connote", *map(str, arguments)]
+    runs = []
+    for _ in range(repeats):
+        done = subprocess.run(command, capture_output=True, text=True, env=os.environ | (environment or {}))
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        runs.append(tuple(map(float, done.stdout.split())))
+    return min(runs)
+
+
+def table(title: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    header = list(header)
+    print(f"\n### {title}\n\n| {' | '.join(header)} |\n|{'---|' * len(header)}", flush=True)
+    for row in rows:
+        print("| " + " | ".join(f"{c:.3f}" if isinstance(c, float) else str(c) for c in row) + " |", flush=True)
+
+
+def run(*sections: Callable[[], None]) -> None:
+    """All sections, or those named on the command line."""
+    for section in sections:
+        if section.__name__ in sys.argv or len(sys.argv) == 1:
+            section()

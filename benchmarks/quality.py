@@ -1,0 +1,135 @@
+"""Quality of the tagger, of word classes and of scores, beside the peers and the targets."""
+
+import json
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+from common import (
+    DATA,
+    PAPER_SEED,
+    PAPER_SETS,
+    ROOT,
+    SCRATCH,
+    corpus,
+    figures,
+    quality,
+    run,
+    table,
+    train_set,
+    vader_quality,
+)
+
+import connote
+from connote.runtime.kernels import offsets_of
+from connote.text.languages import ENGLISH
+from connote.text.tags import TAGS
+
+
+def _daily547() -> list[tuple[list[str], list[str]]]:
+    posts = (DATA / "pos" / "daily547.conll").read_text("utf-8").strip().split("\n\n")
+    return [tuple(map(list, zip(*(line.split("\t") for line in post.split("\n")), strict=True))) for post in posts]
+
+
+def _spans(tokens: list[str]) -> set[tuple[int, int]]:
+    edges = offsets_of(np.array([len(token) for token in tokens])).tolist()
+    return set(pairwise(edges))
+
+
+def tagger() -> None:
+    gold = _daily547()
+    # Each of ARK's tokens gets the tag of the first of ours that lies in it.
+    right = []
+    for tokens, tags in gold:
+        ours = ENGLISH.tokenize(pl.Series([" ".join(tokens)]))
+        firsts = np.diff(ENGLISH.tokenize(pl.Series(tokens)).offsets).cumsum() - np.diff(
+            ENGLISH.tokenize(pl.Series(tokens)).offsets
+        )
+        predicted = ENGLISH.tags(ours)[np.minimum(firsts, len(ours.keys) - 1)]
+        right += [TAGS[guess] == tag for guess, tag in zip(predicted, tags, strict=True)]
+    raw = [json.loads(line)["text"] for line in (DATA / "pos" / "daily547.raw.jsonl").read_text("utf-8").splitlines()]
+    ours = {"".join(tokens): tokens for tokens in connote.tag(raw, language="en")["tokens"].to_list()}
+    theirs = [connote.read(iter(tokens))["text"].to_list() for tokens, _ in gold]
+    pairs = [(_spans(tokens), _spans(ours.get("".join(tokens), []))) for tokens in theirs]
+    f1 = 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
+    rows = [["tagging accuracy", f"{np.mean(right):.1%}", "93.2%"], ["token boundaries, F1", f1, "0.98"]]
+    table("Tagger, on daily547", ["measure", "connote", "target"], rows)
+
+
+def words() -> None:
+    def rows():
+        for method, features, target in (("timeseries", "ALL", "0.28"), ("blend", "blend", "0.70, error under 0.05")):
+            result = connote.evaluate_words(corpus("sentiment140"), seeds=PAPER_SEED, method=method)
+            row = result["tasks"]["PosNegNeu"][features]
+            yield method, result["words"], row["kappa"], row["calibration_error"], target
+
+    table(
+        "Word kappa: Sentiment140, the paper's seed",
+        ["method", "words", "kappa", "calibration error", "target"],
+        rows(),
+    )
+
+
+def bundled() -> None:
+    names = [*PAPER_SETS, "airlines"]
+    pairs = [(quality("en", name), vader_quality(name)) for name in names]
+    rows = [
+        [name, figures(*ours), figures(*vader), "above VADER"] for name, (ours, vader) in zip(names, pairs, strict=True)
+    ]
+    rows.append(["**mean of these four**", *(figures(*mean) for mean in np.mean(pairs, 0)), "0.925 / 0.66"])
+    rows += [
+        [name, figures(*quality("en", name)), figures(*vader_quality(name)), ""]
+        for name in ("finance", "movie_reviews")
+    ]
+    rows.append(["ru_tweets (Russian)", figures(*quality("ru", "ru_tweets")), "", "0.87 / 0.62"])
+    cases = pl.read_csv(ROOT / "tests" / "data" / "behaviour.csv")
+    rows.append(
+        [
+            "behaviour cases",
+            f"{(connote.load().score(cases)['label'] == cases['label']).sum()} of {len(cases)}",
+            "",
+            "all",
+        ]
+    )
+    table("Bundled lexicons (AUC / macro-recall)", ["test set", "connote", "VADER", "target"], rows)
+
+
+def built() -> None:
+    few = pl.read_csv(train_set("airlines")).sample(500, seed=0)
+    spanish = DATA / "seeds" / "es_ElhPolar_esV1.lex"
+    near_bundled = "bundled, less 0.005 / 0.01"
+    cases = [
+        ("10,000 labelled airline posts", train_set("airlines"), "airlines", "0.975 / 0.75"),
+        ("7,000 labelled finance posts", train_set("finance"), "finance", "0.93 / 0.73"),
+        ("25,000 rated movie reviews", corpus("movie_reviews"), "movie_reviews", "0.965"),
+        ("261,167 unlabelled stock tweets", corpus("stocks_2020_2022"), "finance", "0.83 / 0.56"),
+        ("500 labelled airline posts", few, "airlines", near_bundled),
+        ("500 unlabelled airline posts", few["text"], "airlines", near_bundled),
+    ]
+
+    def rows():
+        for title, posts, name, target in cases:
+            yield title, name, figures(*quality(connote.build(posts), name)), figures(*quality("en", name)), target
+        lexicon = connote.build(corpus("es_tweets"), seeds=spanish)
+        start = quality(connote.load(spanish, language="es"), "es_tweets")
+        yield (
+            "50,000 Spanish tweets and ElhPolar",
+            "es_tweets",
+            figures(*quality(lexicon, "es_tweets")),
+            figures(*start),
+            "0.84",
+        )
+
+    table(
+        "Built lexicons (AUC / macro-recall)", ["built from", "test set", "built", "before building", "target"], rows()
+    )
+
+
+def exported() -> None:
+    connote.build(train_set("airlines")).export(SCRATCH / "vader.txt", "vader")
+    own, ours = vader_quality("airlines")[0], vader_quality("airlines", lexicon_file=str(SCRATCH / "vader.txt"))[0]
+    table("VADER on the airline test posts (AUC)", ["its own lexicon", "our export", "target"], [[own, ours, "+0.05"]])
+
+
+if __name__ == "__main__":
+    run(tagger, words, bundled, built, exported)
