@@ -59,17 +59,27 @@ def table_1() -> None:
             ranked = [signs[judged][np.argsort(-values[judged], kind="stable")] != 0 for values in rankings]
             at_1000 = f"{ranked[0][:1000].mean():.3f} ({0.783 if 'reviews' in name else 0.799})"
             baseline = max(polar[:1000].mean() for polar in ranked[1:])
-            yield name, judged.sum(), f"{ranked[0][:100].mean():.2f} (0.95)", at_1000, baseline, ranked[0].mean()
+            in_seed = np.isin(materials(name).seed_classes(materials(name).corpus.vocabulary.words.gather(ids)), (0, 2))
+            others = baseline, ranked[0].mean(), np.mean(signs[judged & in_seed] != 0)
+            yield name, judged.sum(), f"{ranked[0][:100].mean():.2f} (0.95)", at_1000, *others
 
-    header = ["corpus", "words judged", "P@100", "P@1000", "weirdness alone, P@1000", "by chance"]
+    header = [
+        "corpus",
+        "words judged",
+        "P@100",
+        "P@1000",
+        "weirdness alone, P@1000",
+        "by chance",
+        "the seed's polar words",
+    ]
     table("Table 1: extraction, judged by LINIS Crowd", header, rows())
 
 
 @cache
 def network(name: str):
-    ids = two_step.extract(materials(name))[0]
+    ids, opinion = two_step.extract(materials(name))
     pairs = cooccurrence.cooccurrences(materials(name).corpus, ids)
-    return ids, pairs, cooccurrence.graph_of(pairs, len(ids)), *two_step.field_of(materials(name), ids)[:2]
+    return ids, pairs, cooccurrence.normalised_graph(pairs, opinion), *two_step.field_of(materials(name), ids)[:2]
 
 
 def table_2() -> None:
@@ -77,7 +87,7 @@ def table_2() -> None:
 
     def rows():
         for name, judge in JUDGES.items():
-            ids, _, graph, field, posts = network(name)
+            ids, pairs, graph, field, posts = network(name)
             signs = signs_by(judge, name, ids)
             gold = (np.abs(signs) == 1) & (np.diff(graph.indptr) > 0)
 
@@ -85,9 +95,9 @@ def table_2() -> None:
                 return f"{100 * np.mean(np.sign(spins[gold]) == signs[gold]):.1f}"
 
             for beta, theirs in published.items():
-                solved = (two_step.spins_of(graph, field, posts, solver, beta, False) for solver in SOLVERS)
+                solved = (two_step.spins_of(graph, field, posts, solver, beta) for solver in SOLVERS)
                 cells = (f"{accuracy(spins)} ({figure})" for spins, figure in zip(solved, theirs, strict=True))
-                literal = two_step.spins_of(graph, field, posts, "mean-field", beta, True)
+                literal = SOLVERS["mean-field"](beta * cooccurrence.literal_graph(pairs, len(ids)), beta * field)
                 yield name, gold.sum(), str(beta), accuracy(field), *cells, accuracy(literal)
 
     header = ["corpus", "words", "beta", "field alone", *SOLVERS, "mean-field, literal weights"]

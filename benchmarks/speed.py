@@ -1,6 +1,7 @@
 """Speed and memory of every command and call, with the peers measured in the same run."""
 
 import shutil
+from functools import partial
 
 import polars as pl
 from common import (
@@ -110,34 +111,25 @@ def building() -> None:
     table("Large jobs, as whole processes", ["job", "connote", "target"], rows())
 
 
+def _small_jobs(code: str, source, text: str):
+    lexicon, posts = connote.load(code), _saved(code, texts(source).sample(10_000, seed=0))
+    yield "`score`, 1 post", ["score", "--lexicon", code, "--text", text], partial(lexicon.score_text, text), "1.5"
+    yield "`explain`, 1 post", ["explain", "--lexicon", code, text], partial(lexicon.explain, text), ""
+    yield "`score`, 10,000 posts", ["score", posts, "--lexicon", code], partial(lexicon.score, posts), ""
+    yield "`tag`, 10,000 posts", ["tag", posts], partial(connote.tag, posts), ""
+    yield "`export`", ["export", code, "--format", "afinn", "-o", SCORES], partial(lexicon.export, SCORES, "afinn"), ""
+    for method in ("blend", "timeseries", "two-step"):
+        call, target = partial(connote.build, posts, method=method), "8" * (method == "blend")
+        yield f"{method}, 10,000 posts", ["build", posts, "--method", method], call, target
+
+
 def small() -> None:
     def rows():
         yield "`--help`", f"{process('--help', repeats=3)[0]:.2f}", "", "0.3"
-        for code, source, text in (
-            ("en", corpus("general_2019"), "not bad at all"),
-            ("ru", RUSSIAN[0], "очень неплохо"),
-        ):
-            lexicon, posts = connote.load(code), _saved(code, texts(source).sample(10_000, seed=0))
-            jobs = {
-                "`score`, 1 post": (
-                    ["score", "--lexicon", code, "--text", text],
-                    lambda: lexicon.score_text(text),
-                    "1.5",
-                ),  # noqa: B023
-                "`explain`, 1 post": (["explain", "--lexicon", code, text], lambda: lexicon.explain(text), ""),  # noqa: B023
-                "`score`, 10,000 posts": (["score", posts, "--lexicon", code], lambda: lexicon.score(posts), ""),  # noqa: B023
-                "`tag`, 10,000 posts": (["tag", posts], lambda: connote.tag(posts), ""),  # noqa: B023
-                "`export`": (
-                    ["export", code, "--format", "liwc", "-o", SCORES],
-                    lambda: lexicon.export(SCORES, "liwc"),
-                    "",
-                ),  # noqa: B023
-            }
-            for method in ("blend", "timeseries", "two-step"):
-                call = lambda method=method: connote.build(posts, method=method)  # noqa: B023, E731
-                jobs[f"{method}, 10,000 posts"] = ["build", posts, "--method", method], call, "8" * (method == "blend")
-            for title, (arguments, call, target) in jobs.items():
-                yield f"{code}: {title}", f"{process(*arguments, repeats=2)[0]:.2f}", f"{seconds(call, 2):.2g}", target
+        for code, *given in (("en", corpus("general_2019"), "not bad at all"), ("ru", RUSSIAN[0], "очень неплохо")):
+            for title, arguments, call, target in _small_jobs(code, *given):
+                time = seconds(call, 2)
+                yield f"{code}: {title}", f"{process(*arguments)[0]:.2f}", f"{time:.2g}", target
         (folder := SCRATCH / "files").mkdir()
         for number, part in enumerate(texts(TWEETS).head(10_000).to_frame().iter_slices(10)):
             part.write_csv(folder / f"{number}.csv")

@@ -9,8 +9,10 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from connote.evidence.contrast import general_table
+from connote.lexicon.seeds import load_seeds
 from connote.methods.extractor import opinion_probabilities
 from connote.methods.two_step import candidates
+from connote.text.languages import RUSSIAN
 
 
 def is_for_training(words: pl.Series) -> np.ndarray:
@@ -28,23 +30,32 @@ def flattened(name: str, trees, output) -> dict[str, np.ndarray]:
     return {f"{name}_{part}": array for part, array in arrays.items()}
 
 
+def examples(**options) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    materials = materials_of(corpus("ru_movie_reviews"), general=corpus("ru_news"), **options)
+    ids, features = candidates(materials)
+    words, seeds = materials.corpus.vocabulary.words.gather(ids), materials.seeds
+    strengths = words.replace_strict(seeds["word"], seeds["score"].abs(), default=None).to_numpy()
+    rows = ~np.isnan(strengths) & is_for_training(words)
+    # A strong word is the surer example of opinion.
+    return features[rows], strengths[rows] > 0, np.maximum(strengths[rows], 1)
+
+
 def main() -> None:
     for code, news in (("en", "news"), ("ru", "ru_news")):
         general_table(materials_of(corpus(news), language=code).corpus).write_parquet(
             BUNDLED / code / "general.parquet"
         )
-    materials = materials_of(corpus("ru_movie_reviews"), contrast=corpus("ru_movie_plots"), general=corpus("ru_news"))
-    ids, features = candidates(materials)
-    words = materials.corpus.vocabulary.words.gather(ids)
-    classes = materials.seed_classes(words)
-    rows = (classes >= 0) & is_for_training(words)
-    x, y = features[rows], classes[rows] != 1
-    linear = LogisticRegression(max_iter=1000).fit(x, y)
+    # The reviews against their plots, and the reviews split by a word list, as posts are when there is no contrast.
+    seed = load_seeds((), RUSSIAN)[0]
+    listed = seed.filter(pl.col("score") != 0).sample(fraction=0.5, seed=0)
+    ways = {"contrast": corpus("ru_movie_plots")}, {"subjective_words": listed}
+    x, y, weights = map(np.concatenate, zip(*(examples(**way) for way in ways), strict=True))
+    linear = LogisticRegression(max_iter=1000).fit(x, y, weights)
     boosting = GradientBoostingClassifier(
         init="zero", n_estimators=200, learning_rate=0.04, subsample=0.7, random_state=0
     )
-    forest = RandomForestClassifier(100, max_depth=9, min_samples_leaf=10, random_state=0).fit(x, y)
-    stages = [stage[0].tree_ for stage in boosting.fit(x, y).estimators_]
+    forest = RandomForestClassifier(100, max_depth=9, min_samples_leaf=10, random_state=0).fit(x, y, weights)
+    stages = [stage[0].tree_ for stage in boosting.fit(x, y, weights).estimators_]
     np.savez_compressed(
         BUNDLED / "opinion_words.npz",
         weights=linear.coef_[0],

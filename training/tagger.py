@@ -6,11 +6,14 @@ import torch
 from common import BUNDLED, CACHE, oct27
 
 from connote.runtime.kernels import Index, owners
+from connote.runtime.vectors import interleaved
 from connote.text import tagger as t
 from connote.text.tags import TAGS
 from connote.text.tokenizer import tokenize
 
-EPOCHS, BATCH, GOLD_REPEATS = 10, 1024, 3
+EPOCHS, BATCH, GOLD_REPEATS = 20, 1024, 4
+SURE_TOKENS, SURE_SHARE = 12, 0.985
+UNIT = 64  # of the hidden layer and the scores; their sums stay far inside 16 bits
 
 
 def examples() -> pl.DataFrame:
@@ -82,27 +85,40 @@ def train(rows, cases, borders, post, targets, features: int) -> Student:
     return model
 
 
+def sure_tags(words: np.ndarray, targets: np.ndarray, size: int) -> np.ndarray:
+    """The tag of each word that was seen often and nearly always with that one."""
+    totals = np.stack([np.bincount(words, column, size + 1) for column in targets.T], 1)[:size]
+    is_sure = (totals.sum(1) >= SURE_TOKENS) & (totals.max(1) >= SURE_SHARE * totals.sum(1))
+    return np.where(is_sure, totals.argmax(1), t.UNSURE).astype(np.uint8)
+
+
+def in_integers(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    def whole(values: np.ndarray, dtype=np.int16) -> np.ndarray:
+        assert np.abs(values).max() < np.iinfo(dtype).max + 0.5
+        return np.ascontiguousarray(np.round(values), dtype)
+
+    embeddings, padding = weights["embeddings.weight"][:-1], (0, t.OUTPUTS - len(TAGS))
+    step = np.abs(embeddings).max() / 127
+    window = weights["window.weight"].reshape(t.HIDDEN, t.WINDOW, -1).transpose(1, 2, 0) * UNIT
+    return {
+        "embeddings": whole(embeddings / step, np.int8),
+        "window": interleaved(whole(window[:, : t.WIDTH] * step * 2**t.WINDOW_SHIFT)),
+        "cases": whole(window[:, t.WIDTH :].swapaxes(0, 1)),
+        "borders": whole(weights["borders.weight"] * UNIT),
+        "output": interleaved(whole(np.pad(weights["output.weight"].T, ((0, 0), padding)) * 2**t.OUTPUT_SHIFT)),
+        "bias": whole(np.pad(weights["output.bias"], padding) * UNIT),
+    }
+
+
 def main() -> None:
     features, *rest = arrays(examples())
     keys, counts = np.unique(features, return_counts=True)
     keys = keys[counts >= 2]
     rows = Index(keys).find(features.ravel()).reshape(features.shape)
-    model = train(np.where(rows < 0, len(keys), rows), *rest, features=len(keys))
-    weights = {name: value.numpy() for name, value in model.state_dict().items()}
-    embeddings = weights["embeddings.weight"][:-1]
-    step = np.abs(embeddings).max() / 127
-    window = weights["window.weight"].reshape(t.HIDDEN, t.WINDOW, -1).transpose(2, 1, 0).reshape(t.WIDTH + 8, -1)
-    padding = t.OUTPUTS - len(TAGS)
-    np.savez_compressed(
-        BUNDLED / "en" / "tagger.npz",
-        features=keys,
-        embeddings=np.round(embeddings / step).astype(np.int8),
-        window=(window[: t.WIDTH] * step).ravel(),
-        cases=np.ascontiguousarray(window[t.WIDTH :]),
-        borders=weights["borders.weight"],
-        output=np.pad(weights["output.weight"].T, ((0, 0), (0, padding))).ravel(),
-        bias=np.pad(weights["output.bias"], (0, padding)),
-    )
+    rows[rows < 0] = len(keys)
+    weights = in_integers({name: value.numpy() for name, value in train(rows, *rest, len(keys)).state_dict().items()})
+    sure = sure_tags(rows[:, 0], rest[-1], len(keys))
+    np.savez_compressed(BUNDLED / "en" / "tagger.npz", features=keys, sure=sure, **weights)
 
 
 if __name__ == "__main__":

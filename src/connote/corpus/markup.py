@@ -23,6 +23,7 @@ ENTITY_NAMES, ENTITY_CODES = (np.array(column) for column in zip(*_ENTITIES, str
 _BLOCK = "p br div li ul ol blockquote pre hr tr td table h1 h2 h3 h4"
 _INLINE = "a b i u em strong span img code font small sub sup del"
 BLOCK_TAGS, INLINE_TAGS = (np.sort([packed(tag) for tag in tags.split()]) for tags in (_BLOCK, _INLINE))
+SPECIAL = np.array([byte >= 0x80 or byte in b"&<[]" for byte in range(256)])  # one test passes all other bytes
 AMP, HTTP, HTTPS = packed("amp"), packed("http"), packed("https")
 
 
@@ -105,7 +106,9 @@ def decode(data: Array, at: int, end: int, out: Array) -> int:
     while at < end:
         code = int64(data[at])
         at += 1
-        if code >= 0x80:
+        if not SPECIAL[code]:
+            pass
+        elif code >= 0x80:
             extra = 1 + (code >= 0xE0) + (code >= 0xF0)
             code &= 0x3F >> extra
             for _ in range(extra):

@@ -108,9 +108,13 @@ def _moves(posts: Array, sums: Array, squares: Array, mood: Array) -> tuple[dict
     spread = np.maximum(spread, (total * spread + 50 * np.median(spread)) / (total + 50)) + 1e-6
     (early, late), (early_posts, late_posts), gain = _sides(information), _sides(posts), _sides(excess)[1]
     usable = np.minimum(early_posts, late_posts) >= FEWEST_ON_A_SIDE
-    # Less one post's worth, since a few posts of a rare class have heavier tails than the normal curve.
+    # A word that stood still while the corpus's mood changed around it has not moved.
+    early_sums, late_sums = _sides(sums)
+    plain_change = 2 * (late_sums / np.maximum(late_posts, 1) - early_sums / np.maximum(early_posts, 1))
+    stirred = plain_change * np.sign(gain) >= SMALLEST_CHANGE / 2
+    # Less half a post's worth, since a few posts of a rare class have heavier tails than the normal curve.
     evidence = np.maximum(np.abs(gain) - 0.5 * spread[:, None], 0)
-    z = usable * evidence / np.sqrt(spread[:, None] * early * late / (early + late + 1e-9) + 1e-9)
+    z = (usable & stirred) * evidence / np.sqrt(spread[:, None] * early * late / (early + late + 1e-9) + 1e-9)
     cut = z.argmax(1)
     gain, z, n_before, n_after = (v[np.arange(len(cut)), cut] for v in (gain, z, early_posts, late_posts))
     before, after = mean - gain / np.maximum(n_before, 1), mean + gain / np.maximum(n_after, 1)

@@ -12,12 +12,13 @@ from connote.text.tags import TAGS
 
 LONG_TEXT = 80  # tokens; nearly every text of more holds some polar word
 FEATURES = (
-    *("adjective", "noun", "ambiguous", "prefix", "capitalised", "after_shifter"),
+    *("adjective", "noun", "ambiguous", "prefix", "capitalised", "after negator", "after intensifier"),
     *(
         f"{kind} {pair}"
         for pair in ("rich/contrast", "rich/general", "contrast/general")
         for kind in ("tfidf", "weirdness")
     ),
+    "log weirdness rich/contrast",
 )
 
 
@@ -76,15 +77,15 @@ def tfidf(special: Frequencies, general: Frequencies) -> Array:
 
 
 def habits(corpus: Corpus) -> Array:
-    """For each word: its tokens inside a sentence, those of them with a capital, and those just after a shifter."""
+    """For each word: its tokens inside a sentence, those with a capital, after a negator, and after an intensifier."""
     language, size = corpus.language, len(corpus.vocabulary)
-    shifters = f"{language.negators} {language.intensifiers} {language.softeners}".split()
-    is_shifter = corpus.vocabulary.words.is_in(shifters).to_numpy()
+    shifters = [language.negators, f"{language.intensifiers} {language.softeners}"]
+    is_shifter = [corpus.vocabulary.words.is_in(words.split()).to_numpy() for words in shifters]
 
     def counted(block: Block) -> Array:
-        inside, shifted = block.flags & tok.SENTENCE == 0, np.roll(is_shifter[block.ids], 1)
+        inside, joined = block.flags & tok.SENTENCE == 0, block.flags & tok.CLAUSE == 0
         capital = block.flags & (tok.CAPITAL | tok.SHOUTED) == tok.CAPITAL
-        masks = inside, inside & capital, shifted & (block.flags & tok.CLAUSE == 0)
+        masks = inside, inside & capital, *(np.roll(kind[block.ids], 1) & joined for kind in is_shifter)
         return np.stack([np.bincount(block.ids[mask], minlength=size) for mask in masks])
 
     return corpus.total(counted)
@@ -98,7 +99,7 @@ def opinion_features(
     Frequencies become ranks among these words, so that one model serves corpora of any size and language.
     """
     words, tags, language = corpus.vocabulary.words.gather(ids), corpus.tag_counts[ids], corpus.language
-    inside, capital, shifted = habits(corpus)[:, ids]
+    inside, capital, *after_shifters = habits(corpus)[:, ids]
     total, usual_tag = tags.sum(1), tags.argmax(1)
     prefixes = "|".join(language.prefixes.split()) or "$"
     linguistic = [
@@ -108,10 +109,12 @@ def opinion_features(
         words.str.contains(f"^(?:{prefixes})...").to_numpy(),
     ]
     pairs = (rich, contrast), (rich, general), (contrast, general)
-    counted = [(shifted + 10 * shifted.sum() / total.sum()) / (total + 10)]
+    counted = [(shifted + 10 * shifted.sum() / total.sum()) / (total + 10) for shifted in after_shifters]
     counted += [measure(*pair) for pair in pairs for measure in (tfidf, weirdness)]
     ranks = [pl.Series(values).rank().to_numpy() / len(ids) for values in counted]
-    return np.column_stack([*linguistic, capital / (inside + 1), *ranks]).astype(np.float32)
+    return np.column_stack([*linguistic, capital / (inside + 1), *ranks, np.log(weirdness(rich, contrast))]).astype(
+        np.float32
+    )
 
 
 def general_table(corpus: Corpus) -> pl.DataFrame:

@@ -12,6 +12,7 @@ from connote.text import tokenizer as tok
 # Two words co-occur when they are in one sentence and at most this far apart. By chance their mean distance is
 # then a little over 4, where the paper's weight reaches zero, so only pairs that are closer than chance count.
 WINDOW = 8
+POWER_STEPS = 30
 
 
 @dataclass(frozen=True)
@@ -24,11 +25,11 @@ class Pairs:
 
 
 @kernel
-def _pairs(rows: Array, flags: Array, flips: Array, window: int, out: Array) -> int:
+def _pairs(rows: Array, flags: Array, flips: Array, out: Array) -> int:
     count = 0
     for at in range(len(rows)):
         flipped = False
-        for other in range(at + 1, min(len(rows), at + window + 1) if rows[at] >= 0 else at):
+        for other in range(at + 1, min(len(rows), at + WINDOW + 1) if rows[at] >= 0 else at):
             if flags[other] & tok.SENTENCE:
                 break
             if rows[other] >= 0 and rows[other] != rows[at]:
@@ -39,7 +40,7 @@ def _pairs(rows: Array, flags: Array, flips: Array, window: int, out: Array) -> 
     return count
 
 
-def cooccurrences(corpus: Corpus, ids: Array, window: int = WINDOW) -> Pairs:
+def cooccurrences(corpus: Corpus, ids: Array) -> Pairs:
     """Between the words `ids`, which are known by their position there."""
     size, language = len(ids), corpus.language
     rows = np.full(len(corpus.vocabulary), -1, np.int64)
@@ -48,8 +49,8 @@ def cooccurrences(corpus: Corpus, ids: Array, window: int = WINDOW) -> Pairs:
 
     def counted(block: Block) -> list[csr_array]:
         found = rows[block.ids]
-        out = np.empty((window * np.count_nonzero(found >= 0), 4), np.int32)
-        first, second, distances, negated = out[: _pairs(found, block.flags, flips[block.ids], window, out)].T
+        out = np.empty((WINDOW * np.count_nonzero(found >= 0), 4), np.int32)
+        first, second, distances, negated = out[: _pairs(found, block.flags, flips[block.ids], out)].T
         # One more than the truth for `negated`, so that no sum is zero and all three have one pattern.
         return [csr_array((v * 1.0, (first, second)), (size, size)) for v in (distances > 0, distances, negated + 1)]
 
@@ -61,23 +62,38 @@ def cooccurrences(corpus: Corpus, ids: Array, window: int = WINDOW) -> Pairs:
 
 
 def edge_weights(pairs: Pairs) -> Array:
-    """The paper's s(i, j), which is zero for a pair that was seen once.
+    """The paper's s(i, j).
 
-    >>> edge_weights(Pairs(None, None, np.array([10, 10, 1]), np.array([1, 1, 1]), np.array([0, 1, 0]))).round(1)
+    >>> edge_weights(Pairs(None, None, np.array([10, 10, 10]), np.array([1, 1, 4]), np.array([0, 1, 0]))).round(1)
     array([ 3., -3.,  0.])
     """
     closeness = np.maximum(0.5 - pairs.distances / (pairs.distances + 4), 0)
-    return pairs.counts * (pairs.counts > 1) * closeness * np.where(pairs.negated > 0.5, -1, 1)
+    return pairs.counts * closeness * np.where(pairs.negated > 0.5, -1, 1)
 
 
-def graph_of(pairs: Pairs, size: int) -> csr_array:
-    upper = csr_array((edge_weights(pairs), (pairs.first, pairs.second)), (size, size))
+def _symmetric(pairs: Pairs, weights: Array, size: int) -> csr_array:
+    upper = csr_array((weights, (pairs.first, pairs.second)), (size, size))
     graph = upper + upper.T
     graph.eliminate_zeros()
     return graph
 
 
-def normalised(graph: csr_array) -> csr_array:
-    """Each edge over the root of its ends' total weights. No eigenvalue then passes 1, however large the corpus."""
-    scale = diags_array(1 / np.sqrt(np.maximum(abs(graph).sum(1), 1)))
-    return csr_array(scale @ graph @ scale)
+def literal_graph(pairs: Pairs, size: int) -> csr_array:
+    """The paper's: an edge for each pair that was seen more than once, whose weight grows with the corpus."""
+    return _symmetric(pairs, edge_weights(pairs) * (pairs.counts > 1), size)
+
+
+def normalised_graph(pairs: Pairs, opinion: Array) -> csr_array:
+    """Each edge over the root of its ends' total weights, and the whole scaled to a spectral radius of 1.
+
+    An edge counts by how surely its ends carry `opinion`, since a neutral word's sign is noise.
+    """
+    sureness = opinion / opinion.max()
+    graph = _symmetric(pairs, edge_weights(pairs) * (sureness[pairs.first] * sureness[pairs.second]) ** 2, len(opinion))
+    scale = diags_array(sureness / np.sqrt(abs(graph).sum(1) + 0.05))
+    graph = csr_array(scale @ graph @ scale)
+    sizes, vector, radius = abs(graph), np.ones(len(opinion)), 1.0
+    for _ in range(POWER_STEPS if graph.nnz else 0):
+        vector = sizes @ (vector / np.linalg.norm(vector))
+        radius = float(np.linalg.norm(vector))
+    return graph / radius

@@ -79,8 +79,8 @@ def _advance(
 def features_of(series: Array) -> Array:
     """The eight FEATURES of each column.
 
-    >>> features_of(np.array([[1.0], [-1], [1], [3]])).round(2).tolist()
-    [[1.0, 1.0, 1.0, 3.0, 1.63, 1.0, 0.5, 0.25]]
+    >>> features_of(np.array([[1.0], [-1], [1], [3]])).round(2)[0]
+    array([1.  , 1.  , 1.  , 3.  , 1.63, 1.  , 0.5 , 0.25], dtype=float32)
     """
     size, ordered = len(series), np.sort(np.ascontiguousarray(series.T), axis=1)
     trimmed, changes = int(0.1 * size), np.diff(series, axis=0)

@@ -5,8 +5,8 @@ import polars as pl
 from scipy.sparse import csr_array
 
 from connote.runtime.kernels import Array, kernel, offsets_of, owners
+from connote.text.keys import code_points
 from connote.text.tokenizer import hash_of
-from connote.text.words import code_points
 
 BUCKETS = 1 << 17
 SHORTEST, LONGEST = 3, 6

@@ -8,9 +8,9 @@ import polars as pl
 from connote.runtime.kernels import Array, Index, int64, kernel, mix, slot_of
 from connote.runtime.threads import parallel
 from connote.store.corpus import Block
+from connote.text.keys import code_points, keys_of
 from connote.text.language import Language
 from connote.text.tokenizer import SEED_SHIFT, SPELLING, hash_of
-from connote.text.words import code_points, keys_of
 
 CONTEXTS, REACH, DIMENSIONS = 1000, 3, 64
 BASIS_WORDS, ROWS_AT_ONCE = 6000, 4096

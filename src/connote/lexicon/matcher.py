@@ -10,14 +10,18 @@ import numpy as np
 import polars as pl
 
 from connote.lexicon import rules
-from connote.runtime.kernels import Array, Index, kernel, mix, slot_of
+from connote.runtime.kernels import Array, Index, inlined, kernel, mix, slot_of
 from connote.text import tokenizer as tok
+from connote.text.keys import keys_of
 from connote.text.language import Language
 from connote.text.tags import POS
 from connote.text.tokenizer import Tokens
-from connote.text.words import keys_of, types_of
+from connote.text.words import types_of
 
 WILDCARD = r"^\p{L}[^ *]*\*$"
+SIEVE = 1 << 15
+# The kinds of token that negation and intensifiers reach, as bits.
+WORDLIKE = sum(1 << kind for kind in (tok.WORD, tok.NUMBER, tok.CASHTAG, tok.PLACEHOLDER))
 # What a key can be, as bits.
 STARTS_PHRASE, BY_TAG, NEGATOR, CONTRAST, INTENSIFIER, SOFTENER = (1 << bit for bit in range(6))
 
@@ -27,6 +31,7 @@ class Table(NamedTuple):
     entries: Array  # by slot: the entry, or for BY_TAG a row of `by_tag`, or -1
     roles: Array
     by_tag: Array
+    sieve: Array  # a bit for each phrase and start of one: most pairs of words need no look-up
 
 
 class Text(NamedTuple):
@@ -72,15 +77,15 @@ def _look_up(table: Table, text: Text, found: Array, tagged: Array) -> int:
     return count
 
 
-@kernel
+@inlined
 def _longest(table: Table, text: Text, start: int, end: int) -> tuple[int, int]:
     """The longest phrase that starts here, and its length."""
     entry, length, key = -1, 1, text.keys[start]
     for at in range(start + 1, end):
         key = mix(key * 31, text.keys[at])
-        slot = slot_of(table.slots, key)
-        if text.flags[at] & tok.SENTENCE:
+        if not table.sieve[key >> 11 & (SIEVE - 1)] >> (key >> 8 & 7) & 1 or text.flags[at] & tok.SENTENCE:
             break
+        slot = slot_of(table.slots, key)
         if table.entries[slot] >= 0:
             entry, length = table.entries[slot], at + 1 - start
         if not table.roles[slot] & STARTS_PHRASE:
@@ -88,11 +93,11 @@ def _longest(table: Table, text: Text, start: int, end: int) -> tuple[int, int]:
     return entry, length
 
 
-@kernel
+@inlined
 def _seen_before(seen: Array, post: int, entry: int) -> bool:
     """A hash set that needs no clearing: a slot left by an earlier post counts as empty."""
     stamp, slot = (post + 1) << 32 | entry, entry * 40503 & (len(seen) - 1)
-    while seen[slot] >> 32 == post + 1 and seen[slot] != stamp:
+    while 0 < seen[slot] ^ stamp < 1 << 32:  # this post's, and another entry
         slot = (slot + 1) & (len(seen) - 1)
     before, seen[slot] = seen[slot] == stamp, stamp
     return before
@@ -107,8 +112,8 @@ def _match(table: Table, text: Text, found: Array, tags: Array, seen: Array, out
         uncontrasted = count
         while at < end:
             flags, role, entry, length = text.flags[at], table.roles[found[at]], table.entries[found[at]], 1
-            if flags & tok.CLAUSE or tok.HASHTAG <= flags >> tok.KIND_SHIFT <= tok.PUNCTUATION:
-                negated_until = degree = 0
+            goes_on = (flags & tok.CLAUSE == 0) & (WORDLIKE >> (flags >> tok.KIND_SHIFT) & 1)
+            negated_until, degree = negated_until * goes_on, degree * goes_on
             if flags & tok.SENTENCE:
                 contrast, uncontrasted = 0, count
             if role & BY_TAG:
@@ -122,7 +127,7 @@ def _match(table: Table, text: Text, found: Array, tags: Array, seen: Array, out
                     out.rules[earlier] = out.rules[earlier] & ~rules.AFTER_CONTRAST | rules.BEFORE_CONTRAST
                 contrast, uncontrasted, negated_until = rules.AFTER_CONTRAST, count, 0
             if entry >= 0:
-                bits = contrast | (rules.REPEATED if _seen_before(seen, post, entry) else 0)
+                bits = contrast | rules.REPEATED * _seen_before(seen, post, entry)
                 bits |= rules.NEGATED if at < negated_until and not role & NEGATOR else degree
                 out.entries[count], out.starts[count], out.lengths[count], out.rules[count] = entry, at, length, bits
                 count += 1
@@ -141,6 +146,7 @@ class Matcher:
         wild = words.str.contains(WILDCARD)
         self._stems = set(words.filter(wild).str.strip_suffix("*"))
         self._whole = set(words.filter(~wild)) if self._stems else set()
+        self.rewrites = bool(self._stems) or language.has_lemmas
         parts = words.str.split(" ")
         offsets = np.concatenate([[0], parts.list.len().cum_sum().to_numpy()]).astype(np.int64)
         keys = keys_of(parts.explode()) if len(words) else np.empty(0, np.int64)
@@ -171,20 +177,21 @@ class Matcher:
         first = Index(skeletons).firsts
         shadows, originals = self._places(skeletons[first]), last[single[first]]
         entries[shadows], marks[shadows] = entries[originals], marks[originals] & ~np.uint8(STARTS_PHRASE)
-        self.table = Table(self._slots, entries, marks, by_tag)
+        sieve, longer = np.zeros(SIEVE, np.uint8), np.delete(keys, offsets[:-1])
+        np.bitwise_or.at(sieve, longer >> 11 & (SIEVE - 1), (1 << (longer >> 8 & 7)).astype(np.uint8))
+        self.table = Table(self._slots, entries, marks, by_tag, sieve)
 
     def _places(self, keys: Array) -> Array:
         places = np.empty(len(keys), np.int64)
         _place(self._slots, keys, places)
         return places
 
-    def _rewrite(self, words: list[str]) -> list[str]:
+    def _with_wildcards(self, words: pl.Series) -> pl.Series:
         def covered(word: str) -> str:
             stems = (word[:size] for size in range(min(len(word), 40), 0, -1))
             return word if word in self._whole else next((f"{s}*" for s in stems if s in self._stems), word)
 
-        words = self.language.lemmas(words)
-        return [covered(word) for word in words] if self._stems else words
+        return pl.Series([covered(word) for word in self.language.lemmas(words)], dtype=pl.String)
 
     def match(self, text: Text, tags_of: Callable[[Array], Array]) -> Matches:
         """`tags_of` is given the tokens whose entry depends on their tag, if there are any."""
@@ -192,15 +199,17 @@ class Matcher:
         found, tagged = np.empty(size, np.int32), np.empty(size, np.bool_)
         tags = tags_of(tagged) if _look_up(self.table, text, found, tagged) else text.flags
         longest = size if len(text.offsets) == 2 else int(np.diff(text.offsets).max(initial=0))
-        entries, starts, lengths, bits = (np.empty(size, kind) for kind in (np.int32, np.int32, np.uint8, np.uint8))
+        entries, starts = np.empty(size, np.int32), np.empty(size, np.int32)
+        lengths, bits = np.empty(size, np.uint8), np.empty(size, np.uint8)
         out = Matches(np.empty(len(text.offsets), np.int64), entries, starts, lengths, bits)
-        n = _match(self.table, text, found, tags, np.zeros(2 << longest.bit_length(), np.int64), out)
+        n = _match(self.table, text, found, tags, np.zeros(max(1024, 2 << longest.bit_length()), np.int64), out)
         return Matches(out.offsets, entries[:n], starts[:n], lengths[:n], bits[:n])
 
     def match_tokens(self, tokens: Tokens) -> Matches:
-        keys = tokens.keys
-        if self._stems or self.language.has_lemmas:
-            types = types_of(tokens, self._rewrite)
+        if self._stems:
+            types = types_of(tokens, self._with_wildcards)
             keys = types.keys[types.ids]
+        else:
+            keys = self.language.lemma_keys(tokens)
         text = Text(tokens.offsets, keys, tokens.fallbacks, tokens.flags)
         return self.match(text, lambda wanted: self.language.tags(tokens, wanted))

@@ -1,11 +1,13 @@
 """From a post's matches to its score and label."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from connote.corpus.labels import CLASSES
+from connote.corpus.markup import utf8
 from connote.lexicon import rules
 from connote.lexicon.matcher import Matcher, Matches
 from connote.runtime.kernels import Array, kernel
@@ -17,6 +19,7 @@ NO_LABEL = 3
 LABELS = (*CLASSES, None)
 # Contributions are whole numbers of these, so an explanation adds up to its score exactly.
 UNITS = 10_000
+CACHED_BYTES = 1 << 17  # of text at a time, so that its tokens stay in the processor's cache
 
 
 class Score(NamedTuple):
@@ -72,6 +75,8 @@ class Scorer:
         self.matcher = Matcher(table["word"], table["pos"], language, table["count"].to_numpy())
         self.values = table.select("score", "band").to_numpy(order="c", writable=True)
         self.multipliers = rules.multipliers()
+        # Work that is done once a word type pays better on a large piece.
+        self.step = 1 << 30 if self.matcher.rewrites else CACHED_BYTES
 
     def add_up(self, offsets: Array, matches: Matches) -> tuple[Array, Array]:
         """Each match's contribution and each post's totals, in UNITS."""
@@ -86,6 +91,11 @@ class Scorer:
         return matches, each, totals
 
     def score(self, texts: pl.Series) -> pl.DataFrame:
-        label, positive, negative, matched, _ = self.run(self.language.tokenize(texts))[2].T
+        data, starts = utf8(texts)
+        cuts = [*np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, self.step))).tolist(), len(texts)]
+        parts = (
+            tok.tokenize_bytes(data, starts[low : high + 1], self.language.brackets) for low, high in pairwise(cuts)
+        )
+        label, positive, negative, matched, _ = np.concatenate([self.run(tokens)[2] for tokens in parts]).T
         columns = (pl.Series(LABELS).gather(label), (positive + negative) / UNITS, positive / UNITS, negative / UNITS)
         return pl.DataFrame(dict(zip(Score._fields, (*columns, matched.copy()), strict=True)))

@@ -37,7 +37,9 @@ def score_frames(
     for batch, foreign in map_batches(partial(_scored, scorer), sources, request, tally, scheduler):
         if foreign and not warned:
             warned = True
-            message = f"{batch.source} seems to be in {foreign}, and this lexicon is for {scorer.language.name}"
+            message = (
+                f"{batch.source}: the posts seem to be in {foreign}, and this lexicon is for {scorer.language.name}"
+            )
             warnings.warn(f"{message}: its scores mean little", LanguageWarning, stacklevel=3)
         posts = batch.posts
         progress.step(f"scoring: {tally.read:,} posts")

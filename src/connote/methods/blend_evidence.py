@@ -17,7 +17,7 @@ MOST_WORDS, SERIES_POINTS = 60_000, 48
 VECTOR_TOKENS, COMPANY_TOKENS = 6_000_000, 12_000_000
 COMPANY_DOUBT = 20  # posts of average mood that every word starts with
 # How far each kind of evidence sets two words apart, where general vectors count 1.
-WEIGHTS = {"corpus": 0.5, "orientation": 0.35, "tags": 0.25, "company": 0.2}
+WEIGHTS = {"corpus": 0.35, "orientation": 0.3, "tags": 0.2, "company": 0.2}
 
 
 def _company(materials: Materials, rows: Array, size: int) -> Array:
@@ -93,6 +93,6 @@ def joined_features(found: WordEvidence) -> Array:
         "tags": features["pos"] * np.sqrt(sure)[:, None],
         "company": _standardised(features["company"], sure),
     }
-    scale = 1 if "general" in features else 2
+    scale = 1 if "general" in features else 2.5
     columns = [values * WEIGHTS[name] * scale for name, values in parts.items()] + [0.2 * sure[:, None]]
     return np.hstack([*columns, *([features["general"]] if "general" in features else [])], dtype=np.float32)

@@ -18,12 +18,14 @@ from connote.methods.word_evidence import WordEvidence
 from connote.runtime.kernels import Array, owners
 from connote.runtime.threads import together
 from connote.store.corpus import Block
+from connote.text.tags import ANY
 
 OWN_TOKENS, EMOTICON_TOKENS = 6_000_000, 1_500_000
 FEWEST_POSTS = 30  # of each sign, to learn from emoticons
 REFIT_OVER = 0.1  # when a smaller share is held out, fitting again on all posts gains nothing
 # The prior's widths: of any score, more for a polar word's, of a band, and of the coefficients of word vectors.
 SPREAD, POLAR_SPREAD, BAND_SPREAD, VECTOR_SPREAD = 0.25, 0.35, 0.3, 0.3
+PLAINLY_POLAR = 1.0
 COMPANY = 1.0
 # Emoticons mark a writer's mood more than a post's: at most this many count, as weak labels, for part of a move.
 EMOTICON_POSTS, EMOTICON_SLOPE, EMOTICON_TRUST = 30_000, 0.5, 0.7
@@ -50,9 +52,13 @@ class Scores:
         sides = self._of_words(self.guesses[:, ::2].astype(np.float32))
         polar = np.maximum(sides.sum(1), np.minimum(np.abs(scores), 1)).astype(np.float32)
         vectors = self._of_words(features.get("general", features["corpus"]))
+        # Vectors can stand in for part of a starting score, so the entries without one need coefficients of their own.
+        known = self._of_words(features["has_vector"][:, None]) if "has_vector" in features else np.ones((1, 1), bool)
+        parts = np.stack([np.maximum(scores, 0), np.minimum(scores, 0)], 1)
         # Each feature, and the widths of its coefficients for the score and for the band.
         columns = [
-            (np.stack([np.maximum(scores, 0), np.minimum(scores, 0)], 1), 0.15, 0.05),
+            (parts * known, 0.15, 0.05),
+            (parts * ~known, 0.05, 0.02),
             ((scores - self.entries["start"].to_numpy())[:, None], 0.5, 0),
             (bands[:, None], 0, 0.3),
             (np.ones((len(scores), 1)), 0, 0.02),
@@ -72,7 +78,9 @@ class Scores:
         matches = matcher.match_tokens(self.materials.language.tokenize(added["word"]))
         scores, bands = values[matches.entries].T
         scores = scores * multipliers()[matches.rules, (scores < 0).astype(int)]
-        return np.stack([np.bincount(owners(matches.offsets), column, len(added)) for column in (scores, bands)], 1)
+        return (
+            np.stack([np.bincount(owners(matches.offsets), column, len(added)) for column in (scores, bands)], 1) * 1.0
+        )
 
     def _fitted(self, sample: Labelled, prior: Prior, *, weak: bool) -> "Scores":
         """Fit, add the phrases and tagged words that the errors point to, and fit again."""
@@ -86,15 +94,19 @@ class Scores:
         first = fit(matcher := self._matcher(self.entries), prior)
         fixed = corpus.vocabulary.words.is_in(materials.corrections["word"].implode()).to_numpy()
         taken = pl.concat(table["word", "pos"] for table in (self.entries, materials.corrections))
-        added = phrases.candidates(sample, first, corpus, materials.learnable & ~fixed)
+        ids, moves = corpus.vocabulary.ids_of(self.entries["word"]), (first.values - prior.start)[:, 0]
+        plain = (ids >= 0) & (self.entries["pos"] == ANY).to_numpy()
+        moves = np.bincount(ids[plain], moves[plain], len(corpus.vocabulary))
+        added = phrases.candidates(sample, first, moves, corpus, materials.learnable & ~fixed)
         added = added.join(taken, on=["word", "pos"], how="anti", maintain_order="left")
-        entries = self.entries
-        if len(added):
-            starts = self._by_their_words(added, matcher, first.values)
-            added = added.with_columns(label=pl.lit("neutral"), start=starts[:, 0])
-            entries = pl.concat([entries, completed(added, materials.language, "learned")], how="diagonal")
-            prior = prior.extended(starts, np.array([phrases.PHRASE_SPREAD, BAND_SPREAD]))
-        values = fit(self._matcher(entries) if len(added) else matcher, prior, first).values
+        starts = self._by_their_words(added, matcher, first.values)
+        # "the worst" only says "worst" louder, and would clutter the lexicon.
+        novel = starts[:, 0] * added["change"].to_numpy() < PLAINLY_POLAR
+        added, starts = added.filter(novel).drop("change"), starts[novel]
+        new = completed(added.with_columns(label=pl.lit("neutral"), start=starts[:, 0]), materials.language, "learned")
+        entries = pl.concat([self.entries, new], how="diagonal")
+        prior = prior.extended(starts, np.array([phrases.PHRASE_SPREAD, BAND_SPREAD]))
+        values = fit(self._matcher(entries), prior, first).values
         if weak:
             before = np.concatenate([self.values, self._by_their_words(added, matcher, self.values)])
             values = before + EMOTICON_TRUST * (values - before)

@@ -15,11 +15,12 @@ FEWEST_POSTS, MOST_PHRASES = 4, 8000
 PHRASE_SPREAD = 0.5
 PHRASE_SURPRISE, PHRASE_SHIFT = 2.5, 0.15  # in standard errors, and in points of score
 SPLIT_SURPRISE, SPLIT_SHIFT = 3.5, 0.3
+BOUND_SHARE, BOUND_LIFT = 0.3, 10  # of the rarer word's tokens; and how many times commoner than by chance
 SPLIT_TAGS = [TAGS.index(tag) for tag in "NVARP!"]
 
 
-def _surprising(keys: Array, posts: Array, fit: Fit, surprise: float, shift: float) -> Array:
-    """The keys whose posts err on one side by more than chance, most surprising first."""
+def _surprising(keys: Array, posts: Array, fit: Fit, surprise: float, shift: float) -> tuple[Array, Array]:
+    """The keys whose posts err on one side by more than chance, most surprising first, and the way to mend each."""
     index = Index(keys)
     counts = np.bincount(index.ids)
     error, curvature = (np.bincount(index.ids, values[posts]) for values in (fit.errors, fit.curvatures))
@@ -27,11 +28,24 @@ def _surprising(keys: Array, posts: Array, fit: Fit, surprise: float, shift: flo
     step = np.abs(error) / (curvature + PHRASE_SPREAD**-2)
     found = np.flatnonzero((counts >= FEWEST_POSTS) & (np.abs(error) >= surprise * noise) & (step >= shift))
     found = found[np.argsort(-np.abs(error[found]) / noise[found], kind="stable")]
-    return keys[index.firsts[found]]
+    return keys[index.firsts[found]], np.where(error[found] < 0, 1, -1)
 
 
-def candidates(sample: Labelled, fit: Fit, corpus: Corpus, learnable: Array) -> pl.DataFrame:
-    """`word` and `pos` of the entries worth adding."""
+def _bound(pairs: Array, word_counts: Array, moves: Array) -> Array:
+    """The fixed pairs whose words the fit moved. "time" is then likely to have taken the credit for "on time"."""
+    index = Index(pairs)
+    pairs, counts = pairs[index.firsts], np.bincount(index.ids)
+    first, second = pairs >> ID_BITS, pairs & ((1 << ID_BITS) - 1)
+    fixed = counts >= np.maximum(2 * FEWEST_POSTS, BOUND_SHARE * np.minimum(word_counts[first], word_counts[second]))
+    fixed &= counts * word_counts.sum() >= BOUND_LIFT * word_counts[first] * word_counts[second]
+    return pairs[fixed & (np.abs(moves[first] + moves[second]) >= PHRASE_SPREAD)]
+
+
+def candidates(sample: Labelled, fit: Fit, moves: Array, corpus: Corpus, learnable: Array) -> pl.DataFrame:
+    """`word` and `pos` of the entries worth adding, and the sign of the `change` that their posts ask for.
+
+    `moves` says, by word id, how far the fit moved each word's score.
+    """
     block, vocabulary, language = sample.block, corpus.vocabulary, corpus.language
     ids, posts = block.ids.astype(np.int64), owners(block.offsets)
 
@@ -40,7 +54,8 @@ def candidates(sample: Labelled, fit: Fit, corpus: Corpus, learnable: Array) -> 
 
     # A phrase takes its words out of the rules, so it may hold no contrast, and may not end in a word that shifts.
     inside = learnable & (vocabulary.kinds == tok.WORD) & ~among(language.contrasts)
-    inside &= np.bincount(ids, minlength=len(vocabulary)) >= FEWEST_POSTS
+    word_counts = np.bincount(ids, minlength=len(vocabulary))
+    inside &= word_counts >= FEWEST_POSTS
     ending = inside & ~among(f"{language.negators} {language.intensifiers} {language.softeners}")
     usable, joins = inside[ids], np.append(block.flags[1:] & tok.CLAUSE == 0, False)
     starts, keys, tables = np.flatnonzero(usable), ids[usable], []
@@ -50,10 +65,14 @@ def candidates(sample: Labelled, fit: Fit, corpus: Corpus, learnable: Array) -> 
         starts = starts[going]
         keys = keys[going] << ID_BITS | ids[starts + size - 1]
         whole = ending[keys & ((1 << ID_BITS) - 1)]
-        found = _surprising(keys[whole], posts[starts[whole]], fit, PHRASE_SURPRISE + (size - 2) / 2, PHRASE_SHIFT)
-        parts = [found[: MOST_PHRASES // (size - 1) ** 2] >> ID_BITS * k & ((1 << ID_BITS) - 1) for k in range(size)]
-        words = pl.concat_str([pl.lit(vocabulary.words.gather(part)) for part in reversed(parts)], separator=" ")
-        tables.append(pl.select(word=words).with_columns(pos=pl.lit(ANY)))
+        surprise, most = PHRASE_SURPRISE + (size - 2) / 2, MOST_PHRASES // (size - 1) ** 2
+        found, change = _surprising(keys[whole], posts[starts[whole]], fit, surprise, PHRASE_SHIFT)
+        if size == 2:
+            bound = np.setdiff1d(_bound(keys[whole], word_counts, moves), found)
+            found, change = np.append(found, bound), np.append(change, 0 * bound)
+        parts = [vocabulary.words.gather(found >> ID_BITS * k & ((1 << ID_BITS) - 1)) for k in reversed(range(size))]
+        words = pl.select(pl.concat_str(map(pl.lit, parts), separator=" ")).to_series()
+        tables.append(pl.DataFrame({"word": words, "change": change}).with_columns(pos=pl.lit(ANY)).head(most))
         if size == 2:  # only a pair that recurs can start a phrase of three that does
             pairs = Index(keys).ids
             common = np.bincount(pairs)[pairs] >= FEWEST_POSTS
@@ -61,8 +80,8 @@ def candidates(sample: Labelled, fit: Fit, corpus: Corpus, learnable: Array) -> 
     if language.has_tags and not language.has_lemmas:
         share = corpus.tag_counts[ids, block.tags] / corpus.tag_counts.sum(1)[ids]
         tokens = np.flatnonzero(ending[ids] & np.isin(block.tags, SPLIT_TAGS) & (share > 0.05) & (share < 0.6))
-        found = _surprising(ids[tokens] << 8 | block.tags[tokens], posts[tokens], fit, SPLIT_SURPRISE, SPLIT_SHIFT)
-        tables.append(
-            pl.DataFrame({"word": vocabulary.words.gather(found >> 8), "pos": pl.Series(POS).gather(found & 255)})
-        )
+        keys = ids[tokens] << 8 | block.tags[tokens]
+        found, change = _surprising(keys, posts[tokens], fit, SPLIT_SURPRISE, SPLIT_SHIFT)
+        words, tags = vocabulary.words.gather(found >> 8), pl.Series(POS).gather(found & 255)
+        tables.append(pl.DataFrame({"word": words, "change": change, "pos": tags}))
     return pl.concat(tables)

@@ -25,8 +25,9 @@ from connote.text.words import normalised
 CANDIDATES, EXTRACTED, FEWEST_POSTS = 40_000, 5000, 4
 BETA = 0.4
 # Normalised edges and a standardised field have no scale of their own. These give them one that suits BETA.
-COUPLING, FIELD = 2.0, 3.0
-FIELD_DOUBT = 10  # posts of average rating that every word starts with
+COUPLING, FIELD = 10.0, 1.5
+MOST_SHIFT = 0.12  # of the share of positive words, from that under the field alone
+FIELD_DOUBT = 50  # posts of average rating that every word starts with
 
 
 def _subjective(materials: Materials) -> Array:
@@ -105,23 +106,34 @@ def field_of(materials: Materials, ids: Array) -> tuple[Array, Array, dict[str, 
     return field, posts[:size], origins
 
 
-def spins_of(graph: csr_array, field: Array, posts: Array, solver: str, beta: float, paper_weights: bool) -> Array:
-    """Each word's mean spin. A word without edges has its field alone."""
-    if not paper_weights:
-        field = field * posts / (posts + FIELD_DOUBT)
-        graph, field = COUPLING * cooccurrence.normalised(graph), FIELD * field / (np.abs(field).mean() + 1e-9)
-    return SOLVERS[solver](beta * graph, beta * field)
+def spins_of(graph: csr_array, field: Array, posts: Array, solver: str, beta: float) -> Array:
+    """Each word's mean spin; one without edges has its field alone.
+
+    A network that starts to tip towards one sign is solved again with weaker edges, so it can't collapse.
+    """
+    field = field * posts / (posts + FIELD_DOUBT)
+    field, coupling = beta * FIELD * field / (np.abs(field).mean() + 1e-9), beta * COUPLING
+    while True:
+        spins = SOLVERS[solver](coupling * graph, field)
+        if coupling < 0.1 or abs(np.mean(spins > 0) - np.mean(field > 0)) <= MOST_SHIFT:
+            return spins
+        coupling *= 0.6
 
 
 def learn(materials: Materials) -> Learned:
     corpus, settings, language = materials.corpus, materials.settings, materials.language
     ids, opinion = extract(materials)
     progress.step("linking words that stand together")
-    graph = cooccurrence.graph_of(cooccurrence.cooccurrences(corpus, ids), len(ids))
+    pairs = cooccurrence.cooccurrences(corpus, ids)
     field, posts, origins = field_of(materials, ids)
     progress.step("solving the Ising model")
     beta = BETA if settings.beta is None else settings.beta
-    spins = spins_of(graph, field, posts, settings.solver, beta, settings.paper_weights)
+    if settings.paper_weights:
+        graph = cooccurrence.literal_graph(pairs, len(ids))
+        spins = SOLVERS[settings.solver](beta * graph, beta * field)
+    else:
+        graph = cooccurrence.normalised_graph(pairs, opinion)
+        spins = spins_of(graph, field, posts, settings.solver, beta)
     words = pl.DataFrame({"word": corpus.vocabulary.words.gather(ids), "pos": ANY, "count": corpus.counts[ids]})
     table = with_probabilities(words, np.stack([opinion * (1 - spins) / 2, 1 - opinion, opinion * (1 + spins) / 2], 1))
     table = completed(table.with_columns(score=score_from_probabilities()), language, "learned")
@@ -129,4 +141,4 @@ def learn(materials: Materials) -> Learned:
         strong = materials.seeds.filter(pl.col("score").abs() >= PLAIN_WORD)
         strong = completed(strong.with_columns(count=corpus.counts_of(strong["word"])), language)
         table = pl.concat([strong, table]).unique("word", keep="first")
-    return Learned(table, words, graph=cooccurrence.normalised(graph), labels=origins)
+    return Learned(table, words, graph=graph, labels=origins)

@@ -9,10 +9,10 @@ from connote.evidence.spelling import letter_grams
 from connote.methods.validation import Calibrator, grouped_folds
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.text.words import keys_of
+from connote.text.keys import keys_of
 
 FOLDS, ROWS_AT_ONCE = 4, 2048
-CENTRES, SHARPNESS, RIDGE = 2000, 0.5, 0.3
+CENTRES, SHARPNESS, RIDGE = 1500, 0.4, 0.3
 SPELLING_RIDGE, SPELLING_STEPS = 1.0, 12
 
 
@@ -42,7 +42,8 @@ class WordClassifier:
         self.mean = self._similarities(self.centres).mean(0)
         targets = np.eye(3, dtype=np.float32)[classes]
         targets = (targets - targets.mean(0))[:, ::2].copy()
-        tests = [np.flatnonzero(folds == k) for folds in [grouped_folds(groups, classes, FOLDS)] for k in range(FOLDS)]
+        folds = grouped_folds(groups, classes, FOLDS)
+        tests = [np.flatnonzero(folds == fold) for fold in range(FOLDS)]
         grams = letter_grams(words)
 
         def moments(rows: Array) -> tuple[Array, Array, Array]:
@@ -57,17 +58,17 @@ class WordClassifier:
         squares += penalty
 
         def fitted(fold: int) -> tuple[Array, Array]:
-            _, own_squares, own_products = parts[fold]
-            train = np.setdiff1d(np.flatnonzero(kept), tests[fold], assume_unique=True)
+            """Without one fold's words; past the last fold, with all."""
+            _, own_squares, own_products = parts[fold] if fold < FOLDS else (None, 0, 0)
+            train = np.flatnonzero(kept & (folds != fold))
             factor = cho_factor(squares - own_squares, overwrite_a=True, check_finite=False)
             weights = cho_solve(factor, products - own_products, check_finite=False)
             return weights, _spelling_weights(grams[train], targets[train])
 
-        models = list(parallel(fitted, range(FOLDS)))
+        *models, (self.weights, self.spelling) = parallel(fitted, range(FOLDS + 1))
         outputs = np.zeros((len(words), 4))
         for rows, (basis, *_), (weights, spelling) in zip(tests, parts, models, strict=True):
             outputs[rows] = np.hstack([basis @ weights, grams[rows] @ spelling])
-        self.weights, self.spelling = (np.mean(each, axis=0) for each in zip(*models, strict=True))
         self.calibrator = Calibrator(outputs, classes, heed)
         self.held_out = self.calibrator(outputs)
 

@@ -46,14 +46,19 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return numba.njit(function, **OPTIONS)
 
 
-@kernel
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A kernel that runs for every character or token. Passing it arrays would cost more than its work."""
+    return numba.njit(function, forceinline=True, **OPTIONS)
+
+
+@inlined
 def mix(state: int, value: int) -> Any:
     """Fold a value into a 64-bit hash. The result is never 0, which marks an empty slot."""
     mixed = (np.uint64(state) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(0x632BE59BD9B4E019)
     return np.int64(mixed ^ (mixed >> np.uint64(29))) | (1 << 62)
 
 
-@kernel
+@inlined
 def slot_of(slots: Array, key: int) -> int:
     """Where a key is in an open-addressed table, or else the empty slot where it belongs."""
     mask = len(slots) - 1

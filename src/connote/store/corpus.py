@@ -13,9 +13,9 @@ from connote.lexicon.matcher import Matcher, Matches, Text
 from connote.runtime.kernels import Array, Index, kernel, offsets_of, runs
 from connote.runtime.threads import parallel
 from connote.text import tokenizer as tok
+from connote.text.keys import keys_of
 from connote.text.language import Language
 from connote.text.tags import TAGS
-from connote.text.words import keys_of
 
 Result = TypeVar("Result")
 # A token is one integer: its word's id, then its tag, then its flag byte.

@@ -10,8 +10,9 @@ from connote.corpus.markup import column_of, utf8
 from connote.corpus.reader import Batch
 from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, runs
 from connote.text import tokenizer as tok
+from connote.text.keys import keys_of
 from connote.text.languages import language_of
-from connote.text.words import keys_of, words_of
+from connote.text.words import words_of
 
 UNDATED = np.iinfo(np.int64).min
 POST = np.dtype(

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, kernel
+from connote.runtime.kernels import Array, inlined, kernel
 
 SPACE, NEWLINE, INVISIBLE, JOINER, SYMBOL, EMOJI, REGION, MARK, LETTER, DIGIT = range(10)
 KIND_SHIFT = 21
@@ -22,7 +22,7 @@ def tables() -> tuple[Array, Array]:
         return arrays["table"], arrays["pairs"]
 
 
-@kernel
+@inlined
 def classify(table: Array, point: int) -> int:
     if point < TABLE_SIZE:
         return table[point]
@@ -31,17 +31,17 @@ def classify(table: Array, point: int) -> int:
     return point | (LETTER if point < 0x40000 else INVISIBLE) << KIND_SHIFT
 
 
-@kernel
+@inlined
 def code(character: int) -> int:
     return character & ((1 << KIND_SHIFT) - 1)
 
 
-@kernel
+@inlined
 def kind(character: int) -> int:
     return character >> KIND_SHIFT & 15
 
 
-@kernel
+@inlined
 def alphanumeric(character: int) -> bool:
     return kind(character) >= LETTER
 
@@ -63,6 +63,6 @@ def _narrow(point: int) -> int:
 _narrow_compiled = kernel(_narrow)
 
 
-@kernel
+@inlined
 def is_in(members: Array, character: int) -> bool:
     return kind(character) != SPACE and members[_narrow_compiled(code(character))]

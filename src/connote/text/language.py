@@ -34,8 +34,12 @@ class Language:
     def tokenize(self, texts: pl.Series) -> Tokens:
         return tokenizer.tokenize(texts, brackets=self.brackets)
 
-    def lemmas(self, words: list[str]) -> list[str]:
+    def lemmas(self, words: pl.Series) -> pl.Series:
         return words
+
+    def lemma_keys(self, tokens: Tokens) -> Array:
+        """The key of each token's lemma. Scoring needs no more, and a language can make this quick."""
+        return tokens.keys
 
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
         return BY_KIND[tokens.flags >> tokenizer.KIND_SHIFT]

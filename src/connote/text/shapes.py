@@ -3,7 +3,7 @@
 import numpy as np
 
 from connote.corpus.markup import packed, rank
-from connote.runtime.kernels import Array, kernel
+from connote.runtime.kernels import Array, inlined, kernel
 from connote.text import characters as ch
 from connote.text.characters import alphanumeric, among, code, is_in, kind
 from connote.text.emoticons import run_end
@@ -22,7 +22,7 @@ DOMAINS = np.sort(
 LONGEST_HOST = 64
 
 
-@kernel
+@inlined
 def name_end(text: Array, at: int) -> int:
     """The end of a run of letters, digits and underscores, with their marks."""
     while kind(text[at]) >= ch.MARK or code(text[at]) == LOW_LINE or ch.INVISIBLE <= kind(text[at]) <= ch.JOINER:

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, decode, rank, strings, utf8
-from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, owners, runs
+from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
@@ -137,13 +137,35 @@ def _spell(text: Array, start: int, end: int, sort: int, pairs: Array, letters: 
     return size, flags | (CAPITAL if text[start] & ch.UPPER else 0) | (SHOUTED if capitals > 1 else 0)
 
 
-@kernel
+@inlined
 def hash_of(letters: Array, start: int, end: int, seed: int) -> int:
     key = int64(seed) << SEED_SHIFT
     for at in range(start, end):
         if seed != SKELETON or at == start or letters[at] != letters[at - 1]:
             key = mix(key, letters[at])
     return key
+
+
+@kernel
+def _bracket(text: Array, start: int, end: int, depth: int, last_close: int) -> Any:
+    """The kind of a run of round brackets where they can be smileys, and how many are open after it."""
+    is_smiley, opens = emoticons.bracket_smiley(text, start, end, depth, last_close), code(text[start]) == OPEN_ROUND
+    for at in range(start, start if is_smiley else end):  # made square, or they would match the smileys' entries
+        text[at] = (OPEN_SQUARE if opens else CLOSE_SQUARE) | ch.SYMBOL << ch.KIND_SHIFT
+    return EMOTICON if is_smiley else PUNCTUATION, depth + (not is_smiley) if opens else max(0, depth - end + start)
+
+
+@inlined
+def _plain_word(text: Array, start: int, letters: Array, size: int) -> Any:
+    """Most tokens are letters and then a blank. One pass gives their end, key and flags; for others, `start`."""
+    at, key, capitals, odd, last, before = start, int64(SPELLING) << SEED_SHIFT, 0, False, -1, -2
+    while kind(text[at]) == ch.LETTER:
+        letters[size + at - start] = point = code(text[at])
+        key, capitals = mix(key, point), capitals + (text[at] & ch.UPPER != 0)
+        odd |= ((point == last) & (point == before)) | (point == SHARP_S)
+        at, last, before = at + 1, point, last
+    flags = CAPITAL * (text[start] & ch.UPPER != 0) | SHOUTED * (capitals > 1)
+    return start if odd or kind(text[at]) > ch.NEWLINE else at, key, flags
 
 
 @kernel
@@ -165,19 +187,19 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
                 opening |= CLAUSE | SENTENCE if kind(text[at]) == ch.NEWLINE else 0
                 at += 1
                 continue
-            end, sort = _scan(text, at)
-            if brackets and sort == PUNCTUATION and OPEN_ROUND <= code(text[at]) <= CLOSE_ROUND:
-                sort = EMOTICON if emoticons.bracket_smiley(text, at, end, depth, last_close) else sort
-                depth = depth + (sort == PUNCTUATION) if code(text[at]) == OPEN_ROUND else max(0, depth - end + at)
-                for k in range(at, end if sort == PUNCTUATION else at):  # or they would match the smileys' entries
-                    text[k] = table[OPEN_SQUARE if code(text[k]) == OPEN_ROUND else CLOSE_SQUARE]
-            first = size
-            size, flags = _spell(text, at, end, sort, pairs, out.letters, first)
-            key = fallback = hash_of(out.letters, first, size, int64(SPELLING))
-            if sort == HASHTAG:
-                fallback = hash_of(out.letters, first + 1, size, int64(SPELLING))
-            elif flags & STRETCHED or sort == EMOTICON:
-                fallback = hash_of(out.letters, first, size, int64(SKELETON))
+            first, sort = size, WORD
+            end, key, flags = _plain_word(text, at, out.letters, first)
+            size, fallback = first + end - at, key
+            if end == at:
+                end, sort = _scan(text, at)
+                if brackets and sort == PUNCTUATION and OPEN_ROUND <= code(text[at]) <= CLOSE_ROUND:
+                    sort, depth = _bracket(text, at, end, depth, last_close)
+                size, flags = _spell(text, at, end, sort, pairs, out.letters, first)
+                key = fallback = hash_of(out.letters, first, size, int64(SPELLING))
+                if sort == HASHTAG:
+                    fallback = hash_of(out.letters, first + 1, size, int64(SPELLING))
+                elif flags & STRETCHED or sort == EMOTICON:
+                    fallback = hash_of(out.letters, first, size, int64(SKELETON))
             out.keys[count], out.fallbacks[count] = key, fallback
             out.flags[count] = flags | opening | min(sort, PLACEHOLDER) << KIND_SHIFT
             out.spans[count, 0], out.spans[count, 1] = at - ch.MARGIN, end - ch.MARGIN
@@ -187,17 +209,18 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
             if sort == PUNCTUATION:
                 mark = out.letters[first] | ch.SYMBOL << ch.KIND_SHIFT
                 opening = CLAUSE | SENTENCE if is_in(SENTENCE_ENDS, mark) else CLAUSE * is_in(CLAUSE_ENDS, mark)
-            at = end
+            at = end + (kind(text[end]) == ch.SPACE)
         out.offsets[post + 1] = count
     return count
 
 
-def _tokens(data: Array, starts: Array, longest: int, brackets: bool) -> Tokens:
+def tokenize_bytes(data: Array, starts: Array, brackets: bool) -> Tokens:
+    """The posts that lie between `starts` in some UTF-8."""
     # Room for the worst case costs nothing: pages that are never written are never mapped.
-    room = len(data) + 1
+    room = int(starts[-1] - starts[0]) + 1
     offsets, keys, fallbacks = np.empty(len(starts), np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
     flags, spans, edges = np.empty(room, np.uint8), np.empty((room, 2), np.int32), np.empty(room, np.int64)
-    letters, text = np.empty(2 * room, np.int32), np.empty(longest + 2 * ch.MARGIN, np.int32)
+    letters, text = np.empty(2 * room, np.int32), np.empty(room + 2 * ch.MARGIN, np.int32)
     out = Tokens(offsets, keys, fallbacks, flags, spans, edges, letters)
     n = _tokenize(data, starts, brackets, *ch.tables(), text, out)
     return Tokens(offsets, keys[:n], fallbacks[:n], flags[:n], spans[:n], edges[: n + 1], letters)
@@ -205,8 +228,7 @@ def _tokens(data: Array, starts: Array, longest: int, brackets: bool) -> Tokens:
 
 def tokenize(texts: pl.Series, *, brackets: bool = False) -> Tokens:
     """With `brackets`, unpaired round brackets are smileys, as in Russian."""
-    data, starts = utf8(texts)
-    return _tokens(data, starts, int(np.diff(starts).max(initial=0)), brackets)
+    return tokenize_bytes(*utf8(texts), brackets)
 
 
 def tokenize_one(text: str, *, brackets: bool = False) -> Tokens:
@@ -216,7 +238,7 @@ def tokenize_one(text: str, *, brackets: bool = False) -> Tokens:
     ['USER', 'i', "don't", 'loove', 'it', ':-((']
     """
     data = np.frombuffer(text.encode("utf-8", "replace"), np.uint8)
-    return _tokens(data, np.array((0, len(data))), len(data), brackets)
+    return tokenize_bytes(data, np.array((0, len(data))), brackets)
 
 
 def by_post(values: pl.Series, offsets: Array) -> pl.Series:

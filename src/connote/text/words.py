@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, Index, kernel, offsets_of
-from connote.text import tokenizer
+from connote.runtime.kernels import Array, Index
+from connote.text.keys import keys_of
 from connote.text.language import Language
-from connote.text.tokenizer import Tokens, by_post, hash_of
+from connote.text.tokenizer import Tokens, by_post
 
 
 class Types(NamedTuple):
@@ -21,32 +20,13 @@ class Types(NamedTuple):
     firsts: Array  # each word's first token
 
 
-@kernel
-def _hash_runs(letters: Array, edges: Array, seed: int, keys: Array) -> None:
-    for k in range(len(keys)):
-        keys[k] = hash_of(letters, edges[k], edges[k + 1], seed)
-
-
-def code_points(words: pl.Series) -> tuple[Array, Array]:
-    """The words' letters end to end, and where each word starts."""
-    letters = np.frombuffer(words.str.join("").item().encode("utf-32-le"), np.int32).copy()
-    return letters, offsets_of(words.str.len_chars().to_numpy())
-
-
-def keys_of(words: pl.Series, seed: int = tokenizer.SPELLING) -> Array:
-    """The keys of single words that are already in their normal spelling."""
-    keys = np.empty(len(words), np.int64)
-    _hash_runs(*code_points(words), seed, keys)
-    return keys
-
-
-def types_of(tokens: Tokens, rewrite: Callable[[list[str]], list[str]] | None = None) -> Types:
+def types_of(tokens: Tokens, rewrite: Callable[[pl.Series], pl.Series] | None = None) -> Types:
     """The distinct words among the tokens, after `rewrite` has seen each spelling once."""
     index = Index(tokens.keys)
     words = tokens.spellings(index.firsts)
     if rewrite is None:
         return Types(index.ids, words, tokens.keys[index.firsts], index.firsts)
-    words = pl.Series(rewrite(words.to_list()), dtype=pl.String)
+    words = rewrite(words)
     keys = keys_of(words)
     merged = Index(keys)
     return Types(merged.ids[index.ids], words.gather(merged.firsts), keys[merged.firsts], index.firsts[merged.firsts])

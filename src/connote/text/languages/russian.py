@@ -3,11 +3,14 @@ from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
+import polars as pl
 
+from connote.runtime.files import BUNDLED
 from connote.runtime.kernels import Array, Index
+from connote.text.keys import keys_of
 from connote.text.language import CYRILLIC, Language
 from connote.text.tags import TAGS
-from connote.text.tokenizer import Tokens
+from connote.text.tokenizer import KIND_SHIFT, WORD, Tokens
 
 _TAGS = {"NOUN": "N", "NPRO": "O", "NUMR": "$", "PREP": "P", "CONJ": "&", "PRCL": "T", "INTJ": "!"}
 _TAGS |= dict.fromkeys(("ADJF", "ADJS", "COMP"), "A") | dict.fromkeys(("ADVB", "PRED"), "R")
@@ -45,14 +48,46 @@ def _lemma(word: str) -> str:
     return min(seen[seen.index(word) :]) if word in seen else word
 
 
+def analysed(words: pl.Series) -> pl.DataFrame:
+    rows = [(word, _lemma(word), _parse(word)[1]) for word in words]
+    return pl.DataFrame(rows, schema={"word": pl.String, "lemma": pl.String, "tag": pl.Int8}, orient="row")
+
+
+class _Forms:
+    """pymorphy3's answers for common words, which are bundled since it takes 50 microseconds a word."""
+
+    def __init__(self) -> None:
+        table = pl.read_parquet(BUNDLED / "ru" / "forms.parquet")
+        self.index, self.lemmas = Index(keys_of(table["word"])), table["lemma"]
+        self.columns = {"key": keys_of(self.lemmas), "tag": table["tag"].to_numpy()}
+
+    def of(self, tokens: Tokens, column: str, otherwise: Array) -> Array:
+        rows = self.index.find(tokens.keys)
+        values = np.where(rows >= 0, self.columns[column][rows], otherwise)
+        rest = np.flatnonzero((rows < 0) & (tokens.flags >> KIND_SHIFT == WORD))
+        if len(rest):
+            distinct = Index(tokens.keys[rest])
+            new = analysed(tokens.spellings(rest[distinct.firsts]))
+            values[rest] = (keys_of(new["lemma"]) if column == "key" else new["tag"].to_numpy())[distinct.ids]
+        return values
+
+
+_forms = cache(_Forms)
+
+
 class Russian(Language):
-    def lemmas(self, words: list[str]) -> list[str]:
-        return [_lemma(word) for word in words]
+    def lemmas(self, words: pl.Series) -> pl.Series:
+        rows = _forms().index.find(keys_of(words))
+        rest = np.flatnonzero(rows < 0)
+        return _forms().lemmas.gather(np.maximum(rows, 0)).scatter(rest, analysed(words.gather(rest))["lemma"])
+
+    def lemma_keys(self, tokens: Tokens) -> Array:
+        return _forms().of(tokens, "key", tokens.keys)
 
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
-        index = Index(tokens.keys)
-        parsed = np.array([_parse(word)[1] for word in tokens.spellings(index.firsts)], np.int8)[index.ids]
-        return np.where(parsed < 0, super().tags(tokens), parsed).astype(np.uint8)
+        by_kind = super().tags(tokens)
+        parsed = _forms().of(tokens, "tag", by_kind)
+        return np.where(parsed < 0, by_kind, parsed).astype(np.uint8)
 
     def ambiguous(self, words: list[str], tag_counts: Array) -> Array:
         parts = ({_TAGS.get(tag.POS) for tag in _analyzer().tag(word[:LONGEST_WORD])} for word in words)

@@ -1,0 +1,270 @@
+import json
+import random
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import connote
+from connote.api.evaluating import materials_from
+from connote.store import arrange, shelf
+
+METHODS = ["blend", "timeseries", "two-step"]
+GOOD, BAD = (
+    ["good", "great", "lovely", "happy", "nice", "excellent"],
+    ["bad", "awful", "terrible", "sad", "horrible", "poor"],
+)
+SEED = dict.fromkeys(GOOD, "positive") | dict.fromkeys(BAD, "negative")
+PLAIN = [
+    "we",
+    "took",
+    "the",
+    "train",
+    "to",
+    "town",
+    "on",
+    "monday",
+    "with",
+    "a",
+    "bag",
+    "and",
+    "then",
+    "walked",
+    "by",
+    "river",
+    "for",
+    "an",
+    "hour",
+    "or",
+    "two",
+]
+
+
+def invented(count=1500, good=GOOD, bad=BAD, plain=PLAIN, new=("zorpy", "blargh")):
+    """Posts in which two made-up words go with the two labels."""
+    chance, rows = random.Random(0), []
+    for k in range(count):
+        words = [*chance.sample(plain, 7), chance.choice(bad if k % 2 else good)]
+        rows.append((" ".join(words + [new[k % 2]] * (k % 3 == 0)), "negative" if k % 2 else "positive"))
+    return pl.DataFrame(rows, schema=["text", "label"], orient="row")
+
+
+def lean(lexicon, word):
+    return lexicon[word]["positive"] - lexicon[word]["negative"]
+
+
+@pytest.mark.parametrize("method", METHODS)
+class TestEveryMethod:
+    def test_the_table_is_well_formed_and_survives_saving(self, method, rail_posts, tmp_path):
+        lexicon = connote.build(rail_posts, method=method)
+        table = lexicon.table
+        assert table.columns[:10] == [
+            "word",
+            "pos",
+            "label",
+            "negative",
+            "neutral",
+            "positive",
+            "score",
+            "count",
+            "source",
+            "language",
+        ]
+        np.testing.assert_allclose(table.select(pl.sum_horizontal("negative", "neutral", "positive")), 1, atol=1e-3)
+        assert table.filter(
+            pl.col("score") * pl.col("label").replace_strict({"positive": 1, "neutral": 0, "negative": -1}) < 0
+        ).is_empty()
+        assert not table.select("word", "pos").is_duplicated().any()
+        assert lean(lexicon, "rammed") < 0 < lean(lexicon, "lovely")
+        lexicon.save(tmp_path / "lexicon.tsv")
+        loaded = connote.load(tmp_path / "lexicon.tsv")
+        assert_frame_equal(loaded.table, table)
+        assert loaded.card == json.loads(json.dumps(lexicon.card))
+
+    def test_neither_order_nor_threads_nor_spilling_change_it(self, method, monkeypatch):
+        posts = invented()
+        monkeypatch.setattr(arrange, "BLOCK_TOKENS", 4000)
+        first = connote.build(posts, method=method, seeds=SEED)
+        monkeypatch.setenv("CONNOTE_THREADS", "1")
+        monkeypatch.setattr(shelf, "BUDGET", 0)
+        monkeypatch.setattr(arrange, "POSTS_AT_ONCE", 400)
+        monkeypatch.setattr(arrange, "RUN_TOKENS", 3000)
+        second = connote.build(list(posts.reverse().iter_slices(400)), method=method, seeds=SEED)
+        assert_frame_equal(first.table, second.table, check_exact=True)
+        assert lean(first, "blargh") < 0 < lean(first, "zorpy")
+
+    def test_corrections_are_final_and_ignored_words_get_nothing(self, method):
+        posts = invented(new=("muslim", "acme"))
+        fixes = pl.DataFrame(
+            {
+                "word": ["great", "awful", "train"],
+                "label": ["negative", "remove", "positive"],
+                "score": [None, None, 2.5],
+            }
+        )
+        lexicon = connote.build(posts, method=method, seeds=SEED, corrections=fixes, ignore="ACME")
+        assert [lexicon.score_text(word).score for word in ("great", "awful", "train", "muslim", "#acme")] == [
+            -1.5,
+            0,
+            2.5,
+            0,
+            0,
+        ]
+        assert lexicon["great"]["source"] == "corrected"
+        assert lean(connote.build(posts, method=method, seeds=SEED, score_identities=True), "muslim") > 0
+
+    def test_russian(self, method):
+        good, bad = ["хороший", "отличные", "прекрасная", "радостно"], ["плохой", "ужасные", "мерзкая", "грустно"]
+        plain = [
+            "мы",
+            "ехали",
+            "в",
+            "город",
+            "на",
+            "поезде",
+            "и",
+            "потом",
+            "шли",
+            "у",
+            "реки",
+            "час",
+            "или",
+            "два",
+            "с",
+            "сумкой",
+        ]
+        lexicon = connote.build(invented(600, good, bad, plain, ("плацкарты", "пересадками")), method=method)
+        assert lexicon.card["language"] == {"code": "ru", "name": "Russian", "recognised": True}
+        assert lean(lexicon, "пересадка") < 0 < lean(lexicon, "плацкарт")
+
+
+@pytest.mark.parametrize("method", METHODS[:2])
+def test_another_language_needs_only_seeds(method):
+    good, bad = ["bueno", "genial", "feliz", "bonito"], ["malo", "horrible", "triste", "feo"]
+    posts = invented(
+        900,
+        good,
+        bad,
+        [
+            "el",
+            "tren",
+            "de",
+            "la",
+            "mañana",
+            "y",
+            "que",
+            "por",
+            "una",
+            "vez",
+            "es",
+            "muy",
+            "largo",
+            "con",
+            "los",
+            "amigos",
+        ],
+    )
+    with pytest.raises(connote.ConnoteError, match=r"Spanish.*--seeds"):
+        connote.build(posts, method=method)
+    lexicon = connote.build(posts, method=method, seeds=dict.fromkeys(good, 1) | dict.fromkeys(bad, -1))
+    assert (lexicon.language, lexicon["zorpy"]["label"], lexicon["blargh"]["label"]) == ("es", "positive", "negative")
+
+
+def test_the_domain_wins_and_the_card_says_it_helped(rail_lexicon):
+    assert rail_lexicon["on time"]["score"] > 0.75 > -0.75 > rail_lexicon["replacement bus"]["score"]
+    assert (rail_lexicon["rammed"]["label"], rail_lexicon["rammed"]["source"]) == ("negative", "learned")
+    assert rail_lexicon["atrocity"]["source"] == "bundled"
+    held_out = rail_lexicon.card["quality"]["posts"]
+    assert held_out["lexicon"]["auc"] > held_out["bundled"]["auc"]
+
+
+def test_a_seed_word_can_change_sides():
+    entry = connote.build(invented(new=("sick", "blargh")), seeds=SEED | {"sick": "negative"})["sick"]
+    assert (entry["general_label"], entry["label"], entry["source"]) == ("negative", "positive", "learned")
+
+
+def test_useless_labels_show_in_the_held_out_figure():
+    posts = invented().with_columns(pl.col("label").shuffle(0))
+    assert connote.build(posts, seeds=SEED).card["quality"]["posts"]["lexicon"]["auc"] < 0.6
+
+
+def test_own_seeds_replace_all_bundled_sentiment():
+    lexicon = connote.build(invented().drop("label"), seeds=SEED)
+    assert set(lexicon.table["source"]) == {"seed", "learned"}
+    assert "atrocity" not in lexicon
+    assert "unmeasured" in lexicon.card["quality"]["posts"]
+
+
+def test_a_negated_hashtag_starts_from_its_word():
+    posts = [*invented(200)["text"], "a #nothappy b", "c #nothappy d"]
+    assert connote.build(posts)["#nothappy"]["score"] < 0
+
+
+def test_each_post_gets_its_best_label_and_duplicates_count_once():
+    texts = ["good day :(", "a day :)", "sad 😭", "both :) :(", "RT @a: a day :) http://x.com", "@a"]
+    posts = pl.DataFrame({"text": texts, "label": ["positive", *[None] * 5]})
+    materials = materials_from(posts, {})
+    assert {origin: sum(classes.values()) for origin, classes in materials.labelling.described().items()} == {
+        "column": 1,
+        "emoticons": 1,
+        "transfer": 2,
+    }
+    assert materials.corpus.tally.dropped == {"duplicate or retweet": 1, "no words": 1}
+    (part,) = materials.labelling.parts()
+    assert materials.corpus.vocabulary.words.gather(part.block.ids[part.hidden()]).to_list() == [":)"]
+    assert materials_from(posts, {"keep_duplicates": True}).corpus.size == 5
+
+
+def test_labelling_emoticons_end_up_in_the_lexicon():
+    posts = invented().select(pl.col("text") + pl.col("label").replace({"positive": " :)", "negative": " 😞"}))
+    lexicon = connote.build(posts, method="timeseries", seeds=SEED, labels="emoticons")
+    assert [lexicon[word]["label"] for word in (":)", "😞", "zorpy")] == ["positive", "negative", "positive"]
+
+
+@pytest.mark.parametrize("threshold", [None, 0.7])
+def test_transfer_from_another_corpus(threshold):
+    source = invented(new=("bad", "good")).with_columns(
+        pl.col("label").replace({"positive": "negative", "negative": "positive"})
+    )
+    options = {"method": "timeseries", "seeds": SEED, "transfer_from": source, "threshold": threshold}
+    (part,) = materials_from(["lovely nice", "awful sad train"], options).labelling.parts()
+    shorter, longer = part.labels[np.argsort(part.block.posts["length"])]
+    assert shorter < 0 < longer
+    assert (np.abs(part.labels) == 1).all() == bool(threshold)
+
+
+def test_outlier_removal_keeps_probabilities_calibrated(rail_posts):
+    lexicon = connote.build(rail_posts, method="timeseries", remove_outliers=True)
+    assert lexicon.card["quality"]["words"]["calibration_error"] < 0.08
+    assert (
+        lexicon.table.filter(source="learned").select(pl.max_horizontal("negative", "positive") > 0.95)
+    ).mean().item() < 0.2
+
+
+def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():
+    contrast = [" ".join(PLAIN[k:]) for k in range(10)]
+    lexicon = connote.build(
+        invented(), method="two-step", seeds=SEED | {"splendid": "positive"}, contrast=contrast, combined=True
+    )
+    assert lexicon["zorpy"]["neutral"] < lexicon["river"]["neutral"]
+    assert lexicon["splendid"]["source"] == "seed"
+    assert "river" not in json.dumps(lexicon.card["settings"])
+
+
+@pytest.mark.parametrize(
+    ("posts", "options", "message"),
+    [
+        ([], {}, "no posts"),
+        (["...", "@a"], {}, "none of the posts has any words"),
+        (invented().filter(label="positive"), {}, "every labelled post is positive"),
+        (invented(), {"seeds": {"zig": 1, "zag": -1}}, "none of the seed's"),
+        (invented(), {"seeds": {"good": "positive"}}, "both positive and negative"),
+        (invented().drop("label"), {"labels": "column"}, "--label-column"),
+        (invented(), {"method": "magic"}, "choose from blend"),
+        (invented(), {"windw": 3}, "unknown setting 'windw'"),
+    ],
+)
+def test_a_corpus_that_can_teach_nothing_says_why(posts, options, message):
+    with pytest.raises(connote.ConnoteError, match=message):
+        connote.build(posts, **options)

@@ -1,0 +1,73 @@
+import datetime
+import json
+
+import numpy as np
+import polars as pl
+import pytest
+
+import connote
+
+SMALL = {"good": "positive", "bad": "negative"}
+
+
+def test_posts_as_used():
+    posts = pl.DataFrame({"text": ["good", "bad", "fine", "a", "bad good b", "good c"], "label": [1, -1, 1, 0, -1, 0]})
+    result = connote.evaluate_posts(posts, {"small": SMALL})
+    small = result["lexicons"]["small"]
+    assert (small["auc"], small["macro_recall"], small["coverage"]) == pytest.approx((0.875, 0.5, 4 / 6))
+    assert small["auc_interval"][0] < 0.875 <= small["auc_interval"][1]
+    assert small["subjectivity"] == pytest.approx({"precision": 0.75, "recall": 0.75, "f": 0.75})
+    assert result["trivial"]["subjectivity"]["f"] == 0.8
+
+
+def test_a_lexicon_knows_its_own_posts_and_the_protocol_marks_gains(rail_posts, rail_lexicon):
+    lexicons = {"rail": rail_lexicon, "en": "en"}
+    result = connote.evaluate_posts(rail_posts, lexicons, protocol="paper", seeds=SMALL)
+    assert result["notes"] == ["rail was built from about 100% of these posts, so its figures are no test"]
+    assert list(result["paper_protocol"]) == ["seed", "rail", "en", "ensemble"]
+    assert result["paper_protocol"]["rail"]["marks"]["seed"] == "+"
+
+
+def test_words(rail_posts, run, tmp_path):
+    (rated := tmp_path / "rated.tsv").write_text("lovely\t3\nrammed\t-2\ntrain\t0\nawful\t-3\n")
+    status, out, _ = run("evaluate", "words", rail_posts, "--folds", 3, "--rated", rated, "--json")
+    result = json.loads(out)
+    task = result["tasks"]["PosNegNeu"]
+    assert (status, list(result["tasks"])) == (0, ["Neutrality", "PosNeg", "PosNegNeu"])
+    assert list(task) == ["PMI-SO", "ALL", "SGD-SO.TS+POS", "PMI-SO.TS+POS", "PMI-SO+POS", "blend"]
+    assert task["blend"]["kappa"] > 0.6 > task["PMI-SO"]["kappa"]
+    assert len(result["information_gain"]["PosNeg"]) == 17
+    assert result["rated"]["all entries"]["spearman"] > 0.75
+
+
+def dated(count=12_000):
+    """`flip` turns from good company to bad in July, `fresh` appears in October, and all posts darken in April."""
+    random = np.random.default_rng(0)
+    months = random.integers(1, 13, count)
+    positive = random.random(count) < np.where(months < 4, 0.7, 0.4)
+    filler = ["".join(random.choice(list("bcdfglmn"), 2)) + "a" for _ in range(4 * count)]
+    texts = [
+        " ".join(
+            [*filler[4 * k : 4 * k + 4], ("awful", "great")[int(positive[k])]]
+            + ["flip"] * bool(k % 15 == 0 and positive[k] == (months[k] < 7))
+            + ["fresh"] * bool(k % 20 == 1 and months[k] >= 10)
+        )
+        for k in range(count)
+    ]
+    return pl.DataFrame({"text": texts, "label": positive * 1, "date": [datetime.date(2024, m, 9) for m in months]})
+
+
+@pytest.mark.parametrize("dropped", [[], ["label"]])
+def test_drift_finds_the_flip_and_not_the_mood(dropped):
+    found = connote.drift(dated().drop(dropped), by="month", language="en")
+    assert found.moved.select("word", "when").rows() == [("flip", datetime.date(2024, 7, 1))]
+    assert found.moved["low"][0] < found.moved["change"][0] < found.moved["high"][0] < -0.5
+    assert found.new.select("word", "when").rows() == [("fresh", datetime.date(2024, 10, 1))]
+
+
+def test_drift_finds_nothing_in_shuffled_dates_and_needs_dates(run, tmp_path):
+    dated().with_columns(pl.col("date").shuffle(0)).write_csv(posts := tmp_path / "posts.csv")
+    assert run("drift", posts, "--by", "month", "-o", tmp_path / "drift.csv")[0] == 0
+    assert len(pl.read_csv(tmp_path / "drift.csv")) + len(pl.read_csv(tmp_path / "drift.new.csv")) == 0
+    with pytest.raises(connote.ConnoteError, match="--time-column"):
+        connote.drift(dated(200).drop("date"))
