@@ -68,8 +68,9 @@ def candidates(sample: Labelled, fit: Fit, moves: Array, corpus: Corpus, learnab
         surprise, most = PHRASE_SURPRISE + (size - 2) / 2, MOST_PHRASES // (size - 1) ** 2
         found, change = _surprising(keys[whole], posts[starts[whole]], fit, surprise, PHRASE_SHIFT)
         if size == 2:
-            bound = np.setdiff1d(_bound(keys[whole], word_counts, moves), found)
-            found, change = np.append(found, bound), np.append(change, 0 * bound)
+            bound = _bound(keys[whole], word_counts, moves)
+            free = ~np.isin(found, bound)
+            found, change = np.append(bound, found[free]), np.append(0 * bound, change[free])
         parts = [vocabulary.words.gather(found >> ID_BITS * k & ((1 << ID_BITS) - 1)) for k in reversed(range(size))]
         words = pl.select(pl.concat_str(map(pl.lit, parts), separator=" ")).to_series()
         tables.append(pl.DataFrame({"word": words, "change": change}).with_columns(pos=pl.lit(ANY)).head(most))

@@ -5,6 +5,7 @@ function of the entry's features, plus a shrunk residual of its own.
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +17,13 @@ from connote.labels.labelling import Labelled
 from connote.lexicon import rules
 from connote.lexicon.matcher import Matcher
 from connote.runtime.kernels import Array, kernel, offsets_of, owners
+from connote.runtime.threads import parallel
 from connote.store.corpus import Vocabulary
 
 SHARPNESS = 0.8  # log odds for a point of score, in a post of usual length
 SOFTNESS = 0.05  # rounds the corner where a score changes sign
 FEWEST_NEUTRAL = 0.02
+SHARED_FROM = 500_000  # matches, from which threads pay
 FIRST_STEPS, STEPS = 30, 60
 
 
@@ -136,6 +139,8 @@ def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False, ea
     shared = (1 + 0.03 * slope**2 * weights.sum() * (sums**2).mean(0)[:, None] * prior.scales**2) ** -0.5
     widths = np.concatenate([own.ravel(), shared.ravel(), [with_bias / np.sqrt(weights.sum())]])
     by_post = np.empty((len(weights), 2))
+    cuts = np.linspace(0, len(weights), 2 if len(posts.entries) < SHARED_FROM else 5).astype(int)
+    pieces = [slice(*pair) for pair in pairwise(cuts)]
 
     def unpacked(point: Array) -> tuple[Array, Array, float]:
         values = point * widths
@@ -144,9 +149,17 @@ def fit(posts: Posts, prior: Prior, slope: float, *, with_bias: bool = False, ea
     def loss(point: Array) -> tuple[float, Array]:
         residuals, coefficients, bias = unpacked(point)
         scores, bands = (start + spread * residuals + features @ (coefficients * prior.scales).astype(np.float32)).T
-        size, slopes = np.sqrt(scores**2 + SOFTNESS**2), np.zeros((len(used), 3))
+        size = np.sqrt(scores**2 + SOFTNESS**2)
         parts = np.stack([(size + scores - SOFTNESS) / 2, (size - scores - SOFTNESS) / 2, bands], 1)
-        total = _loss(posts, parts, factors, rules.OFFSET, slope, float(bias), slopes, by_post)
+
+        def of_piece(rows: slice) -> tuple[float, Array]:
+            piece = posts._replace(
+                offsets=posts.offsets[rows.start :], bands=posts.bands[rows], shares=posts.shares[rows]
+            )
+            slopes = np.zeros_like(parts)
+            return _loss(piece, parts, factors, rules.OFFSET, slope, float(bias), slopes, by_post[rows]), slopes
+
+        total, slopes = (np.sum(each, axis=0) for each in zip(*parallel(of_piece, pieces), strict=True))
         by_score = (slopes[:, 0] * (scores / size + 1) + slopes[:, 1] * (scores / size - 1)) / 2
         by_value = np.stack([by_score, slopes[:, 2]], 1)
         by_coefficient = (by_value.T.astype(np.float32) @ features).T * prior.scales + coefficients

@@ -4,14 +4,14 @@ import tempfile
 import threading
 import weakref
 from collections.abc import Iterator, Mapping
-from typing import IO
+from io import BufferedRandom
 
 import numpy as np
 
 from connote.errors import ConnoteError
 from connote.runtime.kernels import Array
 
-BUDGET = 320 << 20
+BUDGET = 192 << 20
 
 
 class Shelf:
@@ -19,7 +19,7 @@ class Shelf:
 
     def __init__(self) -> None:
         self._free = BUDGET
-        self._file: IO[bytes] | None = None
+        self._file: BufferedRandom | None = None
         self._lock = threading.Lock()
 
     def put(self, **arrays: Array) -> "Record":
@@ -46,7 +46,7 @@ class Shelf:
         with self._lock:
             assert self._file is not None
             self._file.seek(start)
-            self._file.readinto(array.view(np.uint8))  # type: ignore[attr-defined]
+            self._file.readinto(array.view(np.uint8).data)
         return array
 
 
