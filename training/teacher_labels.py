@@ -10,7 +10,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 CLASSES = ["negative", "neutral", "positive"]
 ROUND = {"sentiment140": 5000, "general_2019": 3200, "emoji_2023": 1000, "stocks_2020_2022": 800}
-ROUNDS = 20
+ROUNDS = 15
 TRAINING_POSTS = 15_000
 
 
