@@ -45,7 +45,7 @@ def invented(count=1500, good=GOOD, bad=BAD, plain=PLAIN, new=("zorpy", "blargh"
     """Posts in which two made-up words go with the two labels."""
     chance, rows = random.Random(0), []
     for k in range(count):
-        words = [*chance.sample(plain, 7), chance.choice(bad if k % 2 else good)]
+        words = chance.sample(plain, 7) + [chance.choice(bad if k % 2 else good)] * (k % 9 != 0)
         rows.append((" ".join(words + [new[k % 2]] * (k % 3 == 0)), "negative" if k % 2 else "positive"))
     return pl.DataFrame(rows, schema=["text", "label"], orient="row")
 
@@ -173,10 +173,31 @@ def test_another_language_needs_only_seeds(method):
 
 def test_the_domain_wins_and_the_card_says_it_helped(rail_lexicon):
     assert rail_lexicon["on time"]["score"] > 0.75 > -0.75 > rail_lexicon["replacement bus"]["score"]
-    assert (rail_lexicon["rammed"]["label"], rail_lexicon["rammed"]["source"]) == ("negative", "learned")
+    assert (rail_lexicon["crawling"]["label"], rail_lexicon["crawling"]["source"]) == ("negative", "learned")
     assert rail_lexicon["atrocity"]["source"] == "bundled"
     held_out = rail_lexicon.card["quality"]["posts"]
     assert held_out["lexicon"]["auc"] > held_out["bundled"]["auc"]
+
+
+def test_labels_without_one_sign_do_not_erase_it(rail_posts):
+    posts = pl.read_csv(rail_posts)
+    lexicon, negative = connote.build(posts.filter(pl.col("label") != "negative")), posts.filter(label="negative")
+    found, by_bundled = ((each.score(negative)["label"] == "negative").sum() for each in (lexicon, connote.load()))
+    assert found > 0.9 * by_bundled
+    assert "not fitted" in lexicon.card["notes"][0]
+
+
+def test_labels_from_the_bundled_lexicon_are_no_test_of_words(rail_posts):
+    card = connote.build(rail_posts, method="timeseries", labels="transfer").card
+    assert card["quality"] == {"posts": {"unmeasured": "with --labels transfer, no label of your own is read"}}
+
+
+def test_seeds_of_emoji_and_phrases_and_settings_from_arrays(tmp_path):
+    posts = invented(good=["😀", "on time"], bad=["😡", "fed up"])
+    seeds = {"😀": 1, "on time": 1, "😡": -1, "fed up": -1}
+    lexicon = connote.build(posts, seeds=seeds, min_count=np.int64(2), ignore=pl.Series(["zorpy"]), state=tmp_path)
+    assert lexicon["fed up"]["count"] == posts["text"].str.contains("fed up").sum()
+    assert lexicon["blargh"]["score"] < 0 and "zorpy" not in lexicon
 
 
 def test_a_seed_word_can_change_sides():
@@ -256,6 +277,14 @@ def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():
     ("posts", "options", "message"),
     [
         ([], {}, "no posts"),
+        (["I like good trains", "bad and awful like hell"], {"method": "timeseries"}, "no word recurs"),
+        (
+            ["muy bueno", "muy bueno hoy"],
+            {"seeds": {"bueno": 1, "malo": -1}, "language": "es", "ignore": "bueno"},
+            "both positive and",
+        ),
+        (invented(), {"combined": True}, "--combined has no effect without --method two-step"),
+        (invented(), {"threshold": 0.7, "labels": "column"}, "--threshold has no effect"),
         (["...", "@a"], {}, "none of the posts has any words"),
         (invented().filter(label="positive"), {}, "every labelled post is positive"),
         (invented(), {"seeds": {"zig": 1, "zag": -1}}, "none of the seed's"),

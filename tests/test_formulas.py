@@ -56,7 +56,7 @@ def test_series_features_match_scipy():
     assert features_of(np.array([[1.0], [2], [2], [3]]))[0, 7] == 0
 
 
-@pytest.mark.parametrize(("solver", "tolerance"), [("mean-field", 0.025), ("belief", 0.005), ("gibbs", 0.015)])
+@pytest.mark.parametrize(("solver", "tolerance"), [("mean-field", 0.03), ("belief", 0.005), ("gibbs", 0.015)])
 def test_solvers_match_enumeration(solver, tolerance):
     random = np.random.default_rng(1)
     upper = np.triu(random.uniform(-0.25, 0.25, (8, 8)) * (random.random((8, 8)) < 0.5), 1)

@@ -94,3 +94,15 @@ def test_the_bundled_russian_lexicon(text, label):
 def test_another_language_is_reported():
     with pytest.warns(connote.LanguageWarning, match="Spanish"):
         connote.load().score(["el tren llega tarde y no es la primera vez, pero voy con mi hermano"])
+
+
+def test_a_wildcard_spares_negators_and_the_words_of_phrases():
+    lexicon = connote.load({"hard*": "negative", "wait*": "negative", "good": "positive", "can't wait": "positive"})
+    assert [lexicon.score_text(text).score for text in ("hardly good", "can't wait", "waiting")] == [-0.75, 1.5, -1.5]
+
+
+def test_corrections_by_wildcard_and_by_tag():
+    bundled = connote.load()
+    fixed = bundled.correct({"delay*": "positive", "like": "negative"})
+    assert fixed.score_text("delayed").score == 1.5
+    assert fixed["like"]["count"] == bundled["like"]["count"]

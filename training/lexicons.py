@@ -7,10 +7,12 @@ from common import BUNDLED, CACHE, DATA, ROOT, corpus, materials_of, texts
 
 import connote
 from connote.evidence.contrast import habits
-from connote.lexicon.table import SCHEMA, SIGN
+from connote.lexicon.table import SCHEMA, SIGN, rounded
 from connote.text.tags import TAGS
 
 LONGEST_ENTRY = 30
+# On new posts a lexicon finds less than it was fitted to, and calls too many neutral. Set on a split of SemEval-2016.
+SCALE = {"en": 1.2, "ru": 1.0}
 
 
 def labelled(path) -> pl.DataFrame:
@@ -19,10 +21,11 @@ def labelled(path) -> pl.DataFrame:
 
 def english_posts() -> list[pl.DataFrame]:
     taught = pl.read_parquet(sorted(CACHE.glob("teacher_labels_*.parquet")))
-    # The teacher saw too few emoji to read them, so its labels say nothing of them.
-    taught = taught.select(
-        pl.col("text").str.replace_all(r"\p{Extended_Pictographic}", " "), label=pl.col("positive") - pl.col("negative")
-    )
+    # A label of one number counts the teacher's doubt as neutrality, so its probabilities are sharpened first.
+    negative, neutral, positive = (pl.col(name) ** 3 for name in ("negative", "neutral", "positive"))
+    # It saw too few emoji to read them, so its labels say nothing of them.
+    text = pl.col("text").str.replace_all(r"\p{Extended_Pictographic}", " ")
+    taught = taught.select(text, label=(positive - negative) / (negative + neutral + positive))
     # Sentiment140's labels came from emoticons that were then removed. Put back, they count as emoticons again.
     faces = pl.when(pl.col("label") > 0).then(pl.lit(" :)")).otherwise(pl.lit(" :("))
     distant = labelled(corpus("sentiment140")).select(text=pl.col("text") + faces)
@@ -57,7 +60,9 @@ def build(code: str, posts: list[pl.DataFrame]) -> connote.Lexicon:
     unwanted = pl.col("word").str.contains(r"^#|\d\p{L}|\p{L}\d|\p{L}_|_\p{L}") & ~pl.col("word").str.contains("[A-Z]")
     unwanted |= pl.col("word").str.len_chars() > LONGEST_ENTRY
     table = lexicon.table.filter(~unwanted | (pl.col("source") == "seed")).select(*SCHEMA)
+    table = rounded(table.with_columns(pl.col("score") * SCALE[code]))
     card = lexicon.card | {"settings": lexicon.card["settings"] | {"ignore": [f"{len(names):,} names"]}}
+    card["quality"]["posts"].pop("bundled", None)  # the version before this one
     return connote.Lexicon(table, card | {"entries": dict(table["source"].value_counts().sort("source").rows())})
 
 

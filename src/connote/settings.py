@@ -9,8 +9,9 @@ from connote.errors import ConnoteError
 
 
 def option(default: Any, help: str, **more: Any) -> Any:
-    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, `many` for a repeatable option, and
-    `posts` for one whose list may be of texts and not of files.
+    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, and `many` for a repeatable option.
+
+    Such an option may also take `posts` or `words` themselves, in place of files of them.
     """
     return field(default=default, metadata={"help": help, **more})
 
@@ -24,6 +25,10 @@ class Options:
     def __post_init__(self) -> None:
         for spec in fields(self):
             value, rules = getattr(self, spec.name), spec.metadata
+            if rules.get("words") and hasattr(value, "to_list"):  # a column of a table
+                value = value.to_list()
+            if "type" in rules and value is not None:
+                object.__setattr__(self, spec.name, value := rules["type"](value))
             if rules.get("many") and not isinstance(value, tuple):
                 is_list = isinstance(value, list | set) and not (rules.get("posts") and any(map(_is_prose, value)))
                 listed = () if value is None else tuple(value) if is_list else (value,)
@@ -87,7 +92,9 @@ class Settings(Options):
     )
     language: str | None = option(None, "the posts' language (default: recognise it)", metavar="CODE")
     corrections: Any = option(None, "a table of entries to fix or remove", metavar="FILE")
-    ignore: Sequence[str] = option((), "a word that must get no score, or a file of them", many=True, metavar="FILE")
+    ignore: Sequence[str] = option(
+        (), "a word that must get no score, or a file of them", many=True, words=True, metavar="FILE"
+    )
     score_identities: bool = option(False, "let names of religions, peoples, genders and orientations get a score")
     keep_duplicates: bool = option(False, "count every retweet and duplicate")
     transfer_from: Sequence[Any] = option(
@@ -115,6 +122,24 @@ class Settings(Options):
     beta: float | None = option(None, "two-step: the inverse temperature (default: 0.4)", type=float, within=(0, 10))
     paper_weights: bool = option(False, "two-step: the paper's literal edge weights, which collapse on large corpora")
     combined: bool = option(False, "two-step: add the seed's strong words (the paper's section 6)")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        is_two_step = self.method == "two-step"
+        transfers = self.labels == "transfer" or (self.labels == "auto" and not is_two_step)
+        needs = {
+            "--method two-step": (is_two_step, "contrast general subjective_words solver beta paper_weights combined"),
+            "--method blend or timeseries": (not is_two_step, "window remove_outliers"),
+            "--labels transfer": (transfers, "transfer_from threshold"),
+        }
+        defaults = {spec.name: spec.default for spec in fields(self)}
+        for need, (met, names) in needs.items():
+            for name in () if met else names.split():
+                value = getattr(self, name)
+                if not isinstance(value, type(defaults[name])) or (
+                    len(value) if isinstance(value, tuple) else value != defaults[name]
+                ):
+                    raise ConnoteError(f"--{name.replace('_', '-')} has no effect without {need}")
 
     @property
     def reads_labels(self) -> bool:

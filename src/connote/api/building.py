@@ -53,6 +53,7 @@ def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexic
         "seed": {"words": dict(seeds["label"].value_counts().sort("label").rows()), "clashes": clashes},
         "entries": dict(lexicon.table["source"].value_counts().sort("source").rows()),
         "quality": {"posts": measure(materials, trial), **learned.quality},
+        "notes": learned.notes,
         "post_hashes": sketches(corpus),
     }
 

@@ -24,6 +24,11 @@ from connote.store.arrange import arrange
 from connote.store.ingest import ingest
 from connote.text.languages import recognise
 
+ECHO = {
+    "blend": "most posts have no label or emoticon, so the series, and all rows but blend's, have little to go on",
+    "timeseries": "most labels came from the bundled lexicon, which holds the seed's words, so the figures are no test",
+}
+
 
 def materials_from(posts: Any, options: dict[str, Any]) -> Materials:
     settings, reading = Settings.take(options), Reading.only(options)
@@ -45,9 +50,11 @@ def evaluate_words(
     with threadpool_limits(1):
         materials = materials_from(posts, options)
         method = materials.settings.method
-        result: dict[str, Any] = {"method": method, "posts": materials.corpus.size}
+        result: dict[str, Any] = {"method": method, "posts": materials.corpus.size, "notes": []}
         if method != "two-step":  # which learns nothing from the seed's labels word by word
             result |= on_words.cross_validate(materials, 10 if thorough and repeats == 1 else repeats, folds, thorough)
+            if materials.labels_echo_a_lexicon:
+                result["notes"].append(ECHO[method])
         if rated is not None or method == "two-step":
             judge = materials.seeds if rated is None else load_seeds([rated], materials.language)[0]
             result["judged_by"] = "the seed, which the method also saw" if rated is None else "the rated words"
@@ -80,7 +87,9 @@ def evaluate_posts(
         raise ConnoteError(
             "evaluation needs labelled posts of two classes or more; name the column with --label-column"
         )
-    loaded = {name: load(item) for name, item in _named(lexicons or recognise(texts).code).items()}
+    loaded = {
+        name: load(item) for name, item in _named(recognise(texts).code if lexicons is None else lexicons).items()
+    }
     result: dict[str, Any] = {
         "posts": len(texts),
         "unlabelled": len(table) - len(texts),

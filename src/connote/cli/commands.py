@@ -76,19 +76,20 @@ def explain(text: str, lexicon: str, json: bool) -> None:
         display.explained(explanation)
 
 
-def evaluate_words(posts: list[str], json: bool, **options: Any) -> None:
+def _show_evaluation(result: dict[str, Any], kind: str, json: bool) -> None:
     from connote.cli import tables
 
-    (_print_json if json else tables.words)(connote.evaluate_words(_sources(posts), **options))
+    (_print_json if json else getattr(tables, kind))(result)
+    for note in result["notes"]:
+        display.say(f"Note: {note}.")
+
+
+def evaluate_words(posts: list[str], json: bool, **options: Any) -> None:
+    _show_evaluation(connote.evaluate_words(_sources(posts), **options), "words", json)
 
 
 def evaluate_posts(posts: list[str], json: bool, **options: Any) -> None:
-    from connote.cli import tables
-
-    result = connote.evaluate_posts(_sources(posts), **options)
-    (_print_json if json else tables.posts)(result)
-    for note in result["notes"]:
-        display.say(f"Note: {note}.")
+    _show_evaluation(connote.evaluate_posts(_sources(posts), **options), "posts", json)
 
 
 def export(lexicon: str, output: str, format: str) -> None:

@@ -101,6 +101,8 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
         say(f"On {held['posts']:,} held-out posts: {_figures(held['lexicon'])}{beside}.")
     if words := quality.get("words"):
         say(f"On {words['words']:,} held-out seed words: kappa {words['kappa']:.2f}.")
+    for note in card["notes"]:
+        say(f"Note: {note}.")
     telling = lexicon.top(SHOWN_WORDS)
     for label in ("positive", "negative"):
         say(f"Most telling, {label}: {', '.join(telling.filter(label=label)['word'].unique(maintain_order=True))}")

@@ -14,7 +14,7 @@ from connote.labels.labelling import NONE, TRANSFER, Labelled
 from connote.methods.materials import Materials
 from connote.runtime import progress
 from connote.runtime.files import PathLike
-from connote.runtime.kernels import Array, owners
+from connote.runtime.kernels import Array, owners, positions_of
 from connote.store.shard import UNDATED
 
 PERIODS = {"day": "1d", "week": "1w", "month": "1mo"}
@@ -63,8 +63,7 @@ def _tabulated(materials: Materials, ids: Array, starts: Array) -> tuple[Array, 
     A label here runs from 0 to 1.
     """
     labelling, size, periods = materials.labelling, len(ids), len(starts)
-    rows = np.full(len(materials.corpus.vocabulary), -1, np.int32)
-    rows[ids] = np.arange(size)
+    rows = positions_of(ids, len(materials.corpus.vocabulary))
 
     def sums(part: Labelled) -> tuple[Array, Array, Array]:
         part = part.take(np.flatnonzero((part.origins != NONE) & (part.block.posts["time"] != UNDATED)))
@@ -144,6 +143,8 @@ def find_drift(materials: Materials, by: str | None, false_discovery_rate: float
     progress.step("following words through time")
     ids = materials.frequent_words(MOST_CELLS // len(starts), min(FEWEST_POSTS, materials.corpus.size // 30))
     (posts, sums), squares, (volume, labels, scores) = _tabulated(materials, ids, starts)
+    if np.count_nonzero(volume) < 2:
+        raise ConnoteError(f"drift needs posts with both a date and a label in two {by}s or more; try --labels auto")
     words, periods = materials.corpus.vocabulary.words.gather(ids), pl.Series(starts // DAY).cast(pl.Date)
     mood = logit((labels + 0.5) / (volume + 1))
     moves, corrected = _moves(posts, sums, squares, mood)

@@ -16,6 +16,8 @@ from connote.store.corpus import joined
 
 def measure(materials: Materials, table: pl.DataFrame) -> dict[str, Any]:
     corpus, labelling, share = materials.corpus, materials.labelling, materials.held_out_share
+    if not materials.settings.reads_labels:
+        return {"unmeasured": f"with --labels {materials.settings.labels}, no label of your own is read"}
     if not share:
         reason = f"fewer than {FEWEST_TO_MEASURE} posts" if labelling.posts(COLUMN) else "no post"
         return {"unmeasured": f"{reason} had labels of your own"}

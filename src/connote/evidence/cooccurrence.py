@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
-from connote.runtime.kernels import Array, kernel
+from connote.runtime.kernels import Array, kernel, positions_of
 from connote.store.corpus import Block, Corpus
 from connote.text import tokenizer as tok
 
@@ -43,8 +43,7 @@ def _pairs(rows: Array, flags: Array, flips: Array, out: Array) -> int:
 def cooccurrences(corpus: Corpus, ids: Array) -> Pairs:
     """Between the words `ids`, which are known by their position there."""
     size, language = len(ids), corpus.language
-    rows = np.full(len(corpus.vocabulary), -1, np.int64)
-    rows[ids] = np.arange(size)
+    rows = positions_of(ids, len(corpus.vocabulary))
     flips = corpus.vocabulary.words.is_in(f"{language.negators} {language.contrasts}".split()).to_numpy()
 
     def counted(block: Block) -> list[csr_array]:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, Index, int64, kernel, mix, slot_of
+from connote.runtime.kernels import Array, Index, int64, kernel, mix, positions_of, slot_of
 from connote.runtime.threads import parallel
 from connote.store.corpus import Block
 from connote.text.keys import code_points, keys_of
@@ -103,8 +103,7 @@ def _count_contexts(offsets: Array, ids: Array, rows: Array, low: int, counts: A
 
 def corpus_vectors(posts: Block, ids: Array, vocabulary_size: int) -> Array:
     """Positive PMI with the commonest words nearby, on its main axes. `ids` are in order of falling frequency."""
-    rows = np.full(vocabulary_size, -1, np.int32)
-    rows[ids] = np.arange(len(ids))
+    rows = positions_of(ids, vocabulary_size)
     chance = np.bincount(np.minimum(posts.ids, CONTEXTS), minlength=CONTEXTS + 1)[:CONTEXTS] ** 0.75 + 1
     inverse = (chance.sum() / chance).astype(np.float32)
 

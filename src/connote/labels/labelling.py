@@ -18,6 +18,7 @@ from connote.store.shelf import Record, Shelf
 Result = TypeVar("Result")
 ORIGINS = ("none", "column", "emoticons", "transfer")
 NONE, COLUMN, EMOTICONS, TRANSFER = range(4)
+FEWEST_OF_A_SIGN = 3
 REMEDIES = {
     "column": "no post has a label; name the column with --label-column, or use --labels auto",
     "emoticons": "no post has an emoticon or emoji of clear sign; use --labels auto",
@@ -92,6 +93,11 @@ class Labelling:
 
     def posts(self, origin: int) -> int:
         return int(self.counts[origin].sum())
+
+    @property
+    def own_labels_teach(self) -> bool:
+        """Without posts of both signs, a fit would learn that the missing sign never occurs."""
+        return bool(self.counts[COLUMN, ::2].min() >= FEWEST_OF_A_SIGN)
 
     def check(self) -> None:
         """Refuse labels that can teach nothing."""

@@ -7,12 +7,15 @@ import polars as pl
 from connote.corpus.labels import as_numbers
 from connote.errors import ConnoteError
 from connote.lexicon.formats import LABEL_CELL, NAMED_LABEL, name_of, refuse, with_numbers, word_table
+from connote.lexicon.matcher import WILDCARD
 from connote.lexicon.rules import PLAIN_WORD
 from connote.lexicon.table import GENERAL, SIGN, completed, label_of, respelled
 from connote.text.language import Language
 from connote.text.tags import ANY
 
 SCHEMA = {"word": pl.String, "pos": pl.String, "label": pl.String, "score": pl.Float64}
+LEFT: dict[str, Any] = {"how": "left", "maintain_order": "left"}
+WITHOUT: dict[str, Any] = LEFT | {"how": "anti"}
 NO_CORRECTIONS = pl.DataFrame(schema=SCHEMA)
 
 
@@ -46,14 +49,20 @@ def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language
         return table
     general = [GENERAL] if GENERAL in table.columns else []
     before = table.sort("count", descending=True, maintain_order=True).unique("word", keep="first")
-    counts = table.group_by("word").agg(pl.col("count").sum())
-    added = corrections.drop_nulls("label").join(before.select("word", *general, was="score"), on="word", how="left")
+    in_all = pl.col("count").filter(pos=ANY).first().fill_null(pl.col("count").sum())
+    counts = pl.concat(
+        [table.select("word", "pos", "count"), table.group_by("word").agg(pos=pl.lit(ANY), count=in_all)]
+    ).unique(["word", "pos"], keep="first")
+    added = corrections.drop_nulls("label").join(before.select("word", *general, was="score"), on="word", **LEFT)
     agrees = pl.col("was") * SIGN >= PLAIN_WORD
     fitting = pl.when(agrees).then("was").otherwise(SIGN * PLAIN_WORD)
-    added = added.with_columns(pl.col("score").fill_null(fitting)).drop("was").join(counts, on="word", how="left")
-    kept = table.join(corrections, on=["word", "pos"], how="anti")
-    kept = kept.join(corrections.filter(pos=ANY), on="word", how="anti")
+    added = added.with_columns(pl.col("score").fill_null(fitting)).drop("was").join(counts, on=["word", "pos"], **LEFT)
+    stems = corrections["word"].filter(corrections["word"].str.contains(WILDCARD)).str.strip_suffix("*")
+    kept = table.filter(~pl.any_horizontal(False, *(pl.col("word").str.starts_with(stem) for stem in stems)))
+    kept = kept.join(corrections, on=["word", "pos"], **WITHOUT).join(corrections.filter(pos=ANY), on="word", **WITHOUT)
     # Removing one tag of a word that has an entry for any tag takes an entry of its own.
-    masks = corrections.filter(pl.col("label").is_null()).join(kept.filter(pos=ANY), on="word", how="semi")
+    masks = corrections.filter(pl.col("label").is_null()).join(
+        kept.filter(pos=ANY), on="word", how="semi", maintain_order="left"
+    )
     added = pl.concat([added, masks.with_columns(label=pl.lit("neutral"))], how="diagonal")
     return pl.concat([kept, completed(added, language, "corrected")], how="diagonal")

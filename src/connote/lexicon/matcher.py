@@ -145,7 +145,10 @@ class Matcher:
         self.language = language
         wild = words.str.contains(WILDCARD)
         self._stems = set(words.filter(wild).str.strip_suffix("*"))
-        self._whole = set(words.filter(~wild)) if self._stems else set()
+        roles = {NEGATOR: language.negators, CONTRAST: language.contrasts}
+        roles |= {INTENSIFIER: language.intensifiers, SOFTENER: language.softeners}
+        # No wildcard covers these words, or "hard*" would keep "hardly" from negating.
+        self._whole = set(" ".join([*words.filter(~wild), *roles.values()]).split()) if self._stems else set()
         self.rewrites = bool(self._stems) or language.has_lemmas
         parts = words.str.split(" ")
         offsets = np.concatenate([[0], parts.list.len().cum_sum().to_numpy()]).astype(np.int64)
@@ -155,8 +158,6 @@ class Matcher:
         if counts is not None:  # a stretched word falls back on the commonest word with its skeleton
             single = single[np.argsort(-counts[single], kind="stable")]
         skeletons = keys_of(words.gather(single), tok.SKELETON)
-        roles = {NEGATOR: language.negators, CONTRAST: language.contrasts}
-        roles |= {INTENSIFIER: language.intensifiers, SOFTENER: language.softeners}
         size = 2 << (len(keys) + len(single) + len("".join(roles.values()))).bit_length()
         self._slots = np.zeros(size, np.int64)
         entries, marks = np.full(size, -1, np.int32), np.zeros(size, np.uint8)

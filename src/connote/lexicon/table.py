@@ -25,8 +25,8 @@ SCHEMA: dict[str, type[pl.DataType]] = {
 # The class of the word outside this corpus, where the seed or the bundled lexicon gives one.
 GENERAL = "general_label"
 SIGN = pl.col("label").replace_strict(CLASSES, (-1, 0, 1), return_dtype=pl.Int8)
-CLASS = SIGN + 1
 IS_PHRASE = pl.col("word").str.contains(" ", literal=True)
+IS_SPECIAL = IS_PHRASE | (pl.col("pos") != ANY)
 
 
 def label_of(score: pl.Expr) -> pl.Expr:

@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from connote.errors import ConnoteError
+from connote.labels.labelling import COLUMN
 from connote.lexicon.table import IS_PHRASE
-from connote.methods.blend_entries import all_entries, counted, known_entries, trimmed
+from connote.methods.blend_entries import all_entries, known_entries, trimmed
 from connote.methods.blend_evidence import evidence, joined_features
 from connote.methods.blend_scores import Scores
 from connote.methods.materials import Learned, Materials
@@ -21,6 +23,10 @@ def classifier(
     """Trained on the `allowed` seed words of which anything is known. Also returns their rows."""
     classes, counts = found.training_classes(), found.words["count"].to_numpy()
     rows = np.flatnonzero(allowed & (classes >= 0) & ((counts > 0) | found.features.get("has_vector", True)))
+    if not ((classes[rows] == 0).any() and (classes[rows] == 2).any()):
+        raise ConnoteError(
+            "the posts need both positive and negative words of the seed; add posts, or words to --seeds"
+        )
     words, groups = found.words["word"].gather(rows), stem_groups(found.words["word"].gather(rows), materials.language)
     trust = np.where(counts[rows] >= materials.min_count(), 1, 0.2)
     model = WordClassifier(words, features[rows], classes[rows], groups, trust)
@@ -41,12 +47,16 @@ def learn(materials: Materials) -> Learned:
     measured = (found.classes[trained] >= 0) & (trained < min(PAPER_VOCABULARY, found.series.pmi.shape[1]))
     quality = {"words": word_quality(found.classes[trained][measured], model.held_out[measured])}
 
+    notes = []
+    if materials.labelling.posts(COLUMN) and not materials.labelling.own_labels_teach:
+        notes.append("the scores were not fitted to your labels, which need both positive and negative posts")
+
     progress.step("fitting scores")
     entries = all_entries(materials, known, found, guesses)
     scores = Scores(materials, found, guesses, entries, entries.select("score", "band").to_numpy())
     *trial, final = (
         fit.with_inherited_band(scores) for fit in scores.with_company().with_emoticons().with_own_labels()
     )
-    table = trimmed(materials, reconciled(counted(materials, final.entries), final.values))
+    table = trimmed(materials, reconciled(materials.counted(final.entries), final.values))
     tried = reconciled(trial[0].entries, trial[0].values) if trial else None
-    return Learned(table, found.words, quality, found.series, features, trial=tried)
+    return Learned(table, found.words, quality, found.series, features, trial=tried, notes=notes)

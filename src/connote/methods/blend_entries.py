@@ -1,21 +1,17 @@
 """The entries of a blend lexicon: those known before the posts are read, the new ones, and those worth keeping."""
 
-import numpy as np
 import polars as pl
 
 from connote.lexicon.corrections import corrected
-from connote.lexicon.matcher import Matcher
-from connote.lexicon.rules import NEGATED, REPEATED, multipliers
-from connote.lexicon.table import GENERAL, IS_PHRASE, SCHEMA, SIGN, completed, holds_any, with_probabilities
+from connote.lexicon.rules import NEGATED, multipliers
+from connote.lexicon.table import GENERAL, IS_PHRASE, IS_SPECIAL, SCHEMA, SIGN, completed, holds_any, with_probabilities
 from connote.methods.materials import Materials
 from connote.methods.word_evidence import WordEvidence
 from connote.runtime.kernels import Array
-from connote.store.corpus import Block
 from connote.text.tags import ANY
 
 SEED_SCALE = 0.8
 IDLE = 0.1  # a neutral word that the corpus lacks is left out unless it adds this much to a score or the band
-IS_SPECIAL = IS_PHRASE | (pl.col("pos") != ANY)
 
 
 def known_entries(materials: Materials) -> pl.DataFrame:
@@ -53,20 +49,6 @@ def all_entries(materials: Materials, known: pl.DataFrame, found: WordEvidence, 
     known = known.drop("count").join(words.drop("pos"), on="word", how="left", maintain_order="left")
     entries = pl.concat([completed(new, materials.language, "learned"), known], how="diagonal")
     return entries.with_columns(start="score", count=pl.col("count").fill_null(0))
-
-
-def counted(materials: Materials, entries: pl.DataFrame) -> pl.DataFrame:
-    """Count the posts that hold each phrase and tagged word."""
-    special, corpus = entries.select(IS_SPECIAL).to_series().to_numpy(), materials.corpus
-    matcher = Matcher(entries["word"].filter(special), entries["pos"].filter(special), materials.language)
-
-    def count(block: Block) -> Array:
-        matches = block.matches(matcher, corpus.vocabulary)
-        return np.bincount(matches.entries[matches.rules & REPEATED == 0], minlength=int(special.sum()))
-
-    counts = entries["count"].to_numpy().copy()
-    counts[special] = corpus.total(count)
-    return entries.with_columns(count=counts)
 
 
 def trimmed(materials: Materials, entries: pl.DataFrame) -> pl.DataFrame:

@@ -9,7 +9,7 @@ from connote.labels.labelling import COLUMN, EMOTICONS, NONE, TRANSFER, Labelled
 from connote.methods.materials import Materials
 from connote.methods.word_evidence import WordEvidence
 from connote.runtime import progress
-from connote.runtime.kernels import Array, owners
+from connote.runtime.kernels import Array, owners, positions_of
 from connote.runtime.threads import together
 from connote.text.tags import ANY
 
@@ -47,8 +47,7 @@ def evidence(materials: Materials, others: pl.Series, held_out: float = 0.0) -> 
     labelling.check()
     progress.step("gathering evidence for each word")
     ids = materials.frequent_words(MOST_WORDS)
-    rows = np.full(len(corpus.vocabulary), -1, np.int32)
-    rows[ids] = np.arange(len(ids))
+    rows = positions_of(ids, len(corpus.vocabulary))
     frequent = corpus.vocabulary.words.gather(ids)
     words = pl.concat([frequent, others.filter(~others.is_in(frequent.implode())).unique().sort()])
     table = pl.DataFrame({"word": words, "pos": ANY, "count": corpus.counts_of(words)})

@@ -126,7 +126,7 @@ class Scores:
     def with_own_labels(self) -> list["Scores"]:
         """From all but the held-out posts and then, if that is worth it, from all."""
         labelling, share = self.materials.labelling, self.materials.held_out_share
-        if np.count_nonzero(labelling.counts[COLUMN]) < 2:
+        if not labelling.own_labels_teach:
             return [self]
         sample, prior = labelling.sample((COLUMN,), OWN_TOKENS), self._prior()
         samples = [sample.take(np.flatnonzero(~sample.held_out(share)))] + [sample] * (share >= REFIT_OVER)
@@ -143,11 +143,11 @@ class Scores:
     def with_inherited_band(self, start: "Scores") -> "Scores":
         """With no neutral labels to fit it, the band comes from the starting lexicon, and the scores must suit it."""
         labelling = self.materials.labelling
-        if weights.has_neutral(labelling.counts[COLUMN]):
+        if labelling.own_labels_teach and weights.has_neutral(labelling.counts[COLUMN]):
             return self
         posts = labelling.sample(tuple(range(len(ORIGINS))), BAND_TOKENS).block
         plain, (sides, added), scale = plain_band(posts.posts["length"]), self._margins(posts), 1.0
-        if np.count_nonzero(labelling.counts[COLUMN]) > 1:  # a fit to two classes is free to shrink or swell
+        if labelling.own_labels_teach:  # a fit to two classes is free to shrink or swell
             old_sides, old_added = start._margins(posts)
             polar = np.clip(np.mean(old_sides >= plain + old_added), LEAST_POLAR, 0.97)
             scale = np.clip(1 / (np.quantile(sides / (plain + added), 1 - polar) + 1e-6), 0.5, 4)

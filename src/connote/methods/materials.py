@@ -15,19 +15,20 @@ from connote.corpus.reader import Request
 from connote.corpus.sources import sources_in
 from connote.errors import ConnoteError
 from connote.evidence.series import Series
-from connote.labels.labelling import COLUMN, EMOTICONS, Labelling
+from connote.labels.labelling import COLUMN, EMOTICONS, TRANSFER, Labelling
 from connote.labels.transfer import Teacher, lexicon_teacher, unigram_teacher
 from connote.lexicon.corrections import read_corrections
 from connote.lexicon.formats import listed_words
-from connote.lexicon.rules import PLAIN_WORD
+from connote.lexicon.matcher import Matcher
+from connote.lexicon.rules import PLAIN_WORD, REPEATED
 from connote.lexicon.seeds import load_seeds
 from connote.lexicon.storage import read_lexicon
-from connote.lexicon.table import SIGN, completed, holds_any, label_of
+from connote.lexicon.table import IS_SPECIAL, SIGN, completed, holds_any, label_of
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.settings import Reading, Settings
 from connote.store.arrange import arrange
-from connote.store.corpus import Corpus
+from connote.store.corpus import Block, Corpus
 from connote.store.ingest import ingest
 from connote.text import tokenizer as tok
 from connote.text.language import Language
@@ -58,6 +59,7 @@ class Learned:
     series: Series | None = None
     vectors: Array | None = None
     graph: Any = None
+    notes: list[str] = field(default_factory=list)
     labels: dict[str, Any] | None = None  # counts for the card, from a method that labels posts in its own way
     trial: pl.DataFrame | None = None  # the same lexicon from all but the held-out posts, if `table` saw them
 
@@ -79,7 +81,11 @@ class Materials:
         polar = seeds.filter(SIGN != 0)
         if polar["label"].n_unique() < 2:
             raise ConnoteError("the seed needs both positive and negative words; add the others with --seeds")
-        found = (self.corpus.counts_of(polar["word"].filter(polar["word"].str.contains(r"\p{L}{2}"))) > 0).sum()
+        # The bundled seed's emoji occur in any language, and so show nothing.
+        telling = polar if self.settings.seeds else polar.filter(pl.col("word").str.contains(r"\p{L}{2}"))
+        parts = telling.select("word", part=pl.col("word").str.split(" ")).explode("part")
+        parts = parts.with_columns(seen=self.corpus.counts_of(parts["part"]) > 0)
+        found = parts.group_by("word").agg(pl.col("seen").all())["seen"].sum()
         if found < max(1, min(FEWEST_SEED_WORDS, len(polar) // 4)):
             raise ConnoteError(
                 f"{found or 'none'} of the seed's positive and negative words occur in the posts, which were read as "
@@ -154,6 +160,24 @@ class Materials:
         """Of the user's labelled posts: a fifth, or fewer when they are many, or none when they are too few."""
         own = self.labelling.posts(COLUMN)
         return 0.0 if own < FEWEST_TO_MEASURE else min(0.2, MOST_HELD_OUT / own)
+
+    @property
+    def labels_echo_a_lexicon(self) -> bool:
+        """Whether most labels came from a lexicon that holds the seed's words, which then vote for themselves."""
+        return not self.settings.transfer_from and 2 * self.labelling.posts(TRANSFER) > self.corpus.size
+
+    def counted(self, entries: pl.DataFrame) -> pl.DataFrame:
+        """Set the count of each phrase and tagged word, which only matching can give."""
+        special = entries.select(IS_SPECIAL).to_series().to_numpy()
+        matcher = Matcher(entries["word"].filter(special), entries["pos"].filter(special), self.language)
+
+        def count(block: Block) -> Array:
+            matches = block.matches(matcher, self.corpus.vocabulary)
+            return np.bincount(matches.entries[matches.rules & REPEATED == 0], minlength=int(special.sum()))
+
+        counts = entries["count"].to_numpy().copy()
+        counts[special] = self.corpus.total(count) if special.any() else 0
+        return entries.with_columns(count=counts)
 
     def min_count(self) -> int:
         return self.settings.min_count or (2 if self.corpus.size < 50_000 else 3 if self.corpus.size < 500_000 else 5)

@@ -12,7 +12,7 @@ from connote.methods.svm import Svm
 from connote.methods.validation import stem_groups, word_quality
 from connote.methods.word_evidence import PAPER_VOCABULARY, WordEvidence
 from connote.runtime import progress
-from connote.runtime.kernels import Array
+from connote.runtime.kernels import Array, positions_of
 from connote.store.corpus import Block
 from connote.text.tags import ANY, POS
 
@@ -26,8 +26,7 @@ def evidence(materials: Materials, held_out: float = 0.0) -> WordEvidence:
     progress.step("counting tagged words")
     size = materials.settings.vocabulary_size or PAPER_VOCABULARY
     ids = materials.frequent_words(size)
-    rows = np.full(len(corpus.vocabulary), -1, np.int32)
-    rows[ids] = np.arange(len(ids))
+    rows = positions_of(ids, len(corpus.vocabulary))
 
     def tagged(block: Block) -> Array:
         return np.maximum(rows[block.ids] * TAG_PLACES + block.tags * language.has_tags, -1)
@@ -35,8 +34,9 @@ def evidence(materials: Materials, held_out: float = 0.0) -> WordEvidence:
     places = len(ids) * TAG_PLACES
     counts = corpus.total(lambda block: np.bincount(block.presence(tagged(block), places).items, minlength=places))
     chosen = np.argsort(-counts, kind="stable")[: min(size, np.count_nonzero(counts >= materials.min_count()))]
-    numbers = np.full(places + 1, -1, np.int32)
-    numbers[chosen] = np.arange(len(chosen))
+    if not len(chosen):
+        raise ConnoteError("no word recurs with one part of speech; add posts, or use --method blend")
+    numbers = positions_of(chosen, places + 1)
     progress.step("following each word's orientation")
     labelling, window = materials.labelling, materials.settings.window
     series = orientation_series(labelling, lambda b: numbers[tagged(b)], len(chosen), window, held_out=held_out)
@@ -65,5 +65,9 @@ def learn(materials: Materials) -> Learned:
     seeds = materials.seeds.with_columns(count=materials.corpus.counts_of(materials.seeds["word"]))
     learned = completed(learned.with_columns(score=score_from_probabilities()), language, "learned")
     real = found.classes[train] >= 0
-    quality = {"words": word_quality(classes[train][real], model.held_out[real])}
-    return Learned(pl.concat([learned, completed(seeds, language)]), found.words, quality, found.series)
+    quality = (
+        {} if materials.labels_echo_a_lexicon else {"words": word_quality(classes[train][real], model.held_out[real])}
+    )
+    return Learned(
+        pl.concat([learned, materials.counted(completed(seeds, language))]), found.words, quality, found.series
+    )

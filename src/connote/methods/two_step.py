@@ -17,7 +17,7 @@ from connote.methods.extractor import opinion_probabilities
 from connote.methods.ising import SOLVERS
 from connote.methods.materials import Learned, Materials
 from connote.runtime import progress
-from connote.runtime.kernels import Array, owners
+from connote.runtime.kernels import Array, owners, positions_of
 from connote.text import tokenizer as tok
 from connote.text.tags import ANY
 from connote.text.words import normalised
@@ -77,8 +77,7 @@ def extract(materials: Materials) -> tuple[Array, Array]:
 def field_of(materials: Materials, ids: Array) -> tuple[Array, Array, dict[str, dict[str, int]]]:
     """h(i) = E(c | w) - E(c), the posts behind each, and where c came from: labels, or else the seed's majority."""
     corpus, labelling, size = materials.corpus, materials.labelling, len(ids)
-    rows = np.full(len(corpus.vocabulary), -1, np.int32)
-    rows[ids] = np.arange(size)
+    rows = positions_of(ids, len(corpus.vocabulary))
     by_rule = materials.settings.labels == "auto" and labelling.posts(COLUMN) < corpus.size
     if not by_rule:
         labelling.check()

@@ -109,7 +109,7 @@ def targets(labels: Array, lengths: Array, total_weight: float | None = None) ->
         leaning = np.where(classes_of(labels) == 1, labels, np.sign(labels))
         shares, bands = np.stack([1 - leaning, 0 * labels, 1 + leaning], 1) / 2.0, np.full(len(labels), -1e6)
     totals = shares.sum(0, dtype=np.float64)
-    balance = np.minimum(totals.sum() / np.count_nonzero(totals) / np.maximum(totals, 1e-9), 8)
+    balance = np.minimum(totals.sum() / np.count_nonzero(totals) / np.maximum(totals, 1e-9), 40)
     weights = shares @ balance
     return bands, shares * (weights * min(1, (total_weight or np.inf) / weights.sum()))[:, None]
 

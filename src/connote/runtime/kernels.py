@@ -135,3 +135,10 @@ def runs(offsets: Array, chosen: Array) -> tuple[Array, Array]:
 def owners(offsets: Array) -> Array:
     """The run that each item belongs to."""
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
+
+
+def positions_of(chosen: Array, size: int) -> Array:
+    """For each number under `size`, its position among the chosen, or -1."""
+    positions = np.full(size, -1, np.int32)
+    positions[chosen] = np.arange(len(chosen))
+    return positions
