@@ -1,6 +1,7 @@
 """Speed and memory of every command and call, with the peers measured in the same run."""
 
 import shutil
+import warnings
 from functools import partial
 
 import polars as pl
@@ -124,6 +125,8 @@ def _small_jobs(code: str, source, text: str):
 
 
 def small() -> None:
+    warnings.filterwarnings("ignore", "the entries are lemmas")
+
     def rows():
         yield "`--help`", f"{process('--help', repeats=3)[0]:.2f}", "", "0.3"
         for code, *given in (("en", corpus("general_2019"), "not bad at all"), ("ru", RUSSIAN[0], "очень неплохо")):

@@ -1,4 +1,4 @@
-from connote.cli.main import main
+from connote.cli.main import process
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(process())

@@ -58,11 +58,15 @@ def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexic
     }
 
 
-def lexicon_from(intake: Intake, settings: Settings, reading: Reading, report: PathLike | None) -> Lexicon:
+def lexicon_from(
+    intake: Intake, settings: Settings, reading: Reading, report: PathLike | None, *, keep_shards: bool = True
+) -> Lexicon:
     method = method_named(settings.method)
     # A matrix product's last bits depend on how it is shared among threads, so we share out whole products.
     with threadpool_limits(1):
         materials = Materials(arrange(intake, keep_duplicates=settings.keep_duplicates), settings, reading)
+        if not keep_shards:
+            intake.shards.clear()
         learned = method.learn(materials)
         table = learned.table.filter(~holds_any(materials.ignored))
         lexicon = Lexicon(rounded(corrected(table, materials.corrections, materials.language)))
@@ -87,7 +91,7 @@ def build(
         intake = ingest(sources, request, settings.language, with_text=report is not None, scheduler=scheduler)
         intake.tally.warn_of_damage()
         if folder is None:
-            return lexicon_from(intake, settings, reading, report)
+            return lexicon_from(intake, settings, reading, report, keep_shards=report is not None)
         updating.refuse_to_forget(folder, intake)
         lexicon = lexicon_from(intake, settings, reading, report)
         kept = updating.kept_settings(folder, settings, reading, intake.language)

@@ -1,5 +1,6 @@
 """Run a command. Whatever stops it becomes one line and an exit status."""
 
+import gc
 import os
 import signal
 import sys
@@ -48,3 +49,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return _fail("interrupted", INTERRUPTED)
     return 0
+
+
+def process() -> int:
+    """The installed command. Collecting the libraries' objects would take a fifth of a short run, and free nothing."""
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()
+    return status

@@ -16,13 +16,14 @@ from connote.lexicon.scorer import Score, Scorer
 from connote.runtime import progress
 from connote.text.languages import recognise
 
-PEEKED_FILES = 20
+PEEKED_FILES, FEWEST_TO_CHECK = 20, 50
 
 
-def _scored(scorer: Scorer, batch: Batch) -> tuple[Batch, str | None]:
+def _scored(scorer: Scorer, first_source: str, batch: Batch) -> tuple[Batch, str | None]:
     texts = batch.posts["text"]
-    # Once a file is enough, and the check would slow down every batch.
-    found = recognise(texts, scorer.language) if batch.is_first else scorer.language
+    # Once a file is enough, and for a folder of tiny files the check would cost more than the scoring.
+    checked = batch.is_first and (batch.source == first_source or len(texts) >= FEWEST_TO_CHECK)
+    found = recognise(texts, scorer.language) if checked else scorer.language
     posts = batch.posts.drop("text").hstack(scorer.score(texts))
     return Batch(batch.source, posts), None if found.code == scorer.language.code else found.name
 
@@ -34,7 +35,9 @@ def score_frames(
     several = len(sources) > 1
     with_id = several and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
     schema, warned = None, False
-    for batch, foreign in map_batches(partial(_scored, scorer), sources, request, tally, scheduler):
+    for batch, foreign in map_batches(
+        partial(_scored, scorer, sources[0].name if sources else ""), sources, request, tally, scheduler
+    ):
         if foreign and not warned:
             warned = True
             message = (

@@ -47,7 +47,7 @@ def candidates(sample: Labelled, fit: Fit, moves: Array, corpus: Corpus, learnab
     `moves` says, by word id, how far the fit moved each word's score.
     """
     block, vocabulary, language = sample.block, corpus.vocabulary, corpus.language
-    ids, posts = block.ids.astype(np.int64), owners(block.offsets)
+    ids, posts = block.ids, owners(block.offsets)
 
     def among(words: str) -> Array:
         return vocabulary.words.is_in(words.split()).to_numpy()
@@ -58,7 +58,7 @@ def candidates(sample: Labelled, fit: Fit, moves: Array, corpus: Corpus, learnab
     inside &= word_counts >= FEWEST_POSTS
     ending = inside & ~among(f"{language.negators} {language.intensifiers} {language.softeners}")
     usable, joins = inside[ids], np.append(block.flags[1:] & tok.CLAUSE == 0, False)
-    starts, keys, tables = np.flatnonzero(usable), ids[usable], []
+    starts, keys, tables = np.flatnonzero(usable), ids[usable].astype(np.int64), []
     for size in (2, 3):
         going = joins[starts + size - 2]
         going[going] = usable[starts[going] + size - 1]
@@ -79,9 +79,10 @@ def candidates(sample: Labelled, fit: Fit, moves: Array, corpus: Corpus, learnab
             common = np.bincount(pairs)[pairs] >= FEWEST_POSTS
             starts, keys = starts[common], keys[common]
     if language.has_tags and not language.has_lemmas:
-        share = corpus.tag_counts[ids, block.tags] / corpus.tag_counts.sum(1)[ids]
-        tokens = np.flatnonzero(ending[ids] & np.isin(block.tags, SPLIT_TAGS) & (share > 0.05) & (share < 0.6))
-        keys = ids[tokens] << 8 | block.tags[tokens]
+        counts, totals = corpus.tag_counts, corpus.tag_counts.sum(1, keepdims=True)
+        secondary = (20 * counts > totals) & (counts < 0.6 * totals) & np.isin(np.arange(len(TAGS)), SPLIT_TAGS)
+        tokens = np.flatnonzero((secondary & ending[:, None])[ids, block.tags])
+        keys = ids[tokens].astype(np.int64) << 8 | block.tags[tokens]
         found, change = _surprising(keys, posts[tokens], fit, SPLIT_SURPRISE, SPLIT_SHIFT)
         words, tags = vocabulary.words.gather(found >> 8), pl.Series(POS).gather(found & 255)
         tables.append(pl.DataFrame({"word": words, "change": change, "pos": tags}))
