@@ -52,7 +52,7 @@ def validated(name: str) -> dict:
 
 def table_4() -> None:
     def read(pattern: str) -> pl.DataFrame:
-        return pl.concat(read_entries(path) for path in sorted((DATA / "seeds").glob(pattern)))
+        return pl.concat(read_entries(path) for path in sorted((DATA / "seeds").glob(pattern), reverse=True))
 
     sources = {"AFINN": read("AFINN*"), "Bing Liu": read("*-words.txt"), "MPQA": read("subj*"), "NRC": read("NRC*")}
     cut = sources | {"AFINN": sources["AFINN"].head(1528)}

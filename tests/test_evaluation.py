@@ -71,3 +71,9 @@ def test_drift_finds_nothing_in_shuffled_dates_and_needs_dates(run, tmp_path):
     assert len(pl.read_csv(tmp_path / "drift.csv")) + len(pl.read_csv(tmp_path / "drift.new.csv")) == 0
     with pytest.raises(connote.ConnoteError, match="--time-column"):
         connote.drift(dated(200).drop("date"))
+
+
+def test_the_copy_that_stays_of_a_much_copied_post_is_of_any_date():
+    posts = dated(400)
+    copies = pl.concat(posts.with_columns(date=pl.col("date").shuffle(k)) for k in range(30))
+    assert connote.drift(copies, by="month", language="en").timeline["posts"].max() < 100

@@ -10,6 +10,7 @@ from numba.core import event
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+SCRAMBLE = 0x2545F4914F6CDD1D  # a product with this has high bits that look random
 OPTIONS: dict[str, Any] = {
     "cache": True,
     "nogil": True,
@@ -62,7 +63,7 @@ def mix(state: int, value: int) -> Any:
 def slot_of(slots: Array, key: int) -> int:
     """Where a key is in an open-addressed table, or else the empty slot where it belongs."""
     mask = len(slots) - 1
-    slot = ((key ^ key >> 31) * 0x2545F4914F6CDD1D >> 32) & mask  # keys such as packed ids would crowd together
+    slot = ((key ^ key >> 31) * SCRAMBLE >> 32) & mask  # keys such as packed ids would crowd together
     while slots[slot] != key and slots[slot] != 0:
         slot = (slot + 1) & mask
     return slot

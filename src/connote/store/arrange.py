@@ -12,7 +12,7 @@ import polars as pl
 from connote.corpus.labels import resolved
 from connote.errors import ConnoteError
 from connote.runtime import progress
-from connote.runtime.kernels import Array, Index, offsets_of
+from connote.runtime.kernels import SCRAMBLE, Array, Index, offsets_of
 from connote.runtime.threads import parallel, together
 from connote.store.corpus import ID_SHIFT, LARGEST_VOCABULARY, RARE, Block, Corpus, Vocabulary, joined
 from connote.store.ingest import Intake, Stored
@@ -62,7 +62,10 @@ def _vocabulary(shards: list[Stored]) -> Vocabulary:
 
 
 def _first_copies(shards: list[Stored], keep_duplicates: bool) -> list[Array]:
-    """For each shard, a bit for each post that stays: of those with one gist and label, the earliest."""
+    """For each shard, a bit for each post that stays: one of those with each gist and label.
+
+    A hash picks it. The earliest would crowd much-copied posts into the first days, which drift would take for a trend.
+    """
     if keep_duplicates:
         return [np.packbits(shard.arrays["posts"]["gist"] != 0) for shard in shards]
     sizes = [len(shard.arrays["posts"]) for shard in shards]
@@ -78,7 +81,7 @@ def _first_copies(shards: list[Stored], keep_duplicates: bool) -> list[Array]:
         groups = Index(keys).ids
         stays = np.bincount(groups)[groups] == 1
         rivals = np.flatnonzero(~stays)
-        rivals = rivals[np.lexsort((contents[rivals], times[rivals]))]
+        rivals = rivals[np.lexsort((contents[rivals], (times[rivals] ^ keys[rivals]) * SCRAMBLE))]
         stays[rivals[Index(keys[rivals]).firsts]] = True
         cuts = offsets_of(np.array([len(rows) for rows in chosen]))[1:-1]
         for bits, size, rows, staying in zip(kept, sizes, chosen, np.split(stays, cuts), strict=True):
