@@ -61,8 +61,9 @@ def trivial(truth: Array) -> dict[str, Any]:
 
 
 def _two_sums(table: pl.DataFrame, weight: pl.Expr, texts: pl.Series, language: Language) -> Array:
-    """Over a post's positive words and over its negative ones, with no rule applied."""
-    matches = Matcher(table["word"], table["pos"], language).match_tokens(language.tokenize(texts))
+    """Over a post's positive words and over its negative ones, with no rule and no fallback."""
+    tokens = language.tokenize(texts)
+    matches = Matcher(table["word"], table["pos"], language).match_tokens(tokens._replace(fallbacks=tokens.keys))
     sides = table.select(*((weight * (side == SIGN)).alias(str(side)) for side in (1, -1))).to_numpy()
     posts = owners(matches.offsets)
     return np.column_stack([np.bincount(posts, values, len(texts)) for values in sides[matches.entries].T])
@@ -89,7 +90,11 @@ def paper_protocol(
     language = next(iter(lexicons.values())).scorer.language
     base = _two_sums(seeds.with_columns(pos=pl.lit(ANY)), pl.lit(1.0), texts, language)
     added = {name: _expansion(lexicon, texts) for name, lexicon in lexicons.items()}
-    features = {"seed": base} | {name: np.hstack([base, sums]) for name, sums in added.items()}
+    # A lexicon that expands no seed stands alone, as the paper's two peers do.
+    features = {"seed": base} | {
+        name: np.hstack([base, sums]) if (lexicons[name].table["source"] == "learned").any() else sums
+        for name, sums in added.items()
+    }
     if len(added) > 1:
         features["ensemble"] = np.hstack([base, *added.values()])
     splits = [grouped_folds(np.arange(len(truth)), truth, folds, seed) for seed in range(repeats)]
