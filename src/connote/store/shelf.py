@@ -11,7 +11,7 @@ import numpy as np
 from connote.errors import ConnoteError
 from connote.runtime.kernels import Array
 
-BUDGET = 192 << 20
+BUDGET = 48 << 20
 
 
 class Shelf:
