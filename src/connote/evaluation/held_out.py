@@ -8,7 +8,6 @@ import polars as pl
 from connote.corpus.labels import classes_of
 from connote.labels.labelling import COLUMN, Labelled
 from connote.lexicon.scorer import Scorer
-from connote.lexicon.storage import read_lexicon
 from connote.methods.materials import FEWEST_TO_MEASURE, Materials
 from connote.methods.validation import post_quality
 from connote.store.corpus import joined
@@ -35,6 +34,6 @@ def measure(materials: Materials, table: pl.DataFrame) -> dict[str, Any]:
         return post_quality(truth, totals[:, 1] + totals[:, 2], totals[:, 0])
 
     result = {"posts": len(block), "lexicon": quality(table)}
-    if corpus.language.bundled("lexicon.parquet"):
-        result["bundled"] = quality(read_lexicon(corpus.language.code, None)[0])
+    if materials.language_lexicon is not None:
+        result["bundled"] = quality(materials.language_lexicon)
     return result

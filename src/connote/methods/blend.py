@@ -27,7 +27,8 @@ def classifier(
         raise ConnoteError(
             "the posts need both positive and negative words of the seed; add posts, or words to --seeds"
         )
-    words, groups = found.words["word"].gather(rows), stem_groups(found.words["word"].gather(rows), materials.language)
+    words = found.words["word"].gather(rows)
+    groups = stem_groups(words, materials.language)
     trust = np.where(counts[rows] >= materials.min_count(), 1, 0.2)
     model = WordClassifier(words, features[rows], classes[rows], groups, trust)
     if materials.settings.remove_outliers:

@@ -111,11 +111,13 @@ class Materials:
         return seeds.filter(~holds_any(self.ignored))
 
     @cached_property
+    def language_lexicon(self) -> pl.DataFrame | None:
+        return read_lexicon(self.language.code, None)[0] if self.language.bundled("lexicon.parquet") else None
+
+    @property
     def bundled(self) -> pl.DataFrame | None:
         """The language's own lexicon, unless the user's seeds stand in for all bundled sentiment data."""
-        if self.settings.seeds or not self.language.bundled("lexicon.parquet"):
-            return None
-        return read_lexicon(self.language.code, None)[0]
+        return None if self.settings.seeds else self.language_lexicon
 
     def other_corpus(self, posts: Any, *, labels: bool = False) -> Corpus:
         """A helper collection. The column options are the main posts', and don't apply to it."""
@@ -130,8 +132,8 @@ class Materials:
             vocabularies = source.corpus.vocabulary, self.corpus.vocabulary
             return unigram_teacher(taught.block, taught.visible(taught.block.ids), taught.labels, *vocabularies)
         asked = settings.method == "timeseries" or settings.labels == "transfer"
-        if self.language.bundled("lexicon.parquet") and (asked or not settings.seeds):
-            return lexicon_teacher(read_lexicon(self.language.code, None)[0], self.corpus)
+        if (asked or not settings.seeds) and self.language_lexicon is not None:
+            return lexicon_teacher(self.language_lexicon, self.corpus)
         if asked or not (settings.seeds or self.language.bundled("seed.tsv")):  # series would only echo the seed
             return None
         return lexicon_teacher(completed(self.fused[0], self.language), self.corpus)
