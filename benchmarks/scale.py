@@ -9,7 +9,7 @@ from common import LARGE, SCRATCH, corpus, process, run, table, texts
 
 import connote
 from connote.api.building import lexicon_from
-from connote.corpus.reader import Request
+from connote.corpus.columns import Request
 from connote.corpus.sources import sources_of
 from connote.settings import Reading, Settings
 from connote.store.ingest import ingest

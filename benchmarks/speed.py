@@ -21,7 +21,8 @@ from common import (
 )
 
 import connote
-from connote.corpus.reader import Request, read_batches
+from connote.corpus.columns import Request
+from connote.corpus.reader import read_batches
 from connote.corpus.sources import sources_of
 from connote.corpus.tally import Tally
 from connote.runtime.threads import parallel

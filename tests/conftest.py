@@ -6,6 +6,7 @@ import connote
 from connote.cli.main import main
 
 ROOT = Path(__file__).parent.parent
+CASES = ROOT / "tests" / "data" / "cases"
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +17,18 @@ def rail_posts():
 @pytest.fixture(scope="session")
 def rail_lexicon(rail_posts):
     return connote.build(rail_posts)
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Write text or bytes to a file, and return its path."""
+
+    def write(data, name="posts.csv"):
+        (path := tmp_path / name).parent.mkdir(exist_ok=True, parents=True)
+        path.write_bytes(data.encode() if isinstance(data, str) else data)
+        return path
+
+    return write
 
 
 @pytest.fixture

@@ -205,11 +205,6 @@ def test_a_seed_word_can_change_sides():
     assert (entry["general_label"], entry["label"], entry["source"]) == ("negative", "positive", "learned")
 
 
-def test_useless_labels_show_in_the_held_out_figure():
-    posts = invented().with_columns(pl.col("label").shuffle(0))
-    assert connote.build(posts, seeds=SEED).card["quality"]["posts"]["lexicon"]["auc"] < 0.6
-
-
 def test_own_seeds_replace_all_bundled_sentiment():
     lexicon = connote.build(invented().drop("label"), seeds=SEED)
     assert set(lexicon.table["source"]) == {"seed", "learned"}
@@ -249,6 +244,7 @@ def test_transfer_from_another_corpus(threshold):
         pl.col("label").replace({"positive": "negative", "negative": "positive"})
     )
     options = {"method": "timeseries", "seeds": SEED, "transfer_from": source, "threshold": threshold}
+    options["label_values"] = "positive=positive,negative=negative"
     (part,) = materials_from(["lovely nice", "awful sad train"], options).labelling.parts()
     shorter, longer = part.labels[np.argsort(part.block.posts["length"])]
     assert shorter < 0 < longer
@@ -285,6 +281,13 @@ def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():
         ),
         (invented(), {"combined": True}, "--combined has no effect without --method two-step"),
         (invented(), {"threshold": 0.7, "labels": "column"}, "--threshold has no effect"),
+        (["😀😀", "😡", "👍 ❤"] * 30, {}, "only emoji"),
+        (["What a lovely day it is"] * 90, {}, "89 of the posts are duplicates"),
+        ([f"@a The {k}:15 has left" for k in range(90)], {}, "89 of the posts are duplicates"),
+        (["The train has left"], {}, "1 post is too few"),
+        (["a"] * 3, {"labels": ["positive"] * 3000}, "^labels must be a string, not list; .*pass a table.{1,50}$"),
+        (["a"], {"labels": np.ones(9)}, "pass a table"),
+        (["a"], {"min_count": "few"}, "'few'; it must be a number"),
         (["...", "@a"], {}, "none of the posts has any words"),
         (invented().filter(label="positive"), {}, "every labelled post is positive"),
         (invented(), {"seeds": {"zig": 1, "zag": -1}}, "none of the seed's"),

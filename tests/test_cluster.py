@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import time
+import zipfile
 from contextlib import contextmanager
 
 import polars as pl
@@ -12,8 +13,9 @@ from test_state import write_inputs
 
 import connote
 from connote.corpus import mapping
-from connote.corpus.reader import Request
-from connote.corpus.sources import ROWS, sources_of
+from connote.corpus.columns import Request
+from connote.corpus.objects import ROWS
+from connote.corpus.sources import sources_of
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.settings import Reading
@@ -78,6 +80,8 @@ def posts(rail_posts, tmp_path, monkeypatch):
     os.mkdir("posts")
     a, b, c, d = pl.read_csv(rail_posts).iter_slices(250)
     a.write_csv("posts/a.csv"), b.write_parquet("posts/b.parquet"), c.write_ndjson("posts/c.jsonl")
+    with zipfile.ZipFile("posts/e.zip", "w") as archive:
+        archive.writestr("e.csv", a.head(9).write_csv())
     d.write_csv("posts/d.tsv", separator="\t"), d.clear().write_csv("posts/empty.csv")
     return "posts"
 
@@ -103,7 +107,7 @@ def test_a_client_scores_a_table(cluster):
 
 def test_a_parquet_file_is_shared_out_in_the_local_batches(cluster, tmp_path):
     rows = mapping.ROWS_A_TASK + ROWS + 5
-    pl.select(text=pl.int_range(rows).cast(pl.String)).write_parquet(
+    pl.select(text="post " + pl.int_range(rows).cast(pl.String)).write_parquet(
         path := tmp_path / "many.parquet", row_group_size=9999
     )
 

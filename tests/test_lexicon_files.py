@@ -9,7 +9,7 @@ import connote
 from connote import ConnoteError
 from connote.corpus.writing import FORMATS, write_frames
 from connote.lexicon.seeds import load_seeds
-from connote.lexicon.table import SCHEMA, completed, respelled, rounded
+from connote.lexicon.table import SCHEMA, UNMATCHABLE, completed, respelled, rounded
 from connote.text.languages import ENGLISH
 
 BOTH = {"zesty": "positive", "soggy": "negative"}
@@ -47,6 +47,28 @@ SAMPLES = {
         "A-soggy\tadjective\tnegative\t0.6\t0.3\t0.1\nN-plate\tcommon.nouns\tneutral\t0.1\t0.8\t0.1\n",
         ALL,
     ),
+    "finance.csv": (
+        "Word,Seq_num,Negative,Positive,Uncertainty\nZESTY,1,0,2009,0\nSOGGY,2,2011,0,0\nPLATE,3,-2020,0,2009\n",
+        ALL,
+    ),
+    "tidy.csv": ("word,sentiment\nzesty,joy\nzesty,positive\nsoggy,negative\nplate,litigious\n", BOTH),
+    "2007.dic": (
+        "%\r1\tfunct\r7\tnegate\r126\tposemo\r127\tnegemo\r%\rzest*\t1\t126\rsoggy\t<of>1/127\rplate\t(1 7)126/7\r",
+        {"zest*": "positive", "soggy": "negative", "plate": "neutral"},
+    ),
+    "2015.dic": (
+        "%\n30\taffect (Affect)\n\t31\tposemo (Positive Emotions)\n\t32\tnegemo (Negative Emotions)\n%\n"
+        "(so) zesty*\t30\t31\n(53) plate\t31\nsoggy\t30\t32\n",
+        {"so zesty": "positive", "soggy": "negative"},
+    ),
+    "senses.txt": (
+        NRC.format("zesty--a, b", 1, 0, 1) + NRC.format("soggy--c", 0, 1, 0) + NRC.format("soggy--d", 0, 0, 0),
+        BOTH,
+    ),
+    "warriner.csv": (",Word,V.Mean.Sum,V.SD.Sum\n1,zesty,6.9,1\n2,soggy,3.5,1\n3,plate,5.2,1\n", ALL),
+    "sevens.csv": ("word,score\nzesty,7\nsoggy,1\nplate,4\n", ALL),
+    "signed.tsv": ("term\tvalence\tarousal\nzesty\t0.9\t0\nsoggy\t-0.5\t0\nplate\t0.03\t0\n", ALL),
+    "totals.csv": ("word,score\nzesty,2\nsoggy,-1\nplate,0\nTotal,1\n", ALL),
     "excel.csv": ("\ufeffMy words;\r\n;\r\nTerm;Polarity\r\nZesty ;POS\r\nsoggy;Negative\r\nplate;neutral\r\n", ALL),
     "pandas.csv": (",word,score\n0,zesty,2\n1,soggy,-1\n2,plate,0\n", ALL),
     "commas.csv": ("zesty;1,5\nsoggy;−0,5\nplate;0\n", ALL),
@@ -61,15 +83,6 @@ SAMPLES = {
 }
 
 
-@pytest.fixture
-def file(tmp_path):
-    def write(name, text):
-        (tmp_path / name).write_bytes(text.encode())
-        return tmp_path / name
-
-    return write
-
-
 def labels(table):
     return dict(table.select("word", "label").rows())
 
@@ -77,7 +90,7 @@ def labels(table):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_formats(name, file):
     text, expected = SAMPLES[name]
-    table = connote.load(file(name, text)).table
+    table = connote.load(file(text, name)).table
     assert labels(table) == expected
     assert table["score"].sign().to_list() == [("negative", "neutral", "positive").index(x) - 1 for x in table["label"]]
 
@@ -91,6 +104,10 @@ def test_formats(name, file):
         ("word,score\nzesty,#DIV/0!\n", "not a number"),
         ("word,score\nzesty,3\nfine,2\n", "where negative ends"),
         ("word,label\nsoggy,0\nplate,1\nzesty,2\n", "where negative ends"),
+        ("word,weight\npoor,1\nnasty,3\nhorrific,5\n", "weights without signs"),
+        ("word,score\npoor,1\nbad,2\nawful,4\nhorrific,5\n", "'awful' and 'horrific' the wrong sign"),
+        ("word,rating\nsoggy,1\nplate,3\nfine,4\nzesty,5\nodd,9\n", "the rating 9 is off the scale"),
+        ("%\n1\tfunct\n%\nthe\t1\n", "no category of positive or negative"),
         ("word,pos,label\nzesty,thing,positive\n", "unknown part of speech"),
         ("word,label\nzesty,positive,extra\n", "line 2: 3 cells"),
         ("word,label,score,source\nzesty,negative,2,seed\n", "change one of the two"),
@@ -98,11 +115,11 @@ def test_formats(name, file):
 )
 def test_faults_name_the_entry(text, message, file):
     with pytest.raises(ConnoteError, match=message):
-        connote.load(file("words.csv", text))
+        connote.load(file(text, "words.csv"))
 
 
 def test_seeds_fuse_where_they_agree(file):
-    first = file("a.csv", "word,label,score\nZesty,positive,\nSick,negative,1\nsoggy,negative,1\n")
+    first = file("word,label,score\nZesty,positive,\nSick,negative,1\nsoggy,negative,1\n", "a.csv")
     seed, clashes = load_seeds([first, {"sick": "positive", "soggy": "neg", "plate": "neutral"}], ENGLISH)
     assert seed.rows() == [("plate", "neutral", 0), ("soggy", "negative", -1.5), ("zesty", "positive", 1.5)]
     assert clashes == 1
@@ -119,7 +136,7 @@ def test_seeds_fuse_where_they_agree(file):
     ],
 )
 def test_corrections_as_typed(text, file):
-    corrected = connote.load(ALL).correct(file("fixes.csv", text))
+    corrected = connote.load(ALL).correct(file(text, "fixes.csv"))
     assert labels(corrected.table) == {"soggy": "positive", "plate": "negative"}
     assert set(corrected.table["source"]) == {"corrected"}
 
@@ -144,7 +161,7 @@ WORDS |= st.text("ab '\"#;,!=-+@:)_*", min_size=1, max_size=5) | st.text(min_siz
 def test_save_and_load_round_trip(tmp_path_factory, kind, scores):
     rows = [(word, "negative" if n < 0 else "positive", n / 1000, abs(n)) for word, n in {**scores, "a": 1}.items()]
     table = respelled(pl.DataFrame(rows, ["word", "label", "score", "count"], orient="row"), ENGLISH)
-    table = table.filter(~pl.col("word").str.contains("USER|URL"))  # no lexicon lists names or links
+    table = table.filter(~pl.any_horizontal(UNMATCHABLE.values())).drop("typed")
     lexicon = connote.Lexicon(rounded(completed(table.unique("word"), ENGLISH)), {"note": "é"})
     lexicon.save(path := tmp_path_factory.getbasetemp() / f"trip.{kind}")
     loaded = connote.load(path)
@@ -156,6 +173,6 @@ def test_save_and_load_round_trip(tmp_path_factory, kind, scores):
 @pytest.mark.parametrize(("card", "message"), [("[]", "not a lexicon's card"), ('{"format_version": 99}', "upgrade")])
 def test_cards_that_cannot_be_used(card, message, file, tmp_path):
     connote.load(ALL).save(tmp_path / "a.tsv")
-    file("a.card.json", card)
+    file(card, "a.card.json")
     with pytest.raises(ConnoteError, match=message):
         connote.load(tmp_path / "a.tsv")

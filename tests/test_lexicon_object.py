@@ -52,6 +52,39 @@ def test_data_frames_and_pickling(lexicon):
     assert copy.score_text("good, bad").score == -0.5
 
 
+def test_pandas_in_gives_pandas_out_with_the_callers_index(lexicon):
+    posts = pd.DataFrame({"text": ["good", "bad", None, "bad", "good"]}, index=list("abccd"))[1:]
+    for given in (posts, posts.text, [posts[:1], posts[1:]], iter([posts[:2], posts[2:]])):
+        assert posts.assign(score=lexicon.score(given)["score"])["score"].tolist() == [-2, 0, -2, 1.5]
+    assert connote.read(posts).index.equals(posts.index)
+    assert connote.tag(posts.text, language="en").loc["b", "tokens"] == ["bad"]
+    assert lexicon.score(posts[:0]).columns.tolist() == lexicon.score(["a"]).columns
+    assert isinstance(lexicon.score(pl.Series(["good"])), pl.DataFrame)
+
+
+@pytest.mark.parametrize(
+    "form", [list, iter, lambda texts: pd.Series(texts, dtype=object), lambda texts: {"text": texts}]
+)
+def test_lone_surrogates_and_missing_values(lexicon, form):
+    texts = ["good \ud83d", pd.NA, np.float32("nan")]
+    assert (
+        list(lexicon.score(form(texts))["score"]) == [lexicon.score_text(text).score for text in texts] == [1.5, 0, 0]
+    )
+    assert (lexicon.explain(texts[0]).score, "\ud83d" in lexicon) == (1.5, False)
+
+
+def test_a_string_in_a_list_is_a_post_unless_it_leads_to_a_file(lexicon, file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for texts in (["node.js"], ["Vue.js", "d3.js"], ["and/or"], ["."], ["*"], ["42"]):
+        assert len(lexicon.score(texts)) == len(texts)
+    with pytest.warns(match="no file 'posts.csv'"):
+        assert lexicon.score(["posts.csv"])["score"].to_list() == [0]
+    file("text\ngood\n")
+    assert lexicon.score(["posts.csv"])["score"].to_list() == [1.5]
+    with pytest.raises(ConnoteError, match=r"psots\.csv: no such file"):
+        lexicon.score(["posts.csv", "psots.csv"])
+
+
 def test_notebook_html_is_escaped(lexicon):
     assert repr(lexicon) == "<Lexicon of 6 entries (en): 2 negative, 4 positive>"
     assert "<td>&lt;3</td><td>any</td><td>+1.00</td>" in lexicon._repr_html_()
@@ -72,7 +105,7 @@ def test_an_explanation_names_its_rules(lexicon):
         ("BAD", ("intensified", "after a contrast"), ruled(STRONGER | AFTER_CONTRAST, -2)),
     ]
     assert repr(explanation).startswith(f"negative, score {explanation.score:+g}")
-    assert [lexicon.explain(text).label for text in ("", None, float("nan"))] == [None] * 3
+    assert [lexicon.explain(text).label for text in ("", None, float("nan"), pd.NA, pd.NaT)] == [None] * 5
 
 
 def test_explanations_add_up_to_the_scores(rail_posts):

@@ -8,10 +8,11 @@ import time
 import zipfile
 
 import pytest
+from conftest import CASES
 
 import connote
 from connote import ConnoteError
-from connote.corpus import delimited
+from connote.corpus import workbooks
 from connote.corpus.tally import DEEPEST_JSON, LONGEST_POST, MB
 
 CAPPED = """
@@ -39,11 +40,17 @@ def test_endless_input_is_refused_under_a_memory_cap(tmp_path):
 
 
 def test_a_workbook_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "LARGEST_DOCUMENT", MB)
+    monkeypatch.setattr(workbooks, "LARGEST_DOCUMENT", MB)
     with zipfile.ZipFile(tmp_path / "a.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", b" " * 2 * MB)
     with pytest.raises(ConnoteError, match="over the limit"):
         connote.read(tmp_path / "a.xlsx")
+
+
+@pytest.mark.parametrize(("name", "corner"), [("both", "1,048,576 and column XFD"), ("mid", "100,000 and column ZZ")])
+def test_a_workbook_with_a_distant_cell_is_refused(name, corner):
+    with pytest.raises(ConnoteError, match=f"row {corner}; delete the stray"):
+        connote.read(CASES / "posts" / f"far_{name}.xlsx")
 
 
 def test_the_longest_post():

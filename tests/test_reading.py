@@ -21,22 +21,13 @@ import xlsxwriter
 import connote
 from connote import ConnoteError, DamageWarning
 from connote.corpus import streams
-from connote.corpus.reader import Request, read_posts
+from connote.corpus.columns import Request
+from connote.corpus.reader import read_posts
 from connote.corpus.tally import Tally
 from connote.settings import Reading
 
 WILD = Path(__file__).parent / "data" / "wild"
 TABLE = b"text,label\ngood,pos\nbad,neg\n"
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(data, name="posts.csv"):
-        (path := tmp_path / name).parent.mkdir(exist_ok=True)
-        path.write_bytes(data.encode() if isinstance(data, str) else data)
-        return path
-
-    return write
 
 
 def texts(posts, **reading):
@@ -92,6 +83,7 @@ def test_a_named_pipe_is_read_once(kind, tmp_path, run):
 
 
 THREE = ["good", None, "NA"]
+LAYOUTS = ("dict", "list", "series", "split", "tight", "records", "index")
 
 
 @pytest.mark.parametrize(
@@ -108,6 +100,14 @@ THREE = ["good", None, "NA"]
         pd.DataFrame({"id_str": list("123"), "text": THREE, "n": pd.array([1, None, 3], "Int64")}),
         pd.DataFrame([[text, 1, [2]] for text in THREE], columns=["text", "x", "x"]),
         iter([pd.DataFrame({"text": THREE[:1]}), pd.DataFrame({"text": THREE[1:]})]),
+        *(
+            pd.DataFrame({"text": THREE, "n": 1}, index).to_dict(way)
+            for index in ([7, 3, 5], list("cab"))
+            for way in LAYOUTS
+        ),
+        pd.Series(THREE, [7, 3, 5]).to_dict(),
+        pd.DataFrame({"text": THREE, "vector": list(np.eye(3)), "tags": [["a"], None, []]}),
+        [{"text": text, "vector": np.ones(2)} for text in THREE],
         pl.Series(THREE, dtype=pl.Categorical),
         pl.LazyFrame({"body": THREE}),
         pa.chunked_array([THREE[:1], THREE[1:]]),
@@ -115,11 +115,24 @@ THREE = ["good", None, "NA"]
     ],
 )
 def test_python_objects_keep_every_row(posts):
-    assert connote.read(posts).select("row", "text").rows() == list(enumerate(THREE))
+    found = connote.read(posts)
+    assert list(found["row"]) == [0, 1, 2]
+    assert [None if pd.isna(text) else text for text in found["text"]] == THREE
 
 
 @pytest.mark.parametrize(
-    "posts", [None, b"text", [["a"]], np.array([["a"]]), {"text": ["a"], "x": []}, pl.DataFrame({"text": [[1]]})]
+    "posts",
+    [
+        None,
+        b"text",
+        [["a"]],
+        ["a", ["b"]],
+        pd.Series(["a", np.ones(2)]),
+        pd.Series([1, 5]),
+        np.array([["a"]]),
+        {"text": ["a"], "x": []},
+        pl.DataFrame({"text": [[1]]}),
+    ],
 )
 def test_objects_that_hold_no_posts(posts):
     with pytest.raises(ConnoteError):
@@ -201,10 +214,10 @@ def test_damage_is_reported_with_its_line_and_the_rest_is_read(name, line, chunk
     start = (head + good * 3).encode()
     for after, rows in ((b"\n" + good.encode(), [0, 1, 2, 4]), (b"", [0, 1, 2])):
         with pytest.warns(DamageWarning, match="1 damaged record: .*line 5"):
-            posts = connote.read(file(start + line + after, name))
+            posts = connote.read(file(start + line + after, name), encoding="utf-8")
         assert posts.select("row", "text").rows() == [(row, "é😀") for row in rows]
     with pytest.raises(ConnoteError, match="mostly damaged"):
-        connote.read(file(start + (line + b"\n") * 4, name))
+        connote.read(file(start + (line + b"\n") * 4, name), encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -214,7 +227,8 @@ def test_damage_is_reported_with_its_line_and_the_rest_is_read(name, line, chunk
         ("a.parquet", "PAR1 and no more", "not a whole Parquet"),
         ("a.xlsx", "text", "not a readable workbook"),
         ("a.xls", b"\xd0\xcf\x11\xe0\xa1\xb1", "save it as CSV or xlsx"),
-        ("a.csv", "text\nhello there".encode("utf-16-le"), "--encoding"),
+        ("a.csv", b"\x89PNG\r\n\x1a\n" + bytes(range(200)), "not a text file"),
+        ("a.zip", "PK and no more", "cut off or is no archive"),
     ],
 )
 def test_files_that_cannot_be_read(name, data, message, file):

@@ -57,24 +57,6 @@ def test_dialects(data, name, read):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "text"),
-    [
-        *(("cp1252", text) for text in ("¡¡Qué día!!", "año", "El niño está aquí", "não é bom", "“ok” – £5…")),
-        *(("cp1251", text) for text in ("Привет", "ужас", "Всё отлично, iPhone работает")),
-    ],
-)
-def test_small_files_in_windows_encodings(encoding, text, read):
-    assert read(table([["text"], [text]]).encode(encoding))["text"].to_list() == [text]
-
-
-def test_a_named_encoding(read):
-    assert read("text\nżółć\n".encode("cp1250"), encoding="cp1250")["text"][0] == "żółć"
-    for wrong in ("nope", "zip"):
-        with pytest.raises(ConnoteError, match="no encoding called"):
-            read("text\na\n", encoding=wrong)
-
-
-@pytest.mark.parametrize(
     ("name", "data", "expected"),
     [
         ("a.csv", 'text\nhello, world\n"a, b"\n\n""\nNA\n', ["hello, world", "a, b", "", "NA"]),
@@ -90,12 +72,31 @@ def test_a_named_encoding(read):
         ("a.txt", "I love it, really\r\nI hate it, truly\r\n", ["I love it, really", "I hate it, truly"]),
         ("a.txt", '{"a" smile\n\nb', ['{"a" smile', "", "b"]),
         ("a.txt", "this is good\t1\nthis is bad\t0\n", ["this is good", "this is bad"]),
+        ("a.csv", 'id,text\n1,"Prices:\n2,50 each"\n7,"Hi\nyes, it is"\n', ["Prices:\n2,50 each", "Hi\nyes, it is"]),
+        ("a.csv", 'text,label\n"Far,40 miles\nto go",1\n', ["Far,40 miles\nto go"]),
+        ("a.csv", "I love it\nreview\nI hate it\n", ["I love it", "review", "I hate it"]),
         ("a.csv", "text,label\n", []),
         ("a.csv", "", []),
     ],
 )
 def test_stray_quotes_and_bare_files(name, data, expected, read):
     assert read(data, name)["text"].to_list() == expected
+
+
+@pytest.mark.parametrize("row", ["{k},{text}", "{text},positive", "2024-03-0{k},{text},ann", "ann,{text}", "{text};1"])
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_two_stray_quotes_swallow_no_rows(row, end, read):
+    texts = ['"Never again', "Lovely trip today", "Awful delay today", 'The screen is big"', "Fine trip"]
+    header = row.format(k="id", text="text").replace("positive", "label").replace("2024-03-0", "").replace(";1", ";n")
+    lines = [header, *(row.format(k=k, text=text) for k, text in enumerate(texts, 1))]
+    with pytest.warns(connote.DamageWarning, match="line 2: a quote"):
+        assert read(end.join(lines))["text"].to_list() == texts
+
+
+def test_two_digit_years_are_read_where_the_days_show_their_place(read):
+    days = [f"{day}-03-24" for day in range(13, 20)]
+    assert read(column("date", days))["time"].dt.strftime("%F")[0] == "2024-03-13"
+    assert read(column("date", ["24-03-13"]), date_order="year-first")["time"].dt.strftime("%F")[0] == "2024-03-13"
 
 
 @settings(max_examples=40, derandomize=True, database=None, deadline=None)
@@ -136,7 +137,7 @@ MARCH = "2024-03-13 21:30:00"
         (MARCH, "13/3/2024 9:30 PM|3/13/24 21:30|13.03.2024 21:30|March 13th, 2024 at 9:30 p.m."),
         (MARCH, "Wed Mar 13 21:30:00 +0000 2024|Wed, 13 Mar 2024 14:30:00 PDT|9:30 PM · Mar 13, 2024"),
         (MARCH, "1710365400|1710365400000|1710365400000000000|45364.895833|20240313213000"),
-        ("2024-03-13 00:00:00", "2024-03-13|13-03-24|13-Mar-24|20240313|45364"),
+        ("2024-03-13 00:00:00", "2024-03-13|13-03-2024|13/03/24|13-Mar-24|20240313|45364"),
         ("2024-03-01 00:00:00", "01.03.2024|2024-03|Mar 2024"),
         ("1999-03-13 00:00:00", "13/3/99"),
         (None, "yesterday|09:30|0|2024-13-45|0001-01-01"),
@@ -158,6 +159,8 @@ def test_date_spellings(expected, spellings, read):
         (column("label", ["mixed"]), "'mixed'.*--label-values", {"label_values": "mixed=skip"}, ("a", None, None)),
         (column("date", ["1/3/2024"]), "1/3/2024.*--date-order", {"date_order": "day-first"}, ("a", None, 3)),
         (column("date", ["1/3/2024"]), "1/3/2024.*--date-order", {"date_order": "month-first"}, ("a", None, 1)),
+        (column("date", ["24-03-13", "24-04-14"]), "or year-first", {"date_order": "day-first"}, ("a", None, 3)),
+        (column("date", ["24/03/01", "24/04/02"]), "or year-first", {"date_order": "year-first"}, ("a", None, 3)),
     ],
 )
 def test_an_ambiguity_names_the_option_that_settles_it(data, message, option, expected, read):

@@ -92,6 +92,27 @@ def test_corrections_add_up_and_survive(made, state):
     assert "late" not in lexicon
 
 
+def test_stored_helper_posts_keep_their_labels_whatever_the_label_values(rail_posts, tmp_path):
+    posts = pl.read_csv(rail_posts).with_columns(
+        pl.col("label").replace({"negative": "0", "neutral": "1", "positive": "2"})
+    )
+    seeds = {label: words.split() for label, words in SEEDS.items()}
+    options = {"seeds": seeds, "transfer_from": posts[:500], "label_values": "0=negative,1=neutral,2=positive"}
+    connote.build(posts["text"][500:900], state=tmp_path, **options)
+    assert connote.update(tmp_path, posts["text"][900:]).table.equals(
+        connote.build(posts["text"][500:], **options).table
+    )
+
+
+def test_an_update_with_opposed_labels_is_refused_and_changes_nothing(made, state):
+    flipped = pl.read_csv(made / "new.csv").with_columns(
+        pl.col("label").replace({"positive": "negative", "negative": "positive"})
+    )
+    with pytest.raises(ConnoteError, match="oppose the starting lexicon"):
+        connote.update(state, flipped)
+    assert files_of(state) == files_of(made / "before")
+
+
 def test_the_state_holds_no_pickle_and_no_text(made):
     for name, data in files_of(made / "after").items():
         assert name.suffix in (".json", ".npz", ".parquet", ".csv") or not data

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import unicodedata
 
 import numpy as np
 import polars as pl
@@ -132,3 +133,13 @@ def test_russian_lemmas_and_tags():
 )
 def test_recognising_languages(text, code):
     assert recognise(pl.Series([text])).code == code
+
+
+def test_composed_and_decomposed_letters_are_one_word():
+    letters = [chr(point) for point in range(0x20000) if unicodedata.normalize("NFD", chr(point)) != chr(point)]
+    words = [f"a{letter}b" for letter in letters] + ["e\u0302\u0323"]
+    keys = ENGLISH.tokenize(pl.Series(words)).keys.tolist()
+    for form in ("NFC", "NFD"):
+        spellings = [unicodedata.normalize(form, word) for word in words]
+        assert ENGLISH.tokenize(pl.Series(spellings)).keys.tolist() == keys
+        assert tok.tokenize_one(" ".join(spellings)).keys.tolist() == keys

@@ -75,6 +75,22 @@ for path in sys.argv[1:]:
 
 
 @posix
+def test_what_a_killed_writer_left_is_removed_and_a_live_one_is_spared(tmp_path):
+    script = (
+        "import sys; from connote.runtime.files import atomic\nwith atomic(sys.argv[1]): print(flush=True); input()"
+    )
+    (tmp_path / ".other.0123abcd.tmp").touch()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path / "slow.csv"], **pipes) as writer:
+        writer.stdout.readline()
+        write_frames([FRAME], tmp_path / "out.csv")
+        assert len(list(tmp_path.glob(".slow.csv.*"))) == 1
+        writer.kill()
+    write_frames([FRAME], tmp_path / "out.csv")
+    assert sorted(os.listdir(tmp_path)) == [".other.0123abcd.tmp", "out.csv"]
+
+
+@posix
 def test_a_closed_pipe_is_quiet():
     reading, writing = os.pipe()
     os.close(reading)

@@ -24,10 +24,12 @@ LOOKALIKES = dict(zip("’‘ʼ´`“”„‐‑İ", "'''''\"\"\"--i", strict=T
 
 def folded(character: str) -> str:
     """One character for all that differ in case or font only."""
-    if character in LOOKALIKES:
-        return LOOKALIKES[character]
+    if regex.match(r"\p{Extended_Pictographic}", character):
+        return character
     plain = unicodedata.normalize("NFKC", character)
-    if len(plain) != 1 or regex.match(r"[\p{Extended_Pictographic}\p{No}]", character):
+    if lookalike := LOOKALIKES.get(character) or LOOKALIKES.get(plain):
+        return lookalike
+    if len(plain) != 1 or regex.match(r"\p{No}", character):
         plain = character
     return next((form for form in (plain.casefold(), plain.lower()) if len(form) == 1), plain)
 

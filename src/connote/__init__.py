@@ -3,7 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from connote.errors import ConnoteError, DamageWarning, LanguageWarning
+from connote.errors import ConnoteError, DamageWarning, EntryWarning, LanguageWarning
+from connote.runtime import forks  # noqa: F401  (it must see every fork, also one before the first call)
 
 if TYPE_CHECKING:
     from connote.api.building import build, update
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 __all__ = [
     "ConnoteError",
     "DamageWarning",
+    "EntryWarning",
     "LanguageWarning",
     "Lexicon",
     "build",

@@ -9,5 +9,9 @@ class LanguageWarning(UserWarning):
     """Texts were scored with a lexicon for another language."""
 
 
+class EntryWarning(UserWarning):
+    """Some entries of a word table were left out, or don't score as they were written."""
+
+
 class DamageWarning(UserWarning):
     """Some records of a dump could not be read. The rest were."""

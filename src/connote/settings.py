@@ -1,6 +1,7 @@
 """Every setting, with its default, its check and its help. The command line's options are made from these."""
 
 import os
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Self
@@ -9,7 +10,8 @@ from connote.errors import ConnoteError
 
 
 def option(default: Any, help: str, **more: Any) -> Any:
-    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, and `many` for a repeatable option.
+    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, a `hint` for a value of the wrong type, and
+    `many` for a repeatable option.
 
     Such an option may also take `posts` or `words` themselves, in place of files of them.
     """
@@ -20,23 +22,34 @@ def _is_prose(item: Any) -> bool:
     return isinstance(item, str) and " " in item and not os.path.exists(item)
 
 
+def _number(name: str, value: Any, kind: type) -> Any:
+    try:
+        return kind(value)
+    except (TypeError, ValueError):
+        raise ConnoteError(f"{name} is {reprlib.repr(value)}; it must be a number") from None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Options:
     def __post_init__(self) -> None:
         for spec in fields(self):
             value, rules = getattr(self, spec.name), spec.metadata
-            if rules.get("words") and hasattr(value, "to_list"):  # a column of a table
-                value = value.to_list()
+            if rules.get("words") and hasattr(value, "dtype"):  # a column or an array
+                value = list(value)
             if "type" in rules and value is not None:
-                object.__setattr__(self, spec.name, value := rules["type"](value))
+                object.__setattr__(self, spec.name, value := _number(spec.name, value, rules["type"]))
             if rules.get("many") and not isinstance(value, tuple):
-                is_list = isinstance(value, list | set) and not (rules.get("posts") and any(map(_is_prose, value)))
+                is_list = isinstance(value, list | set | frozenset) and not (
+                    rules.get("posts") and any(map(_is_prose, value))
+                )
                 listed = () if value is None else tuple(value) if is_list else (value,)
                 object.__setattr__(self, spec.name, listed)
             if value is None:
                 continue
+            if spec.type in (str, str | None) and not isinstance(value, str):
+                raise ConnoteError(f"{spec.name} must be a string, not {type(value).__name__}{rules.get('hint', '')}")
             if "choices" in rules and value not in rules["choices"]:
-                raise ConnoteError(f"{spec.name} is {value!r}; choose from {', '.join(rules['choices'])}")
+                raise ConnoteError(f"{spec.name} is {reprlib.repr(value)}; choose from {', '.join(rules['choices'])}")
             if "within" in rules and not rules["within"][0] <= value <= rules["within"][1]:
                 raise ConnoteError(f"{spec.name} is {value}; it must be from {' to '.join(map(str, rules['within']))}")
 
@@ -77,9 +90,11 @@ class Reading(Options):
     text_column: str | None = option(None, "the column or JSON path that holds the text", metavar="NAME")
     label_column: str | None = option(None, "the column that holds labels or ratings", metavar="NAME")
     time_column: str | None = option(None, "the column that holds dates", metavar="NAME")
-    label_values: str | None = option(None, "what labels mean, as in 0=negative,1=neutral,2=positive,x=skip")
-    date_order: str | None = option(None, "how to read 01/02/2024", choices=("day-first", "month-first"))
-    encoding: str | None = option(None, "for text that is not UTF-8, UTF-16, cp1252 or cp1251", metavar="NAME")
+    label_values: str | None = option(
+        None, "what labels mean, as in 0=negative,1=neutral,2=positive,x=skip, or a scale such as 1..7"
+    )
+    date_order: str | None = option(None, "how to read 01/02/24", choices=("day-first", "month-first", "year-first"))
+    encoding: str | None = option(None, "the files' encoding (default: recognise it)", metavar="NAME")
     sheet: str | None = option(None, "the sheet of a workbook", metavar="NAME")
 
 
@@ -88,7 +103,10 @@ class Settings(Options):
     method: str = option("blend", "how to learn (default: blend)", choices=("blend", "timeseries", "two-step"))
     seeds: Sequence[Any] = option((), "a lexicon to start from in place of the bundled one", many=True, metavar="FILE")
     labels: str = option(
-        "auto", "where posts get their labels (default: auto)", choices=("auto", "column", "emoticons", "transfer")
+        "auto",
+        "where posts get their labels (default: auto)",
+        choices=("auto", "column", "emoticons", "transfer"),
+        hint='; to give the posts their labels, pass a table such as {"text": texts, "label": labels}',
     )
     language: str | None = option(None, "the posts' language (default: recognise it)", metavar="CODE")
     corrections: Any = option(None, "a table of entries to fix or remove", metavar="FILE")

@@ -8,8 +8,10 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from connote.api.loading import load
-from connote.corpus.sources import table_of
+from connote.corpus.objects import table_of
 from connote.errors import ConnoteError
+from connote.lexicon.lexicon import Lexicon
+from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array
 
 FEATURES = ("score", "positive", "negative", "matched")
@@ -24,6 +26,11 @@ def _texts(posts: Any) -> Any:
     if width and width != (1,):
         raise ConnoteError(f"expected one column of texts, not {width[0]}; pick it with a ColumnTransformer")
     return iter(posts[:, 0] if width else posts) if table is None else table.to_series()
+
+
+@fork_safe
+def _features(lexicon: Lexicon, posts: Any) -> Array:
+    return lexicon.score(_texts(posts)).select(pl.col(FEATURES).cast(pl.Float64)).to_numpy()
 
 
 class LexiconFeatures(TransformerMixin, BaseEstimator):
@@ -42,7 +49,7 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.lexicon_.score(_texts(X)).select(pl.col(FEATURES).cast(pl.Float64)).to_numpy()
+        return _features(self.lexicon_, X)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(FEATURES, dtype=object)

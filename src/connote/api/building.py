@@ -9,8 +9,9 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from connote.api import updating
-from connote.corpus.reader import Request
-from connote.corpus.sources import files, sources_of
+from connote.corpus.columns import Request
+from connote.corpus.folders import files
+from connote.corpus.sources import paths_of, sources_of
 from connote.evaluation.held_out import measure
 from connote.evaluation.overlap import sketches
 from connote.lexicon.corrections import corrected
@@ -21,8 +22,8 @@ from connote.methods import method_named
 from connote.methods.materials import Learned, Materials
 from connote.runtime import progress
 from connote.runtime.files import PathLike, check_output
+from connote.runtime.forks import fork_safe
 from connote.settings import Reading, Settings
-from connote.store.arrange import arrange
 from connote.store.ingest import Intake, ingest
 from connote.store.state import locked
 
@@ -43,6 +44,7 @@ def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexic
         "language": {"code": corpus.language.code, "name": corpus.language.name, "recognised": not settings.language},
         "settings": settings.described() | materials.reading.described(),
         "inputs": [{"name": os.path.basename(name), "posts": posts} for name, posts in intake.inputs.items()],
+        "read_as": corpus.tally.read_as,
         "posts": {
             "read": corpus.tally.read,
             "used": corpus.size,
@@ -53,7 +55,7 @@ def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexic
         "seed": {"words": dict(seeds["label"].value_counts().sort("label").rows()), "clashes": clashes},
         "entries": dict(lexicon.table["source"].value_counts().sort("source").rows()),
         "quality": {"posts": measure(materials, trial), **learned.quality},
-        "notes": learned.notes,
+        "notes": materials.notes + learned.notes,
         "post_hashes": sketches(corpus),
     }
 
@@ -64,7 +66,7 @@ def lexicon_from(
     method = method_named(settings.method)
     # A matrix product's last bits depend on how it is shared among threads, so we share out whole products.
     with threadpool_limits(1):
-        materials = Materials(arrange(intake, keep_duplicates=settings.keep_duplicates), settings, reading)
+        materials = Materials.of(intake, settings, reading)
         if not keep_shards:
             intake.shards.clear()
         learned = method.learn(materials)
@@ -78,13 +80,14 @@ def lexicon_from(
     return lexicon
 
 
+@fork_safe
 def build(
     posts: Any, *, report: PathLike | None = None, state: PathLike | None = None, scheduler: Any = None, **options: Any
 ) -> Lexicon:
     """Learn a lexicon from paths, texts or a table. `options` are the command's, with underscores."""
     settings, reading, sources = Settings.take(options), Reading.only(options), sources_of(posts)
     if report is not None:
-        check_output(report, [source.name for source in sources] + settings.files())
+        check_output(report, paths_of(sources) + settings.files())
     _check_files(settings)
     with nullcontext() if state is None else locked(state, create=True) as folder:
         request = Request(reading, labels=settings.reads_labels, times=True)
@@ -99,6 +102,7 @@ def build(
         return lexicon
 
 
+@fork_safe
 def update(
     state: PathLike,
     posts: Any,
@@ -111,7 +115,7 @@ def update(
     """Add posts to the state of an earlier build. The lexicon's `changes` lists what entered or changed class."""
     sources = sources_of(posts)
     if report is not None:
-        check_output(report, [source.name for source in sources])
+        check_output(report, paths_of(sources))
     with locked(state, create=False) as folder:
         settings, read_as = updating.stored_settings(folder, corrections, reading)
         earlier, request = folder.intake(), Request(read_as, labels=settings.reads_labels, times=True)

@@ -7,9 +7,10 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from connote.api.loading import load
-from connote.corpus.labels import classes_of
-from connote.corpus.reader import Request, read_posts
-from connote.corpus.sources import sources_of
+from connote.corpus.columns import Request
+from connote.corpus.labels import CLASSES, classes_of
+from connote.corpus.reader import read_posts
+from connote.corpus.sources import paths_of, sources_of
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.evaluation import posts as on_posts
@@ -19,10 +20,10 @@ from connote.lexicon.seeds import load_seeds
 from connote.methods import method_named
 from connote.methods.materials import Materials
 from connote.runtime.files import PathLike, check_output
+from connote.runtime.forks import fork_safe
 from connote.settings import Reading, Settings
-from connote.store.arrange import arrange
 from connote.store.ingest import ingest
-from connote.text.languages import recognise
+from connote.text.languages import language_of, recognise
 
 ECHO = {
     "blend": "most posts have no label or emoticon, so the series, and all rows but blend's, have little to go on",
@@ -35,9 +36,10 @@ def materials_from(posts: Any, options: dict[str, Any]) -> Materials:
     request = Request(reading, labels=settings.reads_labels, times=True)
     intake = ingest(sources_of(posts), request, settings.language)
     intake.tally.warn_of_damage()
-    return Materials(arrange(intake, keep_duplicates=settings.keep_duplicates), settings, reading)
+    return Materials.of(intake, settings, reading)
 
 
+@fork_safe
 def evaluate_words(
     posts: Any, *, rated: Any = None, repeats: int = 1, folds: int = 10, thorough: bool = False, **options: Any
 ) -> dict[str, Any]:
@@ -59,7 +61,7 @@ def evaluate_words(
             judge = materials.seeds if rated is None else load_seeds([rated], materials.language)[0]
             result["judged_by"] = "the seed, which the method also saw" if rated is None else "the rated words"
             result["rated"] = on_words.against_ratings(method_named(method).learn(materials).table, judge)
-    return result
+    return result | {"read_as": materials.corpus.tally.read_as, "notes": materials.notes + result["notes"]}
 
 
 def _named(lexicons: Any) -> dict[str, Any]:
@@ -72,8 +74,16 @@ def _named(lexicons: Any) -> dict[str, Any]:
     return dict(zip(names, listed, strict=True))
 
 
+@fork_safe
 def evaluate_posts(
-    posts: Any, lexicons: Any = None, *, protocol: str = "as-used", seeds: Sequence[Any] = (), **reading: Any
+    posts: Any,
+    lexicons: Any = None,
+    *,
+    language: str | None = None,
+    ignore: Any = (),
+    protocol: str = "as-used",
+    seeds: Sequence[Any] = (),
+    **reading: Any,
 ) -> dict[str, Any]:
     """Measure one lexicon, a list or a dict of them on labelled posts. The default is the language's bundled one."""
     if protocol not in ("as-used", "paper"):
@@ -84,15 +94,15 @@ def evaluate_posts(
     labelled = table.drop_nulls("label")
     texts, truth = labelled["text"], classes_of(labelled["label"].to_numpy())
     if len(set(truth)) < 2:
-        raise ConnoteError(
-            "evaluation needs labelled posts of two classes or more; name the column with --label-column"
-        )
-    loaded = {
-        name: load(item) for name, item in _named(recognise(texts).code if lexicons is None else lexicons).items()
-    }
+        cause = f"all are {CLASSES[truth[0]]}" if len(truth) else "none was found; name the column with --label-column"
+        raise ConnoteError(f"evaluation needs labels of two classes or more, and {cause}")
+    if lexicons is None:
+        lexicons = (language_of(language) if language else recognise(texts)).code
+    loaded = {name: load(item, language=language, ignore=ignore) for name, item in _named(lexicons).items()}
     result: dict[str, Any] = {
         "posts": len(texts),
         "unlabelled": len(table) - len(texts),
+        "read_as": tally.read_as,
         "trivial": on_posts.trivial(truth),
     }
     result["lexicons"] = {name: on_posts.as_used(lexicon, texts, truth) for name, lexicon in loaded.items()}
@@ -111,6 +121,7 @@ def evaluate_posts(
     return result
 
 
+@fork_safe
 def drift(
     posts: Any,
     *,
@@ -124,7 +135,7 @@ def drift(
     if not 0 < false_discovery_rate < 1:
         raise ConnoteError(f"false_discovery_rate is {false_discovery_rate}; it must be between 0 and 1")
     if report is not None:
-        check_output(report, [source.name for source in sources])
+        check_output(report, paths_of(sources))
     with threadpool_limits(1):
         found = find_drift(materials_from(sources, options), by, false_discovery_rate)
     if report is not None:

@@ -7,20 +7,23 @@ from typing import Any
 
 import polars as pl
 
-from connote.corpus.reader import Request, read_posts
-from connote.corpus.sources import sources_in
+from connote.corpus.columns import Request
+from connote.corpus.folders import File
+from connote.corpus.reader import read_posts
+from connote.corpus.sources import Source, sources_in
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
-from connote.lexicon.corrections import read_corrections
-from connote.lexicon.formats import word_table
+from connote.lexicon.corrections import ignored_words, read_corrections
 from connote.lexicon.lexicon import Lexicon
-from connote.methods.materials import ignored_words
+from connote.lexicon.word_tables import word_table
 from connote.settings import Reading, Settings
 from connote.store.ingest import Intake
 from connote.store.state import State
 from connote.text.language import Language
+from connote.text.languages import language_of
 
 WORD_FILES, POST_FILES = ("seeds", "subjective_words", "corrections"), ("transfer_from", "contrast", "general")
+STORED_LABELS = "-1..1"  # the user's --label-values were applied before they were stored
 
 
 def _corrections_table(sources: list[Any], language: Language) -> pl.DataFrame:
@@ -58,11 +61,16 @@ def kept_settings(state: State, settings: Settings, reading: Reading, language: 
 def stored_settings(state: State, corrections: Any, reading: dict[str, Any]) -> tuple[Settings, Reading]:
     """What the build used, with more corrections and other ways to read."""
     kept = dict(state.manifest["settings"])
-    for name in (*WORD_FILES, *POST_FILES):
+    for name in WORD_FILES:
         value = kept[name]
         kept[name] = [state.path(part) for part in value] if isinstance(value, list) else value and state.path(value)
+    for name in POST_FILES:
+        paths = (str(state.path(part)) for part in kept[name])
+        kept[name] = [Source(path, File(path), own_label_values=STORED_LABELS) for path in paths]
     if corrections is not None:
-        kept["corrections"] = _corrections_table([kept["corrections"], corrections], state.intake().language)
+        kept["corrections"] = _corrections_table(
+            [kept["corrections"], corrections], language_of(state.manifest["language"])
+        )
     given = {name: value for name, value in reading.items() if value is not None}
     return Settings(**kept), Reading.only(state.manifest["reading"] | given)
 

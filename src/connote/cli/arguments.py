@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 from connote.settings import Options, Reading, Settings
 
-POSTS_HELP = "files, folders or globs of posts; - for standard input"
+POSTS_HELP = "files, folders, archives or globs of posts; - for standard input"
 LEXICON_HELP = "a lexicon file, or en or ru for a bundled one"
 LABELLING = ("labels", "language", "seeds", "transfer_from", "threshold", "ignore", "score_identities")
 
@@ -68,7 +68,12 @@ def parser() -> argparse.ArgumentParser:
     for spreader in (build, score, update):
         spreader.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     for scorer in (score, explain):
-        scorer.add_argument("--lexicon", metavar="FILE", default="en", help=f"{LEXICON_HELP} (default: en)")
+        scorer.add_argument("--lexicon", metavar="FILE", help=f"{LEXICON_HELP} (default: en)")
+    for loader in (score, explain, posts, export):
+        loader.add_argument(
+            "--language", metavar="CODE", help="whose negators and other rules a bare word list follows"
+        )
+        _add_options(loader, "words to leave out", Settings, ["ignore"])
     for printer in (words, posts, explain):
         printer.add_argument("--json", action="store_true", help="print JSON")
 

@@ -2,12 +2,13 @@
 
 import json as json_module
 import os
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import connote
 from connote.cli import display
-from connote.corpus.sources import Source, sources_in, sources_of
+from connote.corpus.sources import Source, paths_of, sources_in, sources_of
 from connote.corpus.tally import Tally
 from connote.corpus.writing import format_of, write_frames
 from connote.errors import ConnoteError
@@ -21,20 +22,20 @@ def _sources(paths: list[str]) -> list[Source]:
     return list({source.name: source for source in sources_in(paths)}.values())
 
 
-def _check_outputs(output: str | None, others: list[Any], inputs: list[Any]) -> None:
+def _check_outputs(output: str | None, others: list[Any], sources: list[Source], inputs: Sequence[Any] = ()) -> None:
     """Before any work: each output can be written, and is neither an input nor another output."""
     if output not in (None, "-"):
         format_of(output, "csv")
     outputs = [path for path in (output, *others) if path not in (None, "-")]
     for path in outputs:
-        check_output(path, [item.name if isinstance(item, Source) else item for item in inputs])
+        check_output(path, [*paths_of(sources), *filter(None, inputs)])
     if len({os.path.realpath(path) for path in outputs}) < len(outputs):
         raise ConnoteError("two outputs would go to one file; give each its own name")
 
 
 def _check_lexicon_outputs(output: str | None, sources: list[Source], options: dict[str, Any]) -> None:
     card = card_path(output) if output not in (None, "-") and not os.path.isdir(output) else None
-    _check_outputs(output, [card, options["report"]], [*sources, *Settings.take(dict(options)).files()])
+    _check_outputs(output, [card, options["report"]], sources, Settings.take(dict(options)).files())
 
 
 def _print_json(result: Any) -> None:
@@ -58,18 +59,26 @@ def update(state: str, posts: list[str], output: str | None, **options: Any) -> 
     display.changes(lexicon)
 
 
-def score(posts: list[str], text: list[str] | None, output: str | None, lexicon: str, **options: Any) -> None:
+def score(
+    posts: list[str],
+    text: list[str] | None,
+    output: str | None,
+    lexicon: str | None,
+    language: str | None,
+    ignore: Sequence[str] = (),
+    **options: Any,
+) -> None:
     if bool(posts) == bool(text):
         raise ConnoteError("give either files of posts or --text")
     sources = _sources(posts) if posts else sources_of(iter(text or ()))
-    _check_outputs(output, [], [*sources, lexicon])
-    tally = connote.load(lexicon).score_to(sources, output, **options)
+    _check_outputs(output, [], sources, [lexicon, *ignore])
+    tally = connote.load(lexicon, language=language, ignore=ignore).score_to(sources, output, **options)
     if posts:
         display.tallied("scored", tally)
 
 
-def explain(text: str, lexicon: str, json: bool) -> None:
-    explanation = connote.load(lexicon).explain(text)
+def explain(text: str, json: bool, **loading: Any) -> None:
+    explanation = connote.load(**loading).explain(text)
     if json:
         _print_json(asdict(explanation) | {"parts": [part._asdict() for part in explanation.parts]})
     else:
@@ -80,8 +89,8 @@ def _show_evaluation(result: dict[str, Any], kind: str, json: bool) -> None:
     from connote.cli import tables
 
     (_print_json if json else getattr(tables, kind))(result)
-    for note in result["notes"]:
-        display.say(f"Note: {note}.")
+    display.read_as(result["read_as"])
+    display.notes(result["notes"])
 
 
 def evaluate_words(posts: list[str], json: bool, **options: Any) -> None:
@@ -92,9 +101,9 @@ def evaluate_posts(posts: list[str], json: bool, **options: Any) -> None:
     _show_evaluation(connote.evaluate_posts(_sources(posts), **options), "posts", json)
 
 
-def export(lexicon: str, output: str, format: str) -> None:
+def export(lexicon: str, output: str, format: str, **loading: Any) -> None:
     check_output(output, [lexicon, card_path(lexicon)])
-    loaded: Lexicon = connote.load(lexicon)
+    loaded: Lexicon = connote.load(lexicon, **loading)
     left_out = loaded.export(output, format)
     display.say(f"Exported {len(loaded) - sum(left_out.values()):,} of {len(loaded):,} entries to {output}.")
     if left_out:
@@ -106,8 +115,8 @@ def drift(posts: list[str], output: str | None, **options: Any) -> None:
     from connote.evaluation.drift import new_words_path
 
     sources, to_file = _sources(posts), output not in (None, "-")
-    inputs = [*sources, *Settings.take(dict(options)).files()]
-    _check_outputs(output, [options["report"], new_words_path(output) if output and to_file else None], inputs)
+    others = [options["report"], new_words_path(output) if output and to_file else None]
+    _check_outputs(output, others, sources, Settings.take(dict(options)).files())
     found = connote.drift(sources, **options)
     if output and to_file:
         display.drifted(found, found.save(output))

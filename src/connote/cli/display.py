@@ -1,5 +1,6 @@
 """Progress and summaries, on standard error."""
 
+import logging
 import sys
 import time
 from collections import Counter
@@ -17,6 +18,7 @@ from connote.runtime import progress
 
 QUIET_SECONDS = 0.5
 SHOWN_WORDS = 12
+COLUMN_ROLES = ("text", "label", "time", "id")
 _bars: list[Any] = []
 
 
@@ -66,9 +68,48 @@ def counts(by_name: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in by_name.items())
 
 
+def read_as(used: Mapping[str, list[str]]) -> None:
+    """Which columns were used, and in which encodings unless UTF-8."""
+
+    def names(role: str) -> str:
+        return " and ".join(map(repr, used[role]))
+
+    scale = f" ({' and '.join(used['scale'])})" if "scale" in used else ""
+    columns = [f"{role} from {names(role)}{scale * (role == 'label')}" for role in COLUMN_ROLES if role in used]
+    if columns:
+        say(f"Columns: {', '.join(columns)}.")
+    if "encoding" in used:
+        say(f"Encoding: {' and '.join(used['encoding'])}.")
+    if "possible label" in used:
+        say(f"Not used as labels: {names('possible label')}; to use one, name it with --label-column.")
+
+
+def notes(lines: list[str]) -> None:
+    for note in lines:
+        say(f"Note: {note}.")
+
+
+class _NoteHandler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        notes([record.getMessage()])
+
+
+@contextmanager
+def logged_notes() -> Iterator[None]:
+    """Show how word tables were read, which the library only logs."""
+    logger, handler = logging.getLogger("connote"), _NoteHandler()
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
 def tallied(verb: str, tally: Tally) -> None:
     skipped = f". Skipped records: {counts(tally.dropped)}" if tally.dropped else ""
     say(f"{verb.capitalize()} {tally.read:,} posts{skipped}.")
+    read_as(tally.read_as)
 
 
 def _labels(origins: Mapping[str, Mapping[str, int]]) -> None:
@@ -86,6 +127,7 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
     posts, quality = card["posts"], card["quality"]
     language = card["language"]["name"] + " (recognised)" * card["language"]["recognised"]
     say(f"Read {posts['read']:,} posts in {language}, and used {posts['used']:,}.")
+    read_as(card["read_as"])
     for title, key in (("Dropped", "dropped"), ("Noted", "notes")):
         if posts[key]:
             say(f"{title}: {counts(posts[key])}.")
@@ -101,8 +143,7 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
         say(f"On {held['posts']:,} held-out posts: {_figures(held['lexicon'])}{beside}.")
     if words := quality.get("words"):
         say(f"On {words['words']:,} held-out seed words: kappa {words['kappa']:.2f}.")
-    for note in card["notes"]:
-        say(f"Note: {note}.")
+    notes(card["notes"])
     telling = lexicon.top(SHOWN_WORDS)
     for label in ("positive", "negative"):
         say(f"Most telling, {label}: {', '.join(telling.filter(label=label)['word'].unique(maintain_order=True))}")
@@ -126,6 +167,8 @@ def drifted(found: Any, new_words_file: Path | None) -> None:
     summary = found.summary
     periods = f"{summary['periods']} {summary['by']}s"
     say(f"Followed {summary['words_tested']:,} words through {summary['posts']:,} posts in {periods}.")
+    read_as(summary["read_as"])
+    notes(summary["notes"])
     if left := +Counter({**summary["dropped"], "undated or unlabelled": summary["undated_or_unlabelled"]}):
         say(f"Left out: {counts(left)}.")
     _labels(summary["labels"])

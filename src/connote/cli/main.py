@@ -1,6 +1,7 @@
 """Run a command. Whatever stops it becomes one line and an exit status."""
 
 import gc
+import io
 import os
 import signal
 import sys
@@ -30,10 +31,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 0
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that temporary files are removed
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a console's encoding may lack a post's characters
     try:
         from connote.cli import commands, display
 
-        with display.progress_bar(), warnings.catch_warnings():
+        with display.progress_bar(), display.logged_notes(), warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: _fail(f"warning: {message}")  # type: ignore[assignment]
             getattr(commands, options.pop("run"))(**options)
         sys.stdout.flush()

@@ -35,8 +35,25 @@ def _from_number(number: pl.Expr) -> pl.Expr:
     )
 
 
+def _possible_orders(cells: pl.Series) -> list[str]:
+    """The ways to read dates such as 01/02/24 that all the cells allow. None are needed for 01/01/2024."""
+    first, middle, last = cells.str.extract_groups(NUMERIC_DAY).struct.unnest().cast(pl.Int32)
+    if (first > 12).any() != (middle > 12).any():
+        orders = ["day-first" if (first > 12).any() else "month-first"]
+    elif cells.str.contains(r"^\d+\.").all():  # nobody puts the month first with dots
+        orders = ["day-first"]
+    else:
+        orders = ["day-first", "month-first"] if (first != middle).any() else []
+    if cells.str.contains(r"^\d\d[./-](0\d|1[0-2])[./-]([0-2]\d|3[01])\b").all() and (first != last).any():
+        # Days vary more than years. Dashes often go with the year first, and so need more proof against it.
+        proof = 3 if "-" in cells[0][:8] else 1
+        if first.n_unique() < proof * last.n_unique():
+            orders = [*(orders or ["day-first"]), "year-first"]
+    return orders
+
+
 class Dates:
-    """Reads one file's dates, and remembers whether its days or its months come first."""
+    """Reads one file's dates, and remembers the order of their parts."""
 
     def __init__(self, order: str | None, source: str) -> None:
         self.order, self.source = order, source
@@ -55,23 +72,20 @@ class Dates:
         return self._any_spelling(cells.str.strip_chars())
 
     def _settle_order(self, cells: pl.Series) -> None:
-        parts = cells.str.extract_groups(NUMERIC_DAY).struct.unnest().cast(pl.Int32).drop_nulls()
-        if self.order or parts.is_empty():
+        cells = cells.filter(cells.str.contains(NUMERIC_DAY))
+        if self.order or cells.is_empty():
             return
-        first, second = parts["1"], parts["2"]
-        if (first > 12).any() != (second > 12).any():
-            self.order = "day-first" if (first > 12).any() else "month-first"
-        elif cells.drop_nulls().str.contains(r"^\d+\.").all():  # nobody puts the month first with dots
-            self.order = "day-first"
-        elif (first != second).any():
-            example = cells.filter(cells.str.contains(NUMERIC_DAY))[0]
+        orders = _possible_orders(cells)
+        if len(orders) == 1:
+            self.order = orders[0]
+        elif orders:
             raise ConnoteError(
-                f"{self.source}: dates such as {example!r} could be day-first or month-first; choose with --date-order"
+                f"{self.source}: dates such as {cells[0]!r} could be {' or '.join(orders)}; choose with --date-order"
             )
 
     def _any_spelling(self, cells: pl.Series) -> pl.Series:
         self._settle_order(cells)
-        swapped = "$3 $1 $2" if self.order == "month-first" else "$3 $2 $1"
+        swapped = {"month-first": "$3 $1 $2", "year-first": "$1 $2 $3"}.get(self.order or "", "$3 $2 $1")
         day = (
             pl.col("cell")
             .str.replace(f"T?{CLOCK}", " ")

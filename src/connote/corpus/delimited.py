@@ -1,28 +1,35 @@
-"""CSV, TSV and workbooks as people save them, to frames of text under the right header."""
+"""CSV and TSV as people save them, to frames of text under the right header."""
 
 import csv
 import io
 import re
-import zipfile
+import warnings
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
+from connote.corpus.labels import CLASS_NAMES
+from connote.corpus.rows import HEAD_ROWS, FindHeader, data_rows, distinct, is_value, plain
 from connote.corpus.streams import count
-from connote.corpus.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB, SKIPPED, Tally
-from connote.errors import ConnoteError
+from connote.corpus.tally import LONGEST_LINE, MB, SKIPPED, Tally
+from connote.errors import ConnoteError, DamageWarning
 
 SEPARATORS = "\t,;|"
-HEAD_ROWS, HEAD_BYTES = 60, 1 << 18
+HEAD_BYTES = 1 << 18
 LONGEST_RECORD = 100_000  # lines; a quote that stays open for longer was never a quote
-# Given a table's first rows: how many come before the data, and the columns' names.
-FindHeader = Callable[[list[list[str]]], tuple[int, list[str]]]
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+
+
+class Record(NamedTuple):
+    cells: list[str]
+    lines: list[str]
+    opens_stray_quote: bool = False  # one that would have swallowed the next rows
 
 
 def _lines(chunks: Iterator[bytes]) -> Iterator[str]:
@@ -37,7 +44,40 @@ def _loose_cells(line: str, separator: str) -> list[str]:
     return [quoted.replace('\\"', '"') or bare for quoted, bare in cells]
 
 
-def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], list[str]]]:
+def _is_one_column(cells: Sequence[str]) -> bool:
+    """Whether they are all labels, or numbers or dates of one shape, or ids that count up."""
+    if all(plain(cell) in CLASS_NAMES for cell in cells):
+        return True
+    if all(map(str.isdecimal, cells)) and all(int(a) + 1 == int(b) for a, b in pairwise(cells)):
+        return True
+    return is_value(cells[0]) and len({re.sub(r"\d", "0", cell.lstrip("-")) for cell in cells}) == 1
+
+
+def _swallows_rows(cells: Sequence[str | None], separator: str) -> bool:
+    """Whether a cell of several lines is really several rows, between two quotes that were meant as text.
+
+    That is valid CSV, so the proof must be strong: each line has the table's width, and its other cells fit.
+    """
+    texts = [cell or "" for cell in cells]
+    spanning = [column for column, text in enumerate(texts) if "\n" in text]
+    rows = [line.rstrip("\r").split(separator) for line in separator.join(texts).split("\n")]
+    if len(spanning) != 1 or len(texts) < 2 or any(len(row) != len(texts) for row in rows):
+        return False
+    if separator == "\t":  # which posts hardly ever hold
+        return True
+    # In prose a blank follows the comma, and a number can hold one.
+    in_prose = re.findall(r"[,;|]\s|\d[,;|]\d", texts[spanning[0]])
+    if len(in_prose) >= texts[spanning[0]].count(separator):
+        return False
+    columns = list(zip(*rows, strict=True))
+    posts = columns.pop(spanning[0])
+    if any(map(_is_one_column, columns)):
+        return True
+    are_names = not any(" " in cell or is_value(cell) for column in columns for cell in column)
+    return are_names and len(rows) > 3 and all(" " in post.strip() for post in posts)
+
+
+def _records(lines: Iterator[str], separator: str) -> Iterator[Record]:
     """Each record's cells and lines. Where the quotes don't follow CSV's rules, they are text."""
     again: list[str] = []
     taken: list[str] = []
@@ -51,23 +91,22 @@ def _records(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], 
     while True:
         try:
             for cells in csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True):
-                # Most TSV is written without quoting, and a post that opens a quote would swallow the next ones.
-                spans_lines = separator == "\t" and len(taken) > 1 and len(cells) > 1
-                if spans_lines and all(line.count("\t") == len(cells) - 1 for line in taken):
-                    raise csv.Error
-                yield cells, taken.copy()
+                if len(taken) > 1 and _swallows_rows(cells, separator):
+                    yield from (Record(_loose_cells(line, separator), [line], line is taken[0]) for line in taken)
+                else:
+                    yield Record(cells, taken.copy())
                 taken.clear()
             return
         except csv.Error:
             unclosed += len(taken) - 1
             if unclosed > 100 * LONGEST_RECORD:
                 raise ConnoteError("too many quotes are never closed; export the table again") from None
-            yield _loose_cells(taken[0], separator), taken[:1]
+            yield Record(_loose_cells(taken[0], separator), taken[:1])
             again.extend(reversed(taken[1:]))
             taken.clear()
 
 
-def head_rows(chunk: bytes, separator: str) -> list[tuple[list[str], list[str]]]:
+def head_rows(chunk: bytes, separator: str) -> list[Record]:
     return list(islice(_records(_lines(iter([chunk[:HEAD_BYTES]])), separator), HEAD_ROWS))
 
 
@@ -75,33 +114,10 @@ def separator_of(chunk: bytes) -> str:
     """The separator that cuts the most rows into one number of cells."""
 
     def regularity(separator: str) -> int:
-        widths = Counter(len(cells) for cells, _ in head_rows(chunk, separator) if len(cells) > 1)
+        widths = Counter(len(row.cells) for row in head_rows(chunk, separator) if len(row.cells) > 1)
         return max(widths.values(), default=0)
 
     return max(SEPARATORS, key=regularity)
-
-
-def distinct(names: list[str]) -> list[str]:
-    names = [name.strip() or f"column_{k + 1}" for k, name in enumerate(names)]
-    return [name if name not in names[:k] else f"{name}_{k + 1}" for k, name in enumerate(names)]
-
-
-def _without_blank_rows(frame: pl.DataFrame, tally: Tally) -> pl.DataFrame:
-    texts = (column for column in frame if column.name != SKIPPED)
-    if any(not column.has_nulls() and str(column.min()) >= "!" for column in texts):  # the usual case, quickly
-        return frame
-    blank = pl.repeat(True, len(frame), eager=True)
-    for column in frame:
-        if column.name == SKIPPED:
-            blank &= ~column
-        elif frame.width - (SKIPPED in frame.columns) == 1:  # there, "" is how pandas writes an empty text
-            blank &= column.is_null()
-        else:
-            blank &= (column.str.strip_chars_start().str.len_bytes() == 0).fill_null(True)
-        if not blank.any():
-            return frame
-    tally.drop("blank row", int(blank.sum()))
-    return frame.filter(~blank)
 
 
 def _quoted_ends(chunk: bytes, separator: str) -> int:
@@ -144,13 +160,26 @@ class _Table:
         """Record by record, for what polars refuses."""
         schema = {**dict.fromkeys(self.names, pl.String), SKIPPED: pl.Boolean}
         rows, size = [], 0
-        for cells, lines in _records(_lines(chunks), self.separator):
+        for cells, lines, opens_stray_quote in _records(_lines(chunks), self.separator):
+            if opens_stray_quote and self.separator != "\t":  # most TSV is written without quoting
+                message = f"{self.name}, line {self.line}: a quote isn't closed in its row, so it was read as text"
+                warnings.warn(message, DamageWarning, stacklevel=2)
             rows.append(self.row(cells, text := "".join(lines)))
             self.line, size = self.line + len(lines), size + len(text) + 16 * len(schema)
             if size > 4 * MB:
                 yield pl.DataFrame(rows, schema=schema, orient="row")
                 rows, size = [], 0
         yield pl.DataFrame(rows, schema=schema, orient="row")
+
+    def has_swallowed_rows(self, frame: pl.DataFrame) -> bool:
+        """Only a cell with a row's worth of separators for each line break needs a closer look."""
+        for column in frame:
+            cells = column.filter(spanning := column.str.contains("\n", literal=True))
+            breaks, separators = (cells.str.count_matches(sign, literal=True) for sign in ("\n", self.separator))
+            suspects = frame[spanning.arg_true().filter(separators == breaks * (frame.width - 1))]
+            if frame.width > 1 and any(_swallows_rows(row, self.separator) for row in suspects.iter_rows()):
+                return True
+        return False
 
     def frames(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
         schema, separator = dict.fromkeys(self.names, pl.String), self.separator
@@ -166,8 +195,8 @@ class _Table:
             except pl.exceptions.PolarsError:
                 break
             lines = count(whole, b"\n")
-            if separator == "\t" and len(frame) < lines and count(whole, b"\t") > len(frame) * (frame.width - 1):
-                break  # a quote may have swallowed rows
+            if len(frame) < lines + (not whole.endswith(b"\n")) and self.has_swallowed_rows(frame):
+                break
             yield frame
             self.line, rest = self.line + lines, rest[end:]
         if rest:
@@ -180,36 +209,9 @@ def read_delimited(chunks: Iterator[bytes], find: FindHeader, name: str, tally: 
     separator = hint[1].decode() if hint else separator_of(first)
     first = first[hint.end() :] if hint else first
     head = head_rows(first, separator)
-    skip, names = find([cells for cells, _ in head])
-    skipped = [line for _, lines in head[:skip] for line in lines]
+    skip, names = find([row.cells for row in head])
+    skipped = [line for row in head[:skip] for line in row.lines]
     first = first[len("".join(skipped).encode("utf-8", "surrogateescape")) :]
+    names = [name.encode("utf-8", "replace").decode() for name in names]
     table = _Table(name, separator, distinct(names), len(skipped) + 1 + bool(hint), tally)
-    for frame in table.frames(chain([first], chunks)):
-        yield _without_blank_rows(frame, tally)
-
-
-def read_workbook(data: bytes, find: FindHeader, sheet: str | None, name: str, tally: Tally) -> pl.DataFrame:
-    import fastexcel
-
-    try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if not any(part.startswith("xl/") for part in archive.namelist()):
-                raise ConnoteError(f"{name} is a zip archive and no workbook; unpack it first")
-            if sum(part.file_size for part in archive.infolist()) > LARGEST_DOCUMENT:
-                raise ConnoteError(f"{name} unpacks to over the limit of {LARGEST_DOCUMENT // MB} MB; save it as CSV")
-        book = fastexcel.read_excel(data)
-        titles = [title for title in book.sheet_names if sheet is None or title.lower() == str(sheet).lower()]
-        sheets = {title: book.load_sheet(title, header_row=None, dtypes="string").to_polars() for title in titles}
-    except (zipfile.BadZipFile, fastexcel.FastExcelError) as error:
-        raise ConnoteError(f"{name} is not a readable workbook: {str(error).splitlines()[0]}") from error
-    if not sheets:
-        raise ConnoteError(f"{name} has no sheet {sheet!r}; it has {', '.join(book.sheet_names)}")
-    filled = [frame for frame in sheets.values() if not frame.is_empty()]
-    if not filled:
-        return pl.DataFrame(schema={"text": pl.String})
-    if len(filled) > 1:
-        raise ConnoteError(f"{name} has the sheets {', '.join(book.sheet_names)}; choose one with --sheet")
-    skip, names = find([list(row) for row in filled[0].head(HEAD_ROWS).fill_null("").rows()])
-    frame = filled[0].slice(skip)
-    frame.columns = distinct([*names, *[""] * frame.width][: frame.width])
-    return _without_blank_rows(frame, tally)
+    return data_rows(table.frames(chain([first], chunks)), tally)

@@ -1,7 +1,8 @@
-"""Label columns to numbers from -1 (negative) to 1 (positive)."""
+"""Label cells to numbers from -1 (negative) to 1 (positive)."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -19,10 +20,12 @@ CLASS_NAMES = {
     }.items()
     for name in names.split(",")
 }
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?")
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "[]")
 # Two and four stars out of five are polar; five and six out of ten are not.
 POLAR_FROM = 0.25
-EXAMPLE = "as in --label-values 0=negative,1=neutral,2=positive"
+NUMBER = r"-?\d+(?:\.\d+)?"
+EXAMPLE = "as in --label-values 0=negative,1=neutral,2=positive, or 1..7 for a scale from negative to positive"
+Ends = tuple[float, float]  # the ratings that mean wholly negative and wholly positive
 
 
 def classes_of(labels: Array) -> Array:
@@ -30,84 +33,7 @@ def classes_of(labels: Array) -> Array:
     return (labels > -POLAR_FROM).astype(np.int8) + (labels >= POLAR_FROM)
 
 
-def as_numbers(cells: pl.Expr) -> pl.Expr:
-    """Numbers as people write them (4,0 and +1 and −1), or null."""
-    plain = cells.str.strip_chars().str.replace(",", ".", literal=True).str.replace("^[−–]", "-")
-    return plain.cast(pl.Float64, strict=False).fill_nan(None)
-
-
-def _canonical(value: str) -> str:
-    return re.sub(r"^\+?(-?\d+)([.,]0*)?( stars?)?$", r"\1", value.strip().lower().replace("_", " ").replace("−", "-"))
-
-
-def _meanings(label_values: str | None) -> dict[str, float | None]:
-    meanings: dict[str, float | None] = {**CLASS_NAMES, **dict.fromkeys(MISSING)}
-    for pair in str(label_values).split(",") if label_values else ():
-        value, _, meaning = map(_canonical, pair.rpartition("="))
-        if meaning not in CLASS_NAMES and meaning != "skip":
-            raise ConnoteError(f"{pair!r} must end in =negative, =neutral, =positive or =skip, {EXAMPLE}")
-        meanings[value] = CLASS_NAMES.get(meaning)
-    return meanings
-
-
-def parse_labels(column: pl.Series, label_values: str | None, source: str) -> tuple[pl.Series, pl.Series]:
-    """The labels whose meaning is plain, and the ratings whose scale only the whole file shows."""
-    nothing = pl.repeat(None, len(column), dtype=pl.Float32, eager=True)
-    if column.dtype.is_numeric() and not label_values:
-        return nothing, column.cast(pl.Float32).fill_nan(None)
-    cells, meanings = column.cast(pl.String), _meanings(label_values)
-    spelled = cells.unique(maintain_order=True).drop_nulls()
-    plain = pl.Series([{"true": "1", "false": "0"}.get(v, v) for v in map(_canonical, spelled)], dtype=pl.String)
-    table = pl.DataFrame({"plain": plain}).select(
-        known=pl.col("plain").is_in(list(meanings)),
-        label=pl.col("plain").replace_strict(meanings, default=None, return_dtype=pl.Float32),
-        rating=as_numbers(pl.col("plain").str.strip_suffix(" stars")).cast(pl.Float32),
-    )
-    unknown = spelled.filter(~table["known"] & table["rating"].is_null())
-    if len(unknown):
-        raise ConnoteError(
-            f"{source}: unknown label {unknown[0][:40]!r} in the column {column.name!r}; say what it means with "
-            f"--label-values {unknown[0][:40]!r}=skip (or =negative, =neutral, =positive), or choose --label-column"
-        )
-    ratings = table.select(pl.when(~pl.col("known")).then("rating")).to_series()
-    places = cells.cast(pl.Enum(spelled)).to_physical()
-    return table["label"].gather(places), ratings.gather(places)
-
-
-@dataclass
-class Scale:
-    """The numbers seen in a label column, from which its scale follows."""
-
-    values: set[float] = field(default_factory=set)
-    count: int = 0
-
-    def see(self, ratings: Array) -> None:
-        seen = ratings[~np.isnan(ratings)]
-        self.add(Scale(set(np.unique(seen).tolist()), len(seen)))
-
-    def add(self, other: "Scale") -> None:
-        ordered = sorted(self.values | other.values)
-        self.values = set(ordered[:12] + ordered[-12:])
-        self.count += other.count
-
-    def ends(self, source: str) -> tuple[float, float]:
-        """The numbers that mean wholly negative and wholly positive."""
-        low, high = min(self.values), max(self.values)
-        if -10 <= low < 0 and high <= 10 and not (low == -1 and high > 1):  # there -1 may mean "unknown"
-            return -max(-low, high), max(-low, high)
-        if low >= 0 and high <= 1:
-            return 0, 1
-        if low == 0 and high == 4:
-            return 0, 4
-        if (low >= 0.5 and 4 < high <= 5) or low == high == 4:
-            return 1, 5
-        if low >= 0 and 8 < high <= 10:
-            return 1, 10
-        shown = ", ".join(f"{value:g}" for value in sorted(self.values)[:8])
-        raise ConnoteError(f"{source}: the labels {shown} could mean several things; say what, {EXAMPLE}")
-
-
-def resolved(labels: Array, ratings: Array, ends: tuple[float, float] | None) -> Array:
+def resolved(labels: Array, ratings: Array, ends: Ends | None) -> Array:
     """
     >>> resolved(np.array([1, np.nan, np.nan]), np.array([np.nan, 1, 4]), (1, 5)).tolist()
     [1.0, -1.0, 0.5]
@@ -118,13 +44,92 @@ def resolved(labels: Array, ratings: Array, ends: tuple[float, float] | None) ->
     return np.where(np.isnan(ratings), labels, scaled).astype(np.float32)
 
 
-def settle(scales: dict[str, Scale], earlier: Scale | None = None) -> dict[str, tuple[float, float]]:
-    """Each source's scale. A source too small or uniform to show its own takes that of all together."""
-    pooled = Scale()
-    for scale in (*scales.values(), earlier or Scale()):
-        pooled.add(scale)
-    return {
-        source: (scale if len(scale.values) > 1 and scale.count >= 200 else pooled).ends(source)
-        for source, scale in scales.items()
-        if scale.count
-    }
+def as_numbers(cells: pl.Expr) -> pl.Expr:
+    """Numbers as people write them (4,0 and +1 and −1), or null."""
+    plain = cells.str.strip_chars().str.replace(",", ".", literal=True).str.replace("^[−–]", "-")
+    return plain.cast(pl.Float64, strict=False).fill_nan(None)
+
+
+def canonical(cell: str) -> str:
+    """One spelling for each label.
+
+    >>> [canonical(cell) for cell in ("Very_Positive ", "4,0 stars", "4.5 out of 5 stars", "TRUE", '["neg"]')]
+    ['very positive', '4', '4.5', '1', 'neg']
+    """
+    cell = re.sub(r"""^\[["']([^"']*)["']\]$""", r"\1", cell.strip()).lower().replace("_", " ")
+    number = re.fullmatch(rf"\+?({NUMBER})(?:/5| out of 5)?(?: stars?)?", re.sub("^[−–]", "-", cell).replace(",", "."))
+    return re.sub(r"\.0+$", "", number[1]) if number else {"true": "1", "false": "0"}.get(cell, cell)
+
+
+def option_for(values: str) -> str:
+    """How to type these label values. After a blank, a leading minus would be taken for another option."""
+    return f"--label-values{'=' if values.startswith('-') else ' '}{values}"
+
+
+@dataclass(frozen=True)
+class LabelValues:
+    """What the user said that labels mean."""
+
+    stated: dict[str, float | None]  # None skips a label
+    ends: Ends | None
+
+    @property
+    def meanings(self) -> dict[str, float | None]:
+        """What is said of a class holds for all its names."""
+        named = {name: self.stated.get(CLASSES[int(value) + 1], value) for name, value in CLASS_NAMES.items()}
+        return {**named, **dict.fromkeys(MISSING), **self.stated}
+
+    @property
+    def states_both_signs(self) -> bool:
+        return self.ends is not None or {-1, 1} <= set(self.stated.values())
+
+    @property
+    def classes_numbers(self) -> bool:
+        return any(re.fullmatch(NUMBER, value) and meaning is not None for value, meaning in self.stated.items())
+
+
+@cache
+def label_values_of(option: str | None) -> LabelValues:
+    stated: dict[str, float | None] = {}
+    ends = None
+    for item in option.split(",") if option else ():
+        scale = re.fullmatch(rf"\s*({NUMBER})\s*\.\.\s*({NUMBER})\s*", item)
+        value, _, meaning = map(canonical, item.rpartition("="))
+        if scale and float(scale[1]) != float(scale[2]):
+            ends = float(scale[1]), float(scale[2])
+        elif meaning in CLASS_NAMES or meaning == "skip":
+            stated[value] = CLASS_NAMES.get(meaning)
+        else:
+            raise ConnoteError(f"{item[:60]!r} must end in =negative, =neutral, =positive or =skip, {EXAMPLE}")
+    return LabelValues(stated, ends)
+
+
+def _refuse_unknown(cells: pl.Series, column: str, source: str) -> None:
+    if len(cells):
+        shown = ", ".join(repr(cell[:40]) for cell in cells.head(5)) + ", ..." * (len(cells) > 5)
+        raise ConnoteError(
+            f"{source}: unknown label{'s' * (len(cells) > 1)} {shown} in the column {column!r}; say what each means in "
+            f"--label-values, as {cells[0][:40]!r}=skip (or =negative, =neutral, =positive), or choose --label-column"
+        )
+
+
+def parse_labels(column: pl.Series, values: LabelValues, source: str) -> tuple[pl.Series, pl.Series]:
+    """The labels whose meaning is plain, and the ratings whose scale only the whole file shows."""
+    nothing = pl.repeat(None, len(column), dtype=pl.Float32, eager=True)
+    if column.dtype.is_numeric() and not (values.stated or values.ends):
+        return nothing, column.cast(pl.Float32).fill_nan(None)
+    cells = (column.cast(pl.List(pl.String)).list.join(",") if column.dtype == pl.List else column).cast(pl.String)
+    spelled, meanings = cells.unique(maintain_order=True).drop_nulls(), values.meanings
+    plain = pl.Series("plain", map(canonical, spelled), pl.String)
+    known = plain.is_in(list(meanings))
+    labels = plain.replace_strict(meanings, default=None, return_dtype=pl.Float32)
+    ratings = pl.select(pl.when(~known).then(as_numbers(pl.lit(plain)).cast(pl.Float32))).to_series()
+    if values.ends:
+        unknown = ~ratings.is_between(min(values.ends), max(values.ends)).fill_null(False)
+        labels = pl.Series(resolved(labels.to_numpy(), ratings.to_numpy(), values.ends), nan_to_null=True)
+        ratings = ratings.clear(len(ratings))
+    else:  # once one number has a class, the others' scale is anyone's guess
+        unknown = ratings.is_null() | values.classes_numbers
+    _refuse_unknown(spelled.filter(unknown & ~known), column.name, source)
+    places = cells.cast(pl.Enum(spelled)).to_physical()
+    return labels.gather(places), ratings.gather(places)

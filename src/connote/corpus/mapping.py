@@ -11,8 +11,10 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from connote.corpus.reader import Batch, Request, read_batches
-from connote.corpus.sources import ROWS, Source
+from connote.corpus.columns import Request
+from connote.corpus.objects import ROWS
+from connote.corpus.reader import Batch, read_batches
+from connote.corpus.sources import Source, paths_of
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.runtime.threads import in_order, parallel
@@ -48,17 +50,20 @@ def _client(scheduler: Any) -> Iterator[Any]:
 
 def _parts(source: Source) -> list[Source]:
     """A Parquet file can be shared out by rows; any other file goes to one worker."""
-    source = replace(source, path=os.path.abspath(source.name))
+    assert source.file is not None
+    source = replace(source, file=source.file._replace(path=os.path.abspath(source.file.path)))
     try:
         rows = pl.scan_parquet(source.name, glob=False).select(pl.len()).collect().item()
-    except pl.exceptions.PolarsError:
+    except (pl.exceptions.PolarsError, OSError):
         return [source]
     return [replace(source, rows=(start, ROWS_A_TASK)) for start in range(0, max(rows, 1), ROWS_A_TASK)]
 
 
 def _run(function: Callable[[Batch], Result], request: Request, part: Source | Batch) -> tuple[list[Result], Tally]:
     if isinstance(part, Source) and not part.is_file:
-        raise ConnoteError(f"a worker can't find {part.path}; every worker needs the files under the same path")
+        raise ConnoteError(
+            f"a worker can't find {paths_of([part])[0]}; every worker needs the files under the same path"
+        )
     tally = Tally()
     batches = [part] if isinstance(part, Batch) else read_batches([part], request, tally)
     return [function(batch) for batch in batches], tally

@@ -11,6 +11,10 @@ from connote.runtime.kernels import Array, int64, kernel, offsets_of
 AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
 OPEN_SQUARE, CLOSE_SQUARE, OPEN_ROUND, CLOSE_ROUND = b"[]()"
 REPLACEMENT, NOT_UTF8 = 0xFFFD, 0xFF
+# Accents, Hangul's separate letters, and what the normal form takes apart: mostly Indic, Tibetan and Hebrew letters.
+MAY_COMPOSE = (
+    r"[[\p{M}--\p{Variation_Selector}]\u1100-\u11ff\u0958-\u0fb9\ufb1d-\ufb4e\u1fee\u1ffd\u2adc\U0001d15e-\U0001d1c0]"
+)
 
 
 def packed(name: str) -> int:
@@ -20,8 +24,8 @@ def packed(name: str) -> int:
 
 _ENTITIES = sorted((packed(name), code) for name, code in (name2codepoint | {"apos": 39}).items())
 ENTITY_NAMES, ENTITY_CODES = (np.array(column) for column in zip(*_ENTITIES, strict=True))
-_BLOCK = "p br div li ul ol blockquote pre hr tr td table h1 h2 h3 h4"
-_INLINE = "a b i u em strong span img code font small sub sup del"
+_BLOCK = "p br div li ul ol blockquote pre hr tr td table h1 h2 h3 h4 h5 h6 th dl dt dd"
+_INLINE = "a b i u em strong span img code font small sub sup del s strike ins ruby rt rp abbr cite mark"
 BLOCK_TAGS, INLINE_TAGS = (np.sort([packed(tag) for tag in tags.split()]) for tags in (_BLOCK, _INLINE))
 SPECIAL = np.array([byte >= 0x80 or byte in b"&<[]" for byte in range(256)])  # one test passes all other bytes
 AMP, HTTP, HTTPS = packed("amp"), packed("http"), packed("https")
@@ -143,6 +147,17 @@ def _decode_all(data: Array, offsets: Array, out: Array, lengths: Array) -> int:
     return size
 
 
+def composed(texts: pl.Series) -> pl.Series:
+    """In Unicode's normal form C, so that a letter has one spelling. Few texts need that, and it is slow.
+
+    >>> composed(pl.Series(["cafe\\u0301", None])).to_list()
+    ['café', None]
+    """
+    rows = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
+    rows = rows.filter(texts.gather(rows).str.contains(MAY_COMPOSE)) if len(rows) else rows
+    return texts.clone().scatter(rows, texts.gather(rows).str.normalize("NFC")) if len(rows) else texts
+
+
 def utf8(texts: pl.Series) -> tuple[Array, Array]:
     """A column's bytes end to end, and where each text starts."""
     texts = texts.fill_null("")
@@ -178,7 +193,7 @@ def clean(texts: pl.Series) -> pl.Series:
     >>> clean(pl.Series(["<b>Fish</b> &amp; [chips](https://example.com) &lt;3"])).to_list()
     ['Fish & chips <3']
     """
-    data, offsets = utf8(texts)
+    data, offsets = utf8(composed(texts))
     codes, lengths = np.empty(len(data), np.int32), np.empty(len(texts), np.int64)
     size = _decode_all(data, offsets, codes, lengths)
     return strings(codes[:size], offsets_of(lengths))

@@ -6,37 +6,34 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from connote.corpus import streams
-from connote.corpus.columns import (
-    KNOWN_NAMES,
-    SENTIMENT140,
-    TEXT_NAMES,
-    Columns,
-    checked_header,
-    choose_columns,
-    header_of,
-    plain,
-)
+from connote.corpus.columns import Columns, Request
+from connote.corpus.content import Sample, sample_of
 from connote.corpus.dates import Dates
-from connote.corpus.delimited import head_rows, read_delimited, read_workbook, separator_of
-from connote.corpus.labels import Scale, parse_labels, resolved, settle
+from connote.corpus.delimited import read_delimited
+from connote.corpus.folders import File
+from connote.corpus.header import header_of, is_table
+from connote.corpus.labels import parse_labels, resolved
+from connote.corpus.long_tweets import TWEET_TEXT, with_whole_texts
+from connote.corpus.objects import ROWS
 from connote.corpus.records import looks_like_json, read_json
-from connote.corpus.sources import ROWS, Source, sources_of
+from connote.corpus.scales import Scale, settle
+from connote.corpus.sources import Source, sources_of
 from connote.corpus.tally import LONGEST_POST, MB, SKIPPED, Tally
+from connote.corpus.workbooks import read_workbook
 from connote.corpus.writing import unescaped
 from connote.errors import ConnoteError
-from connote.settings import Reading
 
 BATCH_BYTES = 2 * MB
 POST_OVERHEAD = 32
+PARQUET_SAMPLE = 2000
 KEPT = "kept:"
-NOT_TEXT = (b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")  # old Office files, PDF, PNG, JPEG
 
 
 @dataclass(frozen=True)
@@ -47,56 +44,27 @@ class Batch:
     is_first: bool = False  # of its source
 
 
-@dataclass(frozen=True)
-class Request:
-    """What to read besides the text. What isn't asked for can't cause an error."""
-
-    reading: Reading
-    labels: bool = False
-    times: bool = False
-    keep: tuple[str, ...] = ()
-
-
 class _SourceReader:
     def __init__(self, source: Source, request: Request, tally: Tally) -> None:
         self.name = "standard input" if source.name == streams.STDIN else source.name
         self.source, self.request, self.reading, self.tally = source, request, request.reading, tally
-        self.columns: Columns | None = None
+        self.columns = Columns(request, self.name)
         self.dates = Dates(request.reading.date_order, self.name)
-        self.path = source.path or source.name
         self.escaped = self.is_dump = False
 
-    def settled(self, sample: pl.DataFrame) -> Columns:
-        wants = self.request
-        self.columns = self.columns or choose_columns(
-            sample, self.reading, self.name, labels=wants.labels, times=wants.times, keep=wants.keep
-        )
-        return self.columns
-
-    def choose(self, sample: pl.DataFrame) -> list[str]:
-        return self.settled(sample).needed
+    def choose(self, sample: Sample) -> list[str]:
+        self.columns.see(sample)
+        return self.columns.needed
 
     def parquet(self, source: str | bytes) -> Iterator[pl.DataFrame]:
         try:
             scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
-            sample = scan.head(500).collect()
-            wanted = set(self.choose(sample)).intersection(sample.columns)
+            self.columns.see(sample_of(scan.head(PARQUET_SAMPLE).collect()))
+            self.columns.check_given()
+            wanted = self.columns.sample.keys() & {*self.columns.needed, *self.columns.empty_so_far}
             yield from scan.select(sorted(wanted)).slice(*self.source.rows).collect_batches(chunk_size=ROWS)
         except pl.exceptions.PolarsError as error:
             raise ConnoteError(f"{self.name} is not a whole Parquet file: {str(error).splitlines()[0]}") from error
-
-    def is_table(self, start: bytes) -> bool:
-        """Whether a file whose name doesn't say so is a table, and not a post a line."""
-        wanted = {plain(self.reading.text_column)} if self.reading.text_column else TEXT_NAMES
-        rows = head_rows(start, separator := separator_of(start))
-        skip, names = header_of([cells for cells, _ in rows], self.reading)
-        widths = [len(cells) for cells, _ in rows[skip:] if cells]
-        regular = len(names) > 1 and widths.count(len(names)) >= 0.9 * len(widths)
-        if wanted.intersection(map(plain, names)) and skip:
-            return regular or skip == 1 or len(KNOWN_NAMES.intersection(map(plain, names))) > 1
-        # In prose a blank follows the comma.
-        is_prose = len(rows) < 2 or f"{separator} " in re.sub('"[^"]*"', "", "".join(rows[0][1]))
-        return names == SENTIMENT140 or (regular and not is_prose)
 
     def lines(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
         for chunk in chunks:
@@ -106,58 +74,73 @@ class _SourceReader:
                 raise ConnoteError(f"{self.name} is not all in one encoding; try --encoding") from error
             yield text.str.strip_suffix("\n").str.split("\n").explode().to_frame()
 
-    def file(self, stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
-        path, kind, magic = self.path, streams.extension(self.source.name), stream.peek(4)[:4]
-        find = partial(checked_header, reading=self.reading, source=self.name)
+    def file(self, file: File, stream: io.BufferedReader) -> Iterator[pl.DataFrame]:
+        kind, magic = streams.extension(file.name), stream.peek(4)[:4]
+        find = partial(header_of, text_column=self.reading.text_column, source=self.name)
         if magic == b"PAR1" or kind == "parquet":
             direct = self.source.is_file and stream.seekable() and isinstance(stream.raw, io.FileIO)
-            yield from self.parquet(path if direct else streams.whole(streams.pieces_of(stream), self.name))
+            yield from self.parquet(file.path if direct else streams.whole(streams.pieces_of(stream), self.name))
             return
-        if magic.startswith(NOT_TEXT):
-            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx")
         if magic == b"PK\x03\x04" or kind == "xlsx":
             data = streams.whole(streams.pieces_of(stream), self.name)
             yield read_workbook(data, find, self.reading.sheet, self.name, self.tally)
             return
-        pieces = streams.as_utf8(stream, self.name, self.reading.encoding)
+        pieces = streams.as_utf8(stream, self.name, self.reading.encoding, self.tally)
         first = next(pieces, b"")
         pieces = chain([first], pieces)
         if not re.search(rb"\S", first):
             return
-        if first.count(b"\0", 0, 4096) > 8 and not looks_like_json(first):
-            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx, or name its --encoding")
         if looks_like_json(first) or kind in ("json", "jsonl", "ndjson"):
             self.is_dump = True
-            yield from read_json(pieces, self.choose, self.name, self.tally)
-        elif kind in ("csv", "tsv", "tab") or self.is_table(first):
+            for frame in read_json(pieces, self.choose, self.name, self.tally):
+                yield with_whole_texts(frame, file) if TWEET_TEXT in frame.columns else frame
+        elif kind in ("csv", "tsv", "tab") or is_table(first, self.reading.text_column):
             self.escaped = True
             yield from read_delimited(streams.whole_lines(pieces, self.name), find, self.name, self.tally)
         else:
             yield from self.lines(streams.whole_lines(pieces, self.name))
 
     def frames(self) -> Iterator[pl.DataFrame]:
-        if self.source.frames is not None:
-            yield from self.source.frames
+        if self.source.file is None:
+            yield from self.source.frames or ()
         else:
-            with streams.opened(self.path) as stream:
-                yield from self.file(stream)
+            with self.source.file.opened() as stream:
+                yield from self.file(self.source.file, stream)
+
+    def look_at(self, frame: pl.DataFrame) -> None:
+        """Show `columns` those that it has seen no cell of. A JSON file shows its own, as they turn up."""
+        known = self.columns.sample
+        if not (self.source.file or known) and frame.schema == {"text": pl.String}:
+            self.columns.text = "text"  # the caller passed texts, whatever they hold
+        unseen = sample_of(frame.select(name for name in frame.columns if not known.get(name) and name != SKIPPED))
+        self.columns.see({name: cells for name, cells in unseen.items() if cells or not self.is_dump})
+        if self.source.file and not self.is_dump:  # a header names every column there will be
+            self.columns.check_given()
 
     def cells(self, column: pl.Series) -> pl.Series:
         return unescaped(column) if self.escaped else column
 
+    def texts(self, frame: pl.DataFrame) -> pl.Series:
+        texts = frame.select(self.columns.post).to_series()
+        if texts.dtype.is_nested() or texts.dtype == pl.Object:
+            raise ConnoteError(f"{self.name}: the column {texts.name!r} holds no text; choose with --text-column")
+        if self.escaped and self.columns.platform and self.columns.platform.csv_escapes_line_ends:
+            texts = texts.str.replace_all(r"(\\r)?\\n", "\n")
+        return self.cells((texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String))
+
     def posts(self, frame: pl.DataFrame, first_row: int) -> pl.DataFrame:
-        columns = self.settled(frame)
+        columns = self.columns
         if absent := set(columns.needed).difference(frame.columns):
             frame = frame.with_columns(pl.lit(None, pl.String).alias(name) for name in absent)
-        source = frame.select(columns.text).to_series()
-        if source.dtype.is_nested() or source.dtype == pl.Object:
-            raise ConnoteError(f"{self.name}: the column {source.name!r} holds no text; choose with --text-column")
         out = {"row": pl.Series(np.arange(first_row, first_row + len(frame), dtype=np.int64))}
-        out["text"] = self.cells((source.fill_nan(None) if source.dtype.is_float() else source).cast(pl.String))
+        out["text"] = self.texts(frame)
         if columns.id:
             out["id"] = self.cells(frame[columns.id])
         if columns.label:
-            out["label"], out["rating"] = parse_labels(frame[columns.label], self.reading.label_values, self.name)
+            # A number beside no text is no post's label, and may well be a sum or a mean.
+            has_text = out["text"].str.len_bytes() > 0
+            labels = frame.select(pl.when(has_text).then(columns.label)).to_series()
+            out["label"], out["rating"] = parse_labels(labels, self.source.label_values(self.reading), self.name)
         if columns.times:
             written = frame.select(pl.coalesce(columns.times)).to_series()
             out["time"] = self.dates.parse(written)
@@ -172,37 +155,48 @@ class _SourceReader:
             posts = posts.drop_nulls("text")
         return posts
 
+    def cut(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
+        """Into parts of about BATCH_BYTES."""
+        sizes = posts["text"].str.len_bytes().fill_null(0).to_numpy()
+        if sizes.max(initial=0) > LONGEST_POST:
+            raise ConnoteError(
+                f"{self.name}: the post in row {posts['row'][int(sizes.argmax())]} is over the limit of "
+                f"{LONGEST_POST // MB} MB; split it"
+            )
+        ends = np.cumsum(sizes + POST_OVERHEAD, dtype=np.int64)
+        total = int(ends[-1]) if len(ends) else 0
+        cuts = np.searchsorted(ends, np.linspace(0, total, max(1, round(total / BATCH_BYTES)) + 1), side="right")
+        return (posts.slice(start, end - start) for start, end in pairwise(cuts.tolist()) if end > start)
+
     def batches(self) -> Iterator[Batch]:
         row = self.source.rows[0]
-        is_first, earlier = row == 0, self.tally.dropped["damaged"]
+        is_first, damaged_before = row == 0, self.tally.dropped["damaged"]
         for frame in self.frames():
-            if frame.is_empty():
-                continue
-            try:
-                posts = self.posts(frame, row)
-            except pl.exceptions.PolarsError as error:  # such as lists for labels, or bytes that are no text
-                raise ConnoteError(
-                    f"{self.name} has a column of the wrong type: {str(error).splitlines()[0]}"
-                ) from error
-            row += len(frame)
-            self.tally.read += len(posts)
-            sizes = posts["text"].str.len_bytes().fill_null(0).to_numpy()
-            if sizes.max(initial=0) > LONGEST_POST:
-                raise ConnoteError(
-                    f"{self.name}: the post in row {posts['row'][int(sizes.argmax())]} is over the limit of "
-                    f"{LONGEST_POST // MB} MB; split it"
-                )
-            ends = np.cumsum(sizes + POST_OVERHEAD, dtype=np.int64)
-            total = int(ends[-1]) if len(ends) else 0
-            cuts = np.searchsorted(ends, np.linspace(0, total, max(1, round(total / BATCH_BYTES)) + 1), side="right")
-            for start, end in zip(cuts[:-1].tolist(), cuts[1:].tolist(), strict=True):
-                if end > start:
-                    yield Batch(self.source.name, posts.slice(start, end - start), is_first)
+            if len(frame):
+                self.look_at(frame)
+            if len(frame) and self.columns.sample:
+                try:
+                    posts = self.posts(frame, row)
+                except pl.exceptions.PolarsError as error:  # such as records for labels, or bytes that are no text
+                    cause = str(error).splitlines()[0]
+                    raise ConnoteError(f"{self.name} has a column of the wrong type: {cause}") from error
+                self.tally.read += len(posts)
+                for part in self.cut(posts):
+                    yield Batch(self.source.name, part, is_first)
                     is_first = False
-        if 2 * (damaged := self.tally.dropped["damaged"] - earlier) > row:
+            row += len(frame)
+        self.finish(row, self.tally.dropped["damaged"] - damaged_before)
+
+    def finish(self, records: int, damaged: int) -> None:
+        if 2 * damaged > records:
             raise ConnoteError(
-                f"{self.name} is mostly damaged: {damaged:,} of {row:,} records can't be read ({self.tally.damage[-1]})"
+                f"{self.name} is mostly damaged: {damaged:,} of {records:,} records can't be read "
+                f"({self.tally.damage[-1]})"
             )
+        if self.columns.sample:
+            self.columns.check_given()
+            for role, names in self.columns.described().items():
+                self.tally.used(role, *names)
 
 
 def read_batches(sources: list[Source], request: Request, tally: Tally) -> Iterator[Batch]:
@@ -225,7 +219,7 @@ def read_posts(posts: Any, request: Request, tally: Tally) -> pl.DataFrame:
     for batch in read_batches(sources_of(posts), request, tally):
         tables.append((batch.source, pl.concat([empty, batch.posts], how="diagonal").select(*schema)))
         scales[batch.source].see(tables[-1][1]["rating"].to_numpy())
-    ends = settle(scales)
+    ends = settle(scales, tally)
     labelled = (
         table.with_columns(label=resolved(table["label"].to_numpy(), table["rating"].to_numpy(), ends.get(source)))
         for source, table in tables

@@ -2,99 +2,35 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from connote.corpus.platforms import CONTAINERS, PAGE_KEYS
+from connote.corpus.content import CELL_LETTERS, SAMPLE_CELLS, Sample
 from connote.corpus.streams import count, extension, whole, whole_lines
-from connote.corpus.tally import DEEPEST_JSON, SKIPPED, Tally
+from connote.corpus.survey import Survey
+from connote.corpus.tally import SKIPPED, Tally
+from connote.corpus.unpacking import NESTING, by_record, flattened, unpacked
 from connote.errors import ConnoteError
-from connote.runtime.kernels import Array, kernel
+from connote.runtime.kernels import Array
 
-SAMPLE = 1000
+MOST_PATHS = 2000
 LONE_SURROGATE = re.compile(rb"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])")
-WRAPPED = rb'"(?:%b)":\s*\[|"kind":\s*"t\d"' % "|".join(CONTAINERS).encode()
-# Given the first records as a frame with a column for each path: the paths to read.
-ChoosePaths = Callable[[pl.DataFrame], list[str]]
+# Given some cells of paths that were not seen before: all the paths to read.
+ChoosePaths = Callable[[Sample], list[str]]
+# Each record's place in its file, and the record: None if it is no post, or the error that parsing raised.
+Numbered = list[tuple[int, Any]]
 
 
-@kernel
-def _depth(data: Array, by_line: bool) -> int:
-    deepest = depth = at = 0
-    quoted = False
-    while at < len(data):
-        byte = data[at]
-        if byte == 10 and by_line:
-            depth, quoted = 0, False
-        elif quoted:
-            at += byte == 92 and at + 1 < len(data) and data[at + 1] != 10
-            quoted = byte != 34
-        else:
-            quoted = byte == 34
-            depth += (byte | 32 == 123) - (byte | 32 == 125)
-            deepest = max(deepest, depth)
-        at += 1
-    return deepest
-
-
-def _check_depth(chunk: bytes, name: str, by_line: bool) -> None:
-    data = np.frombuffer(chunk, np.uint8)
-    opens = np.flatnonzero(data | 32 == ord("{"))
-    # A bracket that starts a line adds to no other's depth, so flat records need no closer look.
-    inner = np.count_nonzero(data[opens - 1] != ord("\n")) if by_line else len(opens)
-    if inner >= DEEPEST_JSON and _depth(data, by_line) > DEEPEST_JSON:
-        raise ConnoteError(f"{name} nests JSON deeper than the limit of {DEEPEST_JSON} levels")
-
-
-def _has_text(record: dict[str, Any]) -> bool:
-    return any(isinstance(record.get(key), str) for key in ("text", "body", "full_text"))
-
-
-def _unpacked(value: Any) -> list[Any]:
-    """The records in a page or an export. None stands for one that is no post."""
-    if isinstance(value, list):
-        return [record for item in value for record in _unpacked(item)]
-    if not isinstance(value, dict):
-        return [{"text": value}] if isinstance(value, str) else [{} if value is None else None]
-    if value.keys() == {"kind", "data"}:  # Reddit's API wraps everything so
-        return _unpacked(value["data"])
-    if not _has_text(value):
-        for key in CONTAINERS:
-            if isinstance(value.get(key), list):
-                return _unpacked(value[key])
-    return [None if value.keys() <= PAGE_KEYS and value else value]
-
-
-def _listed(value: Any) -> Any:
-    return list(value.values()) if isinstance(value, dict) and value and all(map(str.isdigit, value)) else value
-
-
-def _by_record(document: Any) -> Any:
-    """A table as pandas or R lays it out, or the only list of records in a document, as a list of records."""
-    if not isinstance(document := _listed(document), dict) or _has_text(document):
-        return document
-    parts = {key: _listed(part) for key, part in document.items()}
-    lists = [part for part in parts.values() if isinstance(part, list)]
-    if isinstance(names := parts.get("columns"), list) and isinstance(rows := parts.get("data"), list):
-        return [dict(zip(map(str, names), row, strict=False)) if isinstance(row, list) else row for row in rows]
-    nested = [part for part in lists if part and isinstance(part[0], dict)]
-    if len(nested) < len(lists) == len(parts) and len(set(map(len, lists))) == 1:
-        return [dict(zip(parts, row, strict=True)) for row in zip(*lists, strict=True)]
-    return nested[0] if len(nested) == 1 and parts.keys().isdisjoint(CONTAINERS) else document
-
-
-def flattened(record: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    """Each value with its dotted path."""
-    for key, value in record.items():
-        if isinstance(value, dict) and prefix.count(".") < 3:
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield f"{prefix}{key}", value
+def _cell(value: Any) -> str | None:
+    if value is None or value != value:
+        return None
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _at(record: Any, path: str) -> str | None:
@@ -102,30 +38,77 @@ def _at(record: Any, path: str) -> str | None:
         value = record[path]
     else:
         value = reduce(lambda part, key: part.get(key) if isinstance(part, dict) else None, path.split("."), record)
-    if value is None or value != value:
-        return None
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-    text.encode()  # raises on a lone surrogate
+    if text := _cell(value):
+        text.encode()  # raises on a lone surrogate
     return text
 
 
+def _sampled(brings_field: Array) -> list[int]:
+    """The records to look at: each that brings a new field, those after it, and a spread of the rest."""
+    places = np.arange(len(brings_field))
+    latest = np.maximum.accumulate(np.where(brings_field, places, -SAMPLE_CELLS))
+    is_spread = brings_field.any() & (places % (len(places) // SAMPLE_CELLS + 1) == 0)
+    return np.flatnonzero((places - latest < SAMPLE_CELLS) | is_spread).tolist()
+
+
+def _parsed(lines: Iterable[tuple[int, bytes]]) -> Iterator[tuple[int, Any]]:
+    for number, line in lines:
+        if line.strip():
+            try:
+                yield from ((number, record) for record in unpacked(json.loads(line.decode("utf-8-sig"))))
+            except ValueError as error:
+                yield number, error
+
+
+def _is_flat(line: bytes) -> bool:
+    """Whether a line is one record as it stands, with no dot in a key, so that polars can read its like."""
+    try:
+        record = json.loads(line)
+    except ValueError:
+        return True  # polars refuses its own chunk
+    if not isinstance(record, dict):
+        return False
+    return not any("." in key or (key in NESTING and isinstance(part, list | dict)) for key, part in record.items())
+
+
+def _by_polars(chunk: bytes, wanted: list[str]) -> pl.DataFrame | None:
+    """The frame many times faster, if every line is one whole record."""
+
+    def schema(paths: list[list[str]]) -> dict[str, Any]:
+        nested = {path[0]: [p[1:] for p in paths if p[0] == path[0] and p[1:]] for path in paths}
+        return {key: pl.Struct(schema(inner)) if inner else pl.String for key, inner in nested.items()}
+
+    if LONE_SURROGATE.search(chunk):
+        return None
+    paths = [path.split(".") for path in wanted]
+    columns = [reduce(lambda part, key: part.struct.field(key), path[1:], pl.col(path[0])) for path in paths]
+    try:
+        frame = pl.read_ndjson(chunk, schema=schema(paths))
+        return frame.select(column.alias(path) for column, path in zip(columns, wanted, strict=True))
+    except pl.exceptions.PolarsError:
+        return None
+
+
 class _Reader:
-    def __init__(self, name: str, tally: Tally) -> None:
-        self.name, self.tally = name, tally
+    def __init__(self, name: str, choose: ChoosePaths, tally: Tally) -> None:
+        self.name, self.choose, self.tally = name, choose, tally
+        self.survey = Survey(name)
         self.paths: list[str] = []
-        self.unit = "line"
 
-    def parsed(self, chunk: bytes, first_line: int) -> Iterator[tuple[int, Any]]:
-        for number, line in enumerate(chunk.splitlines(), first_line):
-            if line.strip():
-                try:
-                    yield from ((number, record) for record in _unpacked(json.loads(line.decode("utf-8-sig"))))
-                except ValueError as error:
-                    yield number, error
+    def look_at(self, records: Iterable[Any]) -> None:
+        sample: Sample = defaultdict(list)
+        for record in records:
+            for path, value in flattened(record) if isinstance(record, dict) else ():
+                if path in sample or (len(sample) < MOST_PATHS and path.isprintable()):
+                    cells = sample[path]
+                    if len(cells) < 2 * SAMPLE_CELLS and value not in ("", []) and (cell := _cell(value)):
+                        cells.append(cell.strip()[:CELL_LETTERS])
+        if sample:
+            self.paths = self.choose(sample)
 
-    def frame(self, records: list[tuple[int, Any]]) -> pl.DataFrame:
+    def frame(self, records: Numbered, unit: str) -> pl.DataFrame:
         rows: list[list[Any]] = []
-        for line, record in records:
+        for place, record in records:
             try:
                 if isinstance(record, ValueError):
                     raise record
@@ -133,68 +116,52 @@ class _Reader:
                 rows.append([*(_at(record or {}, path) for path in self.paths), record is None])
             except ValueError as error:
                 cause = "broken characters" if isinstance(error, UnicodeError) else "broken JSON"
-                self.tally.damaged(self.name, f"{self.unit} {line}", cause)
+                self.tally.damaged(self.name, f"{unit} {place}", cause)
                 rows.append([*[None] * len(self.paths), True])
         schema = {**dict.fromkeys(self.paths, pl.String), SKIPPED: pl.Boolean}
         return pl.DataFrame(rows, schema=schema, orient="row")
 
-    def choose(self, records: list[tuple[int, Any]], choose: ChoosePaths) -> None:
-        whole_records = [(line, record) for line, record in records if isinstance(record, dict)]
-        if not whole_records and any(record is not None for _, record in records):
-            raise ConnoteError(f"{self.name} is not JSON Lines: line {records[0][0]} and the next are broken JSON")
-        sampler = _Reader(self.name, Tally())
-        found = dict.fromkeys(path for _, record in whole_records for path, _ in flattened(record))
-        sampler.paths = [path for path in found if path.isprintable()][:500] or ["text"]
-        self.paths = list(dict.fromkeys(choose(sampler.frame(whole_records).drop(SKIPPED))))
+    def unpacked_frame(self, records: Numbered, unit: str) -> pl.DataFrame:
+        sampled = _sampled(self.survey.of_records(record for _, record in records))
+        self.look_at(records[k][1] for k in sampled)
+        return self.frame(records, unit)
 
-    def by_polars(self, chunk: bytes) -> pl.DataFrame | None:
-        """The same frame many times faster, if every line is one whole record."""
-
-        def schema(paths: list[list[str]]) -> dict[str, Any]:
-            nested = {path[0]: [p[1:] for p in paths if p[0] == path[0] and p[1:]] for path in paths}
-            return {key: pl.Struct(schema(inner)) if inner else pl.String for key, inner in nested.items()}
-
-        if LONE_SURROGATE.search(chunk):
-            return None
-        paths = [path.split(".") for path in self.paths]
-        columns = [reduce(lambda part, key: part.struct.field(key), path[1:], pl.col(path[0])) for path in paths]
-        try:
-            frame = pl.read_ndjson(chunk, schema=schema(paths))
-            return frame.select(column.alias(path) for column, path in zip(columns, self.paths, strict=True))
-        except pl.exceptions.PolarsError:
-            return None
-
-    def lines(self, chunks: Iterator[bytes], choose: ChoosePaths) -> Iterator[pl.DataFrame]:
-        line, plain = 1, False
+    def lines(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
+        first_line, is_flat = 1, True
         for chunk in chunks:
-            _check_depth(chunk, self.name, by_line=True)
-            if not self.paths:
-                sample = list(islice(self.parsed(chunk[: chunk.find(b"\n", 1 << 18) + 1 or None], 1), SAMPLE))
-                self.choose(sample, choose)
-                wrapped = re.search(WRAPPED, chunk[: 1 << 18])
-                dotted = any("." in key for _, record in sample if isinstance(record, dict) for key in record)
-                plain = not (wrapped or dotted) and all(record is not None for _, record in sample)
-            frame = self.by_polars(chunk) if plain else None
-            yield self.frame(list(self.parsed(chunk, line))) if frame is None else frame
-            line += count(chunk, b"\n")
+            brings_field = self.survey.of_lines(chunk)
+            if is_flat and brings_field.any():
+                lines = chunk.split(b"\n")
+                sampled = [(k, lines[k]) for k in _sampled(brings_field)]
+                if is_flat := all(_is_flat(line) for _, line in sampled):
+                    self.look_at(record for _, record in _parsed(sampled))
+            frame = _by_polars(chunk, self.paths) if is_flat and self.paths else None
+            if frame is None:
+                frame = self.unpacked_frame(list(_parsed(enumerate(chunk.splitlines(), first_line))), "line")
+            yield frame
+            first_line += count(chunk, b"\n")
 
-    def document(self, data: bytes, choose: ChoosePaths) -> Iterator[pl.DataFrame]:
-        _check_depth(data, self.name, by_line=False)
-        try:
-            values, text, at = [], re.sub(r"^\s*window\.[\w.]+\s*=", "", data.decode(), count=1), 0
-            while start := re.compile(r"[^\s;]").search(text, at):  # jq prints one value after another
-                value, at = json.JSONDecoder().raw_decode(text, start.start())
-                values.append(value)
-        except ValueError as error:
-            raise ConnoteError(f"{self.name} is cut off or is not valid JSON: {error}") from error
-        self.unit = "record"
-        records = list(enumerate(_unpacked(_by_record(values[0]) if len(values) == 1 else values), 1))
-        self.choose(records[:SAMPLE], choose)
-        yield self.frame(records)
+    def document(self, data: bytes) -> Iterator[pl.DataFrame]:
+        values = json_values(data, self.name)
+        records = unpacked(by_record(values[0]) if len(values) == 1 else values)
+        yield self.unpacked_frame(list(enumerate(records, 1)), "record")
+
+
+def json_values(data: bytes, name: str) -> list[Any]:
+    """The values of a JSON file: one, or one after another as jq prints them, or as a Twitter archive assigns it."""
+    Survey(name).check_document(data)
+    try:
+        values, text, at = [], re.sub(r"^\s*(window|Grailbird)\.[\w.]+\s*=", "", data.decode(), count=1), 0
+        while start := re.compile(r"[^\s;]").search(text, at):
+            value, at = json.JSONDecoder().raw_decode(text, start.start())
+            values.append(value)
+    except ValueError as error:
+        raise ConnoteError(f"{name} is cut off or is not valid JSON: {error}") from error
+    return values
 
 
 def looks_like_json(start: bytes) -> bool:
-    return bool(re.match(rb'\s*((\[\s*)?\{\s*"[^"\n]*"\s*:|window\.YTD)', start))
+    return bool(re.match(rb'\s*((\[\s*)?\{\s*"[^"\n]*"\s*:|window\.YTD|Grailbird\.data)', start))
 
 
 def _is_by_line(start: bytes, name: str) -> bool:
@@ -206,7 +173,5 @@ def _is_by_line(start: bytes, name: str) -> bool:
 
 def read_json(pieces: Iterator[bytes], choose: ChoosePaths, name: str, tally: Tally) -> Iterator[pl.DataFrame]:
     first = next(pieces, b"")
-    pieces, reader = chain([first], pieces), _Reader(name, tally)
-    if _is_by_line(first, name):
-        return reader.lines(whole_lines(pieces, name), choose)
-    return reader.document(whole(pieces, name), choose)
+    pieces, reader = chain([first], pieces), _Reader(name, choose, tally)
+    return reader.lines(whole_lines(pieces, name)) if _is_by_line(first, name) else reader.document(whole(pieces, name))

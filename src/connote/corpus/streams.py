@@ -4,19 +4,21 @@ import bz2
 import codecs
 import gzip
 import io
-import json
 import lzma
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+from functools import partial
+from itertools import chain
+from tarfile import TarError
 from typing import IO, Any
+from zipfile import BadZipFile
 
 import numpy as np
 
-from connote.corpus.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB
+from connote.corpus.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB, Tally
 from connote.errors import ConnoteError
 
 if sys.version_info >= (3, 14):
@@ -26,8 +28,14 @@ else:
 
 CHUNK = 4 * MB
 STDIN = "-"
-ENCODINGS = ["cp1252", "cp1251"]
-SIGNS = bytes(range(0x80, 0xC0))
+# Those that files are saved in. With all 99 to choose from, chardet takes short texts for rare ones.
+ENCODINGS = (
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 "
+    "cp1258 cp874 cp850 cp866 iso8859-2 iso8859-5 iso8859-7 mac-roman mac-cyrillic koi8-r koi8-u cp932 euc-jp "
+    "iso-2022-jp cp949 gb18030 big5hkscs"
+)
+SAMPLE_BYTES, CONTEXT = 1 << 14, 40
+ASCII_RUN = re.compile(rb"[ -~\t\r\n]{%d,}" % (2 * CONTEXT))
 DECOMPRESSORS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d(1AY|\x17rE)": bz2.open,
@@ -44,17 +52,21 @@ def extension(path: str) -> str:
 
 
 @contextmanager
-def opened(path: str) -> Iterator[io.BufferedReader]:
-    """A file's bytes, decompressed. Whatever goes wrong while they are read is reported under its name."""
+def opened(path: str, open_raw: Callable[[], Any] | None = None) -> Iterator[io.BufferedReader]:
+    """A file's bytes, decompressed. Whatever goes wrong while they are read is reported under its name.
+
+    `open_raw` opens what has no path of its own, such as a file in an archive.
+    """
     try:
         with ExitStack() as stack:
-            raw: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
+            open_raw = open_raw or partial(open, path, "rb")
+            raw: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(open_raw())
             start = raw.peek(10)
             for magic, decompress in DECOMPRESSORS.items():
                 if re.match(magic, start):
                     raw = io.BufferedReader(stack.enter_context(decompress(raw)))
             yield raw
-    except (EOFError, zlib.error, lzma.LZMAError, zstd.ZstdError) as error:
+    except (EOFError, zlib.error, BadZipFile, TarError, lzma.LZMAError, zstd.ZstdError) as error:
         raise ConnoteError(f"{path} is cut off or damaged inside its compression; copy it again ({error})") from error
     except OSError as error:
         raise ConnoteError(f"{path}: {error.strerror or error}") from error
@@ -80,45 +92,36 @@ def pieces_of(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(lambda: stream.read(CHUNK), b"")
 
 
-def _unfit(text: str, encoding: str) -> int:
-    return len(text) - len(text.encode(encoding, "ignore").decode(encoding))
+def _detected(piece: bytes) -> str | None:
+    """chardet's name for the encoding, or None for what is not text."""
+    import chardet
+
+    # It weighs only the start of what it is given, and plain English would fill that.
+    sample = ASCII_RUN.sub(lambda run: run[0][:CONTEXT] + run[0][-CONTEXT:], piece, count=SAMPLE_BYTES // CONTEXT)
+    return chardet.detect(
+        sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS.split(), prefer_superset=True, compat_names=False
+    )["encoding"]
 
 
-def _encoding_of(piece: bytes, name: str) -> str:
-    if piece.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # UTF-8 with a few broken bytes is still UTF-8; read as anything else, every accent and emoji would be wrong.
-    text = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode(piece, final=len(piece) < CHUNK)
-    if 2 * _unfit(text, "utf-8") <= _unfit(text, "ascii"):
-        return "utf-8"
-    from charset_normalizer import from_bytes
-
-    telling = b"\n".join(islice((line for line in piece.splitlines() if not line.isascii()), 500))
-    # Only letters tell the two apart, and the library overlooks a text of few.
-    matches = from_bytes(telling.translate(None, SIGNS)[: 1 << 14] * 4, cp_isolation=ENCODINGS, threshold=9)
-    if not matches:
-        raise ConnoteError(f"{name} is not text in a known encoding; name one with --encoding")
-    # The library's own ranking guesses at the language too, and takes a short Spanish text for Russian.
-    return min((m.chaos, ENCODINGS.index(fit), fit) for m in matches for fit in m.could_be_from_charset)[2]
-
-
-def as_utf8(stream: io.BufferedReader, name: str, encoding: str | None) -> Iterator[bytes]:
+def as_utf8(stream: IO[bytes], name: str, encoding: str | None, tally: Tally) -> Iterator[bytes]:
     """The stream's text in pieces. The first piece that isn't ASCII settles the encoding."""
     pieces = pieces_of(stream)
-    if encoding is None and stream.peek(1).lstrip(codecs.BOM_UTF8).startswith((b'{"', b'[{"')):
-        encoding = json.detect_encoding(stream.peek(4)).removesuffix("-sig")
     for number, piece in enumerate(pieces):
-        if encoding is None and piece.isascii():
+        found = encoding or ("ascii" if number and piece.isascii() else _detected(piece))
+        if found is None:
+            raise ConnoteError(f"{name} is not a text file; save it as CSV or xlsx, or name its --encoding")
+        if not encoding and piece.isascii() and found in ("ascii", "cp1252"):
             yield piece
             continue
         try:
-            "".encode(encoding or "utf-8")  # refuses codecs that are not for text, such as zip
-            codec = codecs.lookup(encoding or _encoding_of(piece, name))
-            if codec.name == "utf-8":
+            "".encode(found)  # refuses codecs that are not for text, such as zip
+            codec = codecs.lookup(found).name
+            if codec in ("utf-8", "utf-8-sig"):
                 yield piece if number else piece.removeprefix(codecs.BOM_UTF8)
                 yield from pieces
             else:
-                yield from (text.encode() for text in codecs.iterdecode(chain([piece], pieces), codec.name))
+                tally.used("encoding", codec)
+                yield from (text.encode() for text in codecs.iterdecode(chain([piece], pieces), codec))
         except LookupError:
             raise ConnoteError(f"there is no encoding called {encoding!r}") from None
         except UnicodeError as error:

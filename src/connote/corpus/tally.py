@@ -1,4 +1,4 @@
-"""What was dropped while reading, and the limits on input."""
+"""How input was read and what was dropped, and the limits on input."""
 
 import warnings
 from collections import Counter
@@ -11,7 +11,7 @@ LONGEST_POST = 5 * MB
 LONGEST_LINE = 32 * MB
 LARGEST_DOCUMENT = 512 * MB  # what must be held whole: one JSON value, or a workbook once unzipped
 DEEPEST_JSON = 200
-SHOWN_DAMAGE = 5
+SHOWN_DAMAGE, SHOWN_NAMES = 5, 20
 SKIPPED = "\0skipped"  # a column that marks the records which are counted as dropped, but keep their positions
 
 
@@ -23,6 +23,11 @@ class Tally:
     dropped: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
     damage: list[str] = field(default_factory=list)
+    read_as: dict[str, list[str]] = field(default_factory=dict)  # each role's columns, the scales and the encodings
+
+    def used(self, role: str, *names: str | None) -> None:
+        if found := {name for name in (*self.read_as.get(role, ()), *names) if name}:
+            self.read_as = dict(sorted({**self.read_as, role: sorted(found)[:SHOWN_NAMES]}.items()))
 
     def drop(self, reason: str, count: int) -> None:
         if count:
@@ -38,6 +43,8 @@ class Tally:
         self.dropped += other.dropped
         self.notes += other.notes
         self.damage = (self.damage + other.damage)[:SHOWN_DAMAGE]
+        for role, names in other.read_as.items():
+            self.used(role, *names)
 
     def warn_of_damage(self) -> None:
         if count := self.dropped["damaged"]:

@@ -14,6 +14,7 @@ from connote.labels.labelling import NONE, TRANSFER, Labelled
 from connote.methods.materials import Materials
 from connote.runtime import progress
 from connote.runtime.files import PathLike
+from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array, owners, positions_of
 from connote.store.shard import UNDATED
 
@@ -32,6 +33,7 @@ class Drift:
     paths: pl.DataFrame  # each moved word's orientation in each period
     summary: dict[str, object]
 
+    @fork_safe
     def save(self, path: PathLike) -> Path:
         """Write the words that moved, and the new ones beside them. Returns the second file's path."""
         write_frames([self.new], beside := new_words_path(path))
@@ -167,5 +169,6 @@ def find_drift(materials: Materials, by: str | None, false_discovery_rate: float
     summary = {"by": by, "periods": len(starts), "words_tested": len(ids), "posts": int(volume.sum())}
     summary |= {"undated_or_unlabelled": materials.corpus.size - int(volume.sum())}
     summary |= {"dropped": dict(materials.corpus.tally.dropped), "labels": materials.labelling.described()}
+    summary |= {"read_as": materials.corpus.tally.read_as, "notes": materials.notes}
     timeline_table = pl.DataFrame(timeline | {"mean_score": scores / counted}).fill_nan(None)
     return Drift(moved.drop("row"), new.drop("row"), timeline_table, pl.DataFrame(paths), summary)

@@ -8,6 +8,7 @@ import polars as pl
 from connote.corpus.labels import classes_of
 from connote.labels.labelling import COLUMN, Labelled
 from connote.lexicon.scorer import Scorer
+from connote.methods.label_checks import Verdict
 from connote.methods.materials import FEWEST_TO_MEASURE, Materials
 from connote.methods.validation import post_quality
 from connote.store.corpus import joined
@@ -17,6 +18,8 @@ def measure(materials: Materials, table: pl.DataFrame) -> dict[str, Any]:
     corpus, labelling, share = materials.corpus, materials.labelling, materials.held_out_share
     if not materials.settings.reads_labels:
         return {"unmeasured": f"with --labels {materials.settings.labels}, no label of your own is read"}
+    if materials.label_verdict is Verdict.NOISE:
+        return {"unmeasured": "your labels were not used"}
     if not share:
         reason = f"fewer than {FEWEST_TO_MEASURE} posts" if labelling.posts(COLUMN) else "no post"
         return {"unmeasured": f"{reason} had labels of your own"}

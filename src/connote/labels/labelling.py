@@ -55,7 +55,16 @@ class Labelled:
 
 
 class Labelling:
-    def __init__(self, corpus: Corpus, mode: str, teacher: Teacher | None, threshold: float | None = None) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        mode: str,
+        teacher: Teacher | None,
+        threshold: float | None = None,
+        *,
+        own_labels: bool = True,
+    ) -> None:
+        self.own_labels = own_labels
         self.corpus, self.mode, self.teacher, self.threshold = corpus, mode, teacher, threshold
         self.signs = signs_of(corpus.vocabulary)
         self._shelf = Shelf()
@@ -70,7 +79,7 @@ class Labelling:
     def _label(self, block: Block) -> tuple[Record, Array, Array]:
         labels, origins = np.zeros(len(block), np.float32), np.zeros(len(block), np.uint8)
         sources = {
-            COLUMN: lambda: block.posts["label"],
+            COLUMN: lambda: block.posts["label"] if self.own_labels else np.full(len(block), np.nan),
             EMOTICONS: lambda: emoticon_labels(block, self.signs),
             TRANSFER: lambda: self._transferred(block),
         }

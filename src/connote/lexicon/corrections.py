@@ -1,15 +1,29 @@
 """A user's last word on entries: a label, a score, or removal."""
 
+import os
+import re
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from connote.corpus.labels import as_numbers
 from connote.errors import ConnoteError
-from connote.lexicon.formats import LABEL_CELL, NAMED_LABEL, name_of, refuse, with_numbers, word_table
-from connote.lexicon.matcher import WILDCARD
-from connote.lexicon.rules import PLAIN_WORD
-from connote.lexicon.table import GENERAL, SIGN, completed, label_of, respelled
+from connote.lexicon.matcher import WILDCARD, Matcher
+from connote.lexicon.table import (
+    GENERAL,
+    IS_PHRASE,
+    SIGN,
+    UNMATCHABLE,
+    completed,
+    holds_any,
+    label_of,
+    respelled,
+    score_for_label,
+    with_usable_tags,
+)
+from connote.lexicon.word_tables import LABEL_CELL, NAMED_LABEL, listed_words, name_of, refuse, with_numbers, word_table
 from connote.text.language import Language
 from connote.text.tags import ANY
 
@@ -21,13 +35,14 @@ NO_CORRECTIONS = pl.DataFrame(schema=SCHEMA)
 
 def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     """`word`, `pos`, `label` (null to remove the entry) and `score` (null to have one fitted)."""
-    if source is None:
+    if source is None or (table := word_table(source)).is_empty():
         return NO_CORRECTIONS
-    name, table = name_of(source), word_table(source)
-    if not {"label", "score", "remove"} & set(table.columns) and len(table):
+    table = with_numbers(table, name := name_of(source))
+    if not {"label", "score", "remove"} & set(table.columns):
         raise ConnoteError(f"{name} needs a `label` column (negative, neutral, positive or remove) beside `word`")
-    absent = {"pos", "label", "score", "remove"} - set(table.columns)
-    table = with_numbers(table.with_columns(pl.lit(None, pl.String).alias(column) for column in absent), name)
+    defaults = {"pos": pl.lit(ANY), "score": pl.lit(None, pl.Float64)}
+    defaults |= dict.fromkeys(("label", "remove"), pl.lit(None, pl.String))
+    table = table.with_columns(**{column: cell for column, cell in defaults.items() if column not in table.columns})
     number = as_numbers(LABEL_CELL)  # a score typed where the label goes
     table = table.with_columns(score=pl.coalesce("score", number), label=pl.when(number.is_null()).then("label"))
     ticked = ~pl.col("remove").cast(pl.String).str.strip_chars().str.contains("(?i)^(0|no?|false|ложь|)$")
@@ -38,15 +53,28 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     )
     table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
     refuse(table, SIGN * pl.col("score") < 0, name, "is {label} with the score {score}; change one of the two")
+    table = respelled(table.select(*SCHEMA), language)
+    for reason, unmatchable in UNMATCHABLE.items():
+        refuse(table.filter(unmatchable).with_columns(word="typed"), pl.lit(True), name, f"is {reason}")
     # A later row overrules an earlier one, as when a correction is appended to the file.
-    table = respelled(table.select(*SCHEMA).with_row_index(), language).sort("index").drop("index")
-    return table.unique(["word", "pos"], keep="last").sort("word", "pos")
+    return with_usable_tags(table, language).select(*SCHEMA).unique(["word", "pos"], keep="last").sort("word", "pos")
 
 
-def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language) -> pl.DataFrame:
-    """A correction without a tag takes the place of every entry for its word."""
-    if corrections.is_empty():
-        return table
+def ignored_words(items: Sequence[Any], language: Language) -> list[str]:
+    """Each item is a file of words, or words with commas between them."""
+    typed = [
+        listed_words(item)
+        if os.path.isfile(item) or re.search(r"\.(txt|csv|tsv)$", str(item))
+        else pl.Series("word", str(item).split(","))
+        for item in items
+    ]
+    if not typed:
+        return []
+    return [word for word in respelled(pl.concat(typed).str.strip_chars().to_frame(), language)["word"] if word]
+
+
+def _replacements(table: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
+    """The corrected entries, with the scores, counts and general labels that they inherit."""
     general = [GENERAL] if GENERAL in table.columns else []
     before = table.sort("count", descending=True, maintain_order=True).unique("word", keep="first")
     in_all = pl.col("count").filter(pos=ANY).first().fill_null(pl.col("count").sum())
@@ -54,15 +82,42 @@ def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language
         [table.select("word", "pos", "count"), table.group_by("word").agg(pos=pl.lit(ANY), count=in_all)]
     ).unique(["word", "pos"], keep="first")
     added = corrections.drop_nulls("label").join(before.select("word", *general, was="score"), on="word", **LEFT)
-    agrees = pl.col("was") * SIGN >= PLAIN_WORD
-    fitting = pl.when(agrees).then("was").otherwise(SIGN * PLAIN_WORD)
-    added = added.with_columns(pl.col("score").fill_null(fitting)).drop("was").join(counts, on=["word", "pos"], **LEFT)
-    stems = corrections["word"].filter(corrections["word"].str.contains(WILDCARD)).str.strip_suffix("*")
-    kept = table.filter(~pl.any_horizontal(False, *(pl.col("word").str.starts_with(stem) for stem in stems)))
-    kept = kept.join(corrections, on=["word", "pos"], **WITHOUT).join(corrections.filter(pos=ANY), on="word", **WITHOUT)
-    # Removing one tag of a word that has an entry for any tag takes an entry of its own.
-    masks = corrections.filter(pl.col("label").is_null()).join(
-        kept.filter(pos=ANY), on="word", how="semi", maintain_order="left"
-    )
-    added = pl.concat([added, masks.with_columns(label=pl.lit("neutral"))], how="diagonal")
-    return pl.concat([kept, completed(added, language, "corrected")], how="diagonal")
+    added = added.with_columns(pl.col("score").fill_null(score_for_label(pl.col("was")))).drop("was")
+    return added.join(counts, on=["word", "pos"], **LEFT)
+
+
+def _survivors(table: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
+    """The entries that no correction takes the place of."""
+    words = corrections["word"]
+    stems = words.filter(words.str.contains(WILDCARD)).str.strip_suffix("*")
+    is_covered = pl.any_horizontal(False, *(pl.col("word").str.starts_with(stem) for stem in stems))
+    # A phrase or hashtag that was fitted with a word's old meaning would hide the new one.
+    holds_one = holds_any(words.filter(~words.str.contains(r"^[#$]\w")).to_list())
+    is_stale = holds_one & ~pl.col("word").is_in(words.implode()) & (pl.col("source") != "corrected")
+    kept = table.filter(~is_covered & ~is_stale)
+    return kept.join(corrections, on=["word", "pos"], **WITHOUT).join(corrections.filter(pos=ANY), on="word", **WITHOUT)
+
+
+def _masks(table: pl.DataFrame, removed: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Neutral entries for the removed words that would fall back on a wildcard, or on their entry for any tag."""
+    removed = removed.filter(~IS_PHRASE & ~pl.col("word").str.contains(WILDCARD))
+    general = table.filter(pos=ANY)
+    matches = Matcher(general["word"], general["pos"], language).match_tokens(language.tokenize(removed["word"]))
+    return removed.filter(np.diff(matches.offsets) > 0).with_columns(label=pl.lit("neutral"))
+
+
+def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """A correction takes the place of the phrases that hold its word and, if it has no tag, of the word's entries."""
+    if corrections.is_empty():
+        return table
+    added = completed(_replacements(table, corrections), language, "corrected")
+    table = pl.concat([_survivors(table, corrections), added], how="diagonal")
+    if len(removed := corrections.filter(pl.col("label").is_null())):
+        table = pl.concat([table, completed(_masks(table, removed, language), language, "corrected")], how="diagonal")
+    return table
+
+
+def without_words(table: pl.DataFrame, words: list[str], language: Language) -> pl.DataFrame:
+    """No entry is left that would give one of these words a score."""
+    removals = pl.DataFrame([(word, ANY, None, None) for word in dict.fromkeys(words)], SCHEMA, orient="row")
+    return corrected(table.filter(~holds_any(words)), removals, language)

@@ -1,6 +1,7 @@
 """A lexicon in other tools' formats, each on its own scale."""
 
 import string
+import warnings
 from collections import Counter
 from collections.abc import Callable
 
@@ -10,27 +11,24 @@ from connote.errors import ConnoteError
 from connote.lexicon.matcher import WILDCARD
 from connote.lexicon.rules import PLAIN_WORD
 from connote.lexicon.table import IS_PHRASE, SIGN
+from connote.lexicon.wordnet_export import installed_wordnet, sense_lines
 from connote.runtime.files import PathLike, atomic
-from connote.text.languages import ENGLISH
 from connote.text.tags import ANY, NAMES
 
 WORD, SCORE = pl.col("word"), pl.col("score")
 WORDNET_TAGS = {NAMES[tag]: tag.lower() for tag in "ANRV"}
-# VADER negates or boosts only after a word that has no entry. Those subtracted here are not in its lists.
-VADER_RULE_WORDS = {*ENGLISH.negators.split(), *ENGLISH.intensifiers.split(), *ENGLISH.softeners.split()}
-VADER_RULE_WORDS -= {
-    "no",
-    "nobody",
-    "soo",
-    "truly",
-    "seriously",
-    "insanely",
-    "terribly",
-    "such",
-    "too",
-    "fairly",
-    "mildly",
-}
+# The words that VADER's rules use, in its own package or in NLTK. An entry for one would switch its rule off.
+VADER_RULE_WORDS = (
+    "aint arent cannot cant couldnt darent despite didnt doesnt dont hadnt hasnt havent isnt mightnt mustnt neednt "
+    "neither never none nope nor not nothing nowhere oughtnt rarely seldom shant shouldnt uh-uh uhuh wasnt werent "
+    "without wont wouldnt but least absolutely almost amazingly awfully barely completely considerable considerably "
+    "decidedly deeply effing enormous enormously entirely especially exceptional exceptionally extreme extremely "
+    "fabulously flippin flipping frackin fracking frickin fricking friggin frigging fuckin fucking fuggin fugging "
+    "fully greatly hardly hella highly hugely incredible incredibly intensely kind-of kinda kindof less little major "
+    "majorly marginal marginally more most occasional occasionally particularly partly purely quite really remarkably "
+    "scarce scarcely slight slightly so somewhat sort-of sorta sortof substantially thoroughly total totally "
+    "tremendous tremendously uber unbelievably unusually utter utterly very"
+)
 
 
 class _Export:
@@ -62,7 +60,7 @@ def _vader(export: _Export) -> list[str]:
     export.without("punctuation", WORD.str.contains(r"^[.,!?]+$"))
     bare = WORD.str.strip_chars(string.punctuation)
     export.without("hashtags and the like", (bare != WORD) & (bare.str.len_chars() > 2))
-    export.without("negators and intensifiers", WORD.is_in(VADER_RULE_WORDS))
+    export.without("negators and intensifiers", WORD.is_in(VADER_RULE_WORDS.split()) | WORD.str.contains("n't"))
     valence = (SCORE * (1.8 / PLAIN_WORD)).clip(-4, 4).round(2)
     export.without("no score", valence == 0)
     return export.lines(WORD, valence, pl.lit("0.0"), pl.lit("[]"))
@@ -84,20 +82,28 @@ def _liwc(export: _Export) -> list[str]:
     export.without(
         "signs that the format reserves", WORD.str.contains(r"[*?\[\]()<>%/\\]") & ~WORD.str.contains(WILDCARD)
     )
+    export.without("phrases with a number, which would be read as a category", WORD.str.contains(r" \d"))
     return ["%", "1\tpositive", "2\tnegative", "%", *export.lines(WORD, pl.when(SIGN > 0).then(1).otherwise(2))]
 
 
 def _sentiwordnet(export: _Export) -> list[str]:
-    """The two probabilities. A word for any tag stands under each of WordNet's four; the ids are not WordNet's."""
+    """The two probabilities. A word for any tag stands under each of WordNet's four."""
     export.without("parts of speech that WordNet lacks", ~pl.col("pos").is_in([ANY, *WORDNET_TAGS]))
     export.without("hashtags", WORD.str.contains("#"))
     export.without("wildcards", WORD.str.contains(WILDCARD))
+    export.table = export.table.with_row_index("entry")
     tags = pl.col("pos").replace_strict({ANY: "a n r v", **WORDNET_TAGS}).str.split(" ")
-    table = export.table.sort("word", pl.col("pos") == ANY).with_columns(tag=tags).explode("tag")
-    export.table = table.unique(["word", "tag"], keep="first", maintain_order=True).with_row_index("id", 1)
-    cells = pl.col("id").cast(pl.String).str.zfill(8), pl.col("positive"), pl.col("negative")
-    lines = export.lines(pl.col("tag"), *cells, WORD.str.replace_all(" ", "_") + "#1", pl.col("label"))
-    return ["# POS\tID\tPosScore\tNegScore\tSynsetTerms\tGloss", *lines]
+    entries = export.table.sort("word", pl.col("pos") == ANY).with_columns(tag=tags).explode("tag")
+    entries = entries.unique(["word", "tag"], keep="first", maintain_order=True)
+    is_english = (export.table["language"] == "en").all()
+    if (wordnet := installed_wordnet() if is_english else None) is None:
+        remedy = "; install nltk and its wordnet, and export again" * is_english
+        warnings.warn(f"the ids are not WordNet's, so NLTK's reader will find no word{remedy}", stacklevel=2)
+    lines, written = sense_lines(entries.with_columns(term=WORD.str.replace_all(" ", "_")), wordnet)
+    export.without(
+        "words that WordNet lacks" if wordnet else "covered by tagged entries", ~pl.col("entry").is_in(written)
+    )
+    return lines
 
 
 WRITERS: dict[str, Callable[[_Export], list[str]]] = {
@@ -113,6 +119,7 @@ def export_table(table: pl.DataFrame, path: PathLike, format: str) -> dict[str, 
         raise ConnoteError(f"format is {format!r}; choose from {', '.join(WRITERS)}")
     export = _Export(table)
     lines = WRITERS[format](export)
+    ending = "\n" if lines and format != "vader" else ""  # NLTK's VADER fails on an empty last line
     with atomic(path) as temporary:
-        temporary.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
+        temporary.write_text("\n".join(lines) + ending, encoding="utf-8", newline="\n")
     return dict(+export.left_out)

@@ -66,14 +66,17 @@ def _place(slots: Array, keys: Array, places: Array) -> None:
 
 
 @kernel
-def _look_up(table: Table, text: Text, found: Array, tagged: Array) -> int:
+def _look_up(table: Table, text: Text, found: Array, roles: Array) -> int:
+    """Each token's entry and roles. Returns how many tokens' entries depend on their tags."""
     count = 0
     for at in range(len(found)):
         slot = slot_of(table.slots, text.keys[at])
-        if text.fallbacks[at] != text.keys[at] and table.entries[slot] < 0 and table.roles[slot] < NEGATOR:
+        role = table.roles[slot]
+        if text.fallbacks[at] != text.keys[at] and table.entries[slot] < 0 and role < NEGATOR:
             slot = slot_of(table.slots, text.fallbacks[at])
-        found[at], tagged[at] = slot, table.roles[slot] & BY_TAG != 0
-        count += tagged[at]
+            role |= table.roles[slot]  # the token's own key may still start a phrase
+        found[at], roles[at] = table.entries[slot], role
+        count += role & BY_TAG != 0
     return count
 
 
@@ -83,7 +86,10 @@ def _longest(table: Table, text: Text, start: int, end: int) -> tuple[int, int]:
     entry, length, key = -1, 1, text.keys[start]
     for at in range(start + 1, end):
         key = mix(key * 31, text.keys[at])
-        if not table.sieve[key >> 11 & (SIEVE - 1)] >> (key >> 8 & 7) & 1 or text.flags[at] & tok.SENTENCE:
+        if not table.sieve[key >> 11 & (SIEVE - 1)] >> (key >> 8 & 7) & 1:
+            break
+        # A phrase crosses no line, but may hold a full stop of its own.
+        if text.flags[at] & tok.SENTENCE and text.flags[at - 1] >> tok.KIND_SHIFT != tok.PUNCTUATION:
             break
         slot = slot_of(table.slots, key)
         if table.entries[slot] >= 0:
@@ -104,14 +110,14 @@ def _seen_before(seen: Array, post: int, entry: int) -> bool:
 
 
 @kernel
-def _match(table: Table, text: Text, found: Array, tags: Array, seen: Array, out: Matches) -> int:
+def _match(table: Table, text: Text, found: Array, roles: Array, tags: Array, seen: Array, out: Matches) -> int:
     count = out.offsets[0] = 0
     for post in range(len(text.offsets) - 1):
         at, end = text.offsets[post], text.offsets[post + 1]
         negated_until = degree = contrast = 0
         uncontrasted = count
         while at < end:
-            flags, role, entry, length = text.flags[at], table.roles[found[at]], table.entries[found[at]], 1
+            flags, role, entry, length = text.flags[at], roles[at], found[at], 1
             goes_on = (flags & tok.CLAUSE == 0) & (WORDLIKE >> (flags >> tok.KIND_SHIFT) & 1)
             negated_until, degree = negated_until * goes_on, degree * goes_on
             if flags & tok.SENTENCE:
@@ -147,9 +153,8 @@ class Matcher:
         self._stems = set(words.filter(wild).str.strip_suffix("*"))
         roles = {NEGATOR: language.negators, CONTRAST: language.contrasts}
         roles |= {INTENSIFIER: language.intensifiers, SOFTENER: language.softeners}
-        # No wildcard covers these words, or "hard*" would keep "hardly" from negating.
-        self._whole = set(" ".join([*words.filter(~wild), *roles.values()]).split()) if self._stems else set()
-        self.rewrites = bool(self._stems) or language.has_lemmas
+        self._stem_sizes = sorted(set(map(len, self._stems)), reverse=True)
+        self.rewrites = bool(self._stems or language.elisions) or language.has_lemmas
         parts = words.str.split(" ")
         offsets = np.concatenate([[0], parts.list.len().cum_sum().to_numpy()]).astype(np.int64)
         keys = keys_of(parts.explode()) if len(words) else np.empty(0, np.int64)
@@ -187,30 +192,34 @@ class Matcher:
         _place(self._slots, keys, places)
         return places
 
-    def _with_wildcards(self, words: pl.Series) -> pl.Series:
-        def covered(word: str) -> str:
-            stems = (word[:size] for size in range(min(len(word), 40), 0, -1))
-            return word if word in self._whole else next((f"{s}*" for s in stems if s in self._stems), word)
+    def _wildcard_over(self, *spellings: str) -> str | None:
+        """The longest that covers one of a word's spellings."""
+        stems = (spelling.lstrip("#")[:size] for size in self._stem_sizes for spelling in spellings)
+        return next((f"{stem}*" for stem in stems if stem in self._stems), None)
 
-        return pl.Series([covered(word) for word in self.language.lemmas(words)], dtype=pl.String)
+    def _fallbacks(self, tokens: Tokens) -> Array:
+        """What a token without an entry may match: a wildcard, or its word without an elided article."""
+        types = types_of(tokens)
+        stand_ins = bare = self.language.without_elision(types.words)
+        if self._stems:
+            covering = map(self._wildcard_over, types.words, bare, self.language.lemmas(types.words))
+            stand_ins = pl.Series(covering, dtype=pl.String).fill_null(bare)
+        keys = keys_of(stand_ins)[types.ids]
+        return np.where(keys != tokens.keys, keys, tokens.fallbacks)
 
     def match(self, text: Text, tags_of: Callable[[Array], Array]) -> Matches:
         """`tags_of` is given the tokens whose entry depends on their tag, if there are any."""
         size = len(text.keys)
-        found, tagged = np.empty(size, np.int32), np.empty(size, np.bool_)
-        tags = tags_of(tagged) if _look_up(self.table, text, found, tagged) else text.flags
+        found, roles = np.empty(size, np.int32), np.empty(size, np.uint8)
+        tags = tags_of(roles & BY_TAG != 0) if _look_up(self.table, text, found, roles) else text.flags
         longest = size if len(text.offsets) == 2 else int(np.diff(text.offsets).max(initial=0))
         entries, starts = np.empty(size, np.int32), np.empty(size, np.int32)
         lengths, bits = np.empty(size, np.uint8), np.empty(size, np.uint8)
         out = Matches(np.empty(len(text.offsets), np.int64), entries, starts, lengths, bits)
-        n = _match(self.table, text, found, tags, np.zeros(max(1024, 2 << longest.bit_length()), np.int64), out)
+        n = _match(self.table, text, found, roles, tags, np.zeros(max(1024, 2 << longest.bit_length()), np.int64), out)
         return Matches(out.offsets, entries[:n], starts[:n], lengths[:n], bits[:n])
 
     def match_tokens(self, tokens: Tokens) -> Matches:
-        if self._stems:
-            types = types_of(tokens, self._with_wildcards)
-            keys = types.keys[types.ids]
-        else:
-            keys = self.language.lemma_keys(tokens)
-        text = Text(tokens.offsets, keys, tokens.fallbacks, tokens.flags)
+        fallbacks = self._fallbacks(tokens) if self._stems or self.language.elisions else tokens.fallbacks
+        text = Text(tokens.offsets, self.language.lemma_keys(tokens), fallbacks, tokens.flags)
         return self.match(text, lambda wanted: self.language.tags(tokens, wanted))

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.labels import CLASSES
-from connote.corpus.markup import utf8
+from connote.corpus.markup import composed, utf8
 from connote.lexicon import rules
 from connote.lexicon.matcher import Matcher, Matches
 from connote.runtime.kernels import Array, kernel
@@ -91,7 +91,7 @@ class Scorer:
         return matches, each, totals
 
     def score(self, texts: pl.Series) -> pl.DataFrame:
-        data, starts = utf8(texts)
+        data, starts = utf8(composed(texts))
         cuts = [*np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, self.step))).tolist(), len(texts)]
         parts = (
             tok.tokenize_bytes(data, starts[low : high + 1], self.language.brackets) for low, high in pairwise(cuts)

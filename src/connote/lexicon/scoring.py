@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
+from connote.corpus.columns import Request
 from connote.corpus.mapping import map_batches
-from connote.corpus.reader import KEPT, Batch, Request, peek
+from connote.corpus.reader import KEPT, Batch, peek
 from connote.corpus.sources import Source
 from connote.corpus.tally import Tally
 from connote.errors import LanguageWarning
@@ -43,7 +44,11 @@ def score_frames(
             message = (
                 f"{batch.source}: the posts seem to be in {foreign}, and this lexicon is for {scorer.language.name}"
             )
-            warnings.warn(f"{message}: its scores mean little", LanguageWarning, stacklevel=3)
+            warnings.warn(
+                f"{message}: its scores mean little (for a bare word list, pass --language)",
+                LanguageWarning,
+                stacklevel=3,
+            )
         posts = batch.posts
         progress.step(f"scoring: {tally.read:,} posts")
         if schema is None:

@@ -8,7 +8,8 @@ import polars as pl
 from connote.errors import ConnoteError
 from connote.lexicon.formats import read_entries
 from connote.lexicon.rules import PLAIN_WORD
-from connote.lexicon.table import SIGN, respelled
+from connote.lexicon.table import IS_EXACT, SIGN, matchable, respelled
+from connote.lexicon.word_tables import name_of
 from connote.text.language import Language
 
 
@@ -34,12 +35,14 @@ def fuse(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, int]:
     return words.filter(~pl.col("clash")).drop("clash"), int(words["clash"].sum())
 
 
-def _normal(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+def _normal(source: Any, language: Language) -> pl.DataFrame:
     """One row for each normal spelling, so that `Sick` in one file clashes with `sick` in another."""
+    table = read_entries(source)
     if "count" in table.columns:  # of a lexicon's entries by tag, the commonest speaks for the word
         table = table.sort("count", maintain_order=True)
     table = table.with_columns(pl.col("word").str.replace(r"(\p{L})\*$", "$1"))
-    table = respelled(table.unique("word", keep="last", maintain_order=True).with_columns(typed="word"), language)
+    table = matchable(respelled(table.unique("word", keep="last", maintain_order=True), language), name_of(source))
+    table = table.sort(IS_EXACT, descending=True, maintain_order=True)
     agreed = (pl.col("label").n_unique().over("word") == 1) | (pl.col("word") == pl.col("typed"))
     return table.filter(agreed).unique("word", keep="first", maintain_order=True)
 
@@ -53,4 +56,4 @@ def load_seeds(sources: Sequence[Any], language: Language) -> tuple[pl.DataFrame
                 "negative words with --seeds, or correct the language with --language"
             )
         return fuse([read_entries(path)])
-    return fuse([_normal(read_entries(source), language) for source in sources])
+    return fuse([_normal(source, language) for source in sources])

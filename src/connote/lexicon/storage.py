@@ -2,15 +2,19 @@
 
 import json
 import os
+import re
+import warnings
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from connote.corpus.writing import write_frames
-from connote.errors import ConnoteError
-from connote.lexicon.formats import is_ours, name_of, read_entries
-from connote.lexicon.table import SCHEMA, completed, respelled
+from connote.errors import ConnoteError, EntryWarning
+from connote.lexicon.formats import is_ours, read_entries
+from connote.lexicon.published import with_inflections
+from connote.lexicon.table import IS_EXACT, SCHEMA, completed, matchable, respelled, some_of, with_usable_tags
+from connote.lexicon.word_tables import name_of
 from connote.runtime.files import PathLike, atomic
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, LANGUAGES, language_of, recognise
@@ -44,31 +48,52 @@ def _read_card(path: Path) -> dict[str, Any]:
     return card
 
 
-def _language(table: pl.DataFrame, name: str) -> Language:
+def _language(table: pl.DataFrame, card: dict[str, Any], name: str) -> Language:
     codes = table["language"].drop_nulls().unique().sort().to_list() if "language" in table.columns else []
     languages = {language_of(code) for code in codes if code.strip()}
     if len(languages) > 1:
         raise ConnoteError(f"{name} mixes the languages {', '.join(codes)}; a lexicon has one")
     if languages:
         return languages.pop()
+    if "language" in card:
+        return language_of(card["language"]["code"])
     # A word list has too few common words to tell languages of one script apart.
     script = recognise(table["word"]).script
     return next((language for language in LANGUAGES.values() if language.script == script), ENGLISH)
 
 
+def _one_row_an_entry(table: pl.DataFrame, name: str) -> pl.DataFrame:
+    """The last row counts, as when one is typed in at the end. A word's own row beats a respelled one."""
+    ordered = table.with_row_index("place").sort(IS_EXACT, maintain_order=True)
+    differ = pl.col("score").n_unique().over(pl.col("typed").str.to_lowercase(), "pos") > 1
+    if len(words := ordered.filter(differ)["word"].unique(maintain_order=True)):
+        message = f"{name} gives several scores to {some_of(words)}; the last row of each counts"
+        warnings.warn(message, EntryWarning, stacklevel=2)
+    return ordered.unique(["word", "pos"], keep="last").sort("place").drop("place", "typed")
+
+
+def _bundled(code: str, language: str | None) -> tuple[pl.DataFrame, dict[str, Any]]:
+    spoken = language_of(code)
+    if not (path := spoken.bundled("lexicon.parquet")):
+        raise ConnoteError(f"no lexicon is bundled for {spoken.name}; pass --lexicon, or make one with `connote build`")
+    if language and language_of(language) is not spoken:
+        raise ConnoteError(f"the lexicon {code} is for {spoken.name}, and --language says {language}; drop one of them")
+    return pl.read_parquet(path, glob=False), _read_card(card_path(path))
+
+
 def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[str, Any]]:
-    if isinstance(source, str) and source in LANGUAGES and not os.path.isfile(source):
-        if not (path := LANGUAGES[source].bundled("lexicon.parquet")):
-            raise ConnoteError(f"no {LANGUAGES[source].name} lexicon is bundled; build one with `connote build`")
-        return pl.read_parquet(path), _read_card(card_path(path))
+    if isinstance(source, str) and re.fullmatch("[a-z]{2}|und", source) and not os.path.exists(source):
+        return _bundled(source, language)
     table, name = read_entries(source), name_of(source)
-    spoken = language_of(language) if language else _language(table, name)
-    has_card = is_ours(table) and os.path.isfile(name) and card_path(name).is_file()
-    if is_ours(table):
-        # Its words are lemmas already, but one that was typed in may have capitals. The last of two rows wins.
-        table = table.with_row_index().with_columns(language=pl.lit(spoken.code))
-        table = respelled(table, spoken, lemmas=False).sort("index").drop("index")
-    else:
-        table = respelled(table.select(column for column in SCHEMA if column in table.columns), spoken).reverse()
-    table = completed(table, spoken).unique(["word", "pos"], keep="last", maintain_order=True)
-    return table, _read_card(card_path(name)) if has_card else {}
+    has_card = "score" in table.columns and os.path.isfile(name) and card_path(name).is_file()
+    card = _read_card(card_path(name)) if has_card else {}
+    spoken = language_of(language) if language else _language(table, card, name)
+    if "clash" in table.columns:
+        table = table.filter(~pl.col("clash"))  # a word of both signs has none
+    if "stemmed" in table.columns:
+        table = with_inflections(table)
+    if not is_ours(table):
+        table, card = table.select(column for column in SCHEMA if column in table.columns), {}
+    table = completed(matchable(respelled(table, spoken), name), spoken)
+    table = with_usable_tags(table, spoken).with_columns(language=pl.lit(spoken.code))
+    return _one_row_an_entry(table, name), card

@@ -1,9 +1,12 @@
 """The columns of a lexicon, and how a table with only some of them is made whole."""
 
+import warnings
+
 import numpy as np
 import polars as pl
 
 from connote.corpus.labels import CLASSES
+from connote.errors import EntryWarning
 from connote.lexicon.matcher import WILDCARD
 from connote.lexicon.rules import DECIMALS, LONGEST_PHRASE, PLAIN_WORD
 from connote.runtime.kernels import Array
@@ -27,6 +30,14 @@ GENERAL = "general_label"
 SIGN = pl.col("label").replace_strict(CLASSES, (-1, 0, 1), return_dtype=pl.Int8)
 IS_PHRASE = pl.col("word").str.contains(" ", literal=True)
 IS_SPECIAL = IS_PHRASE | (pl.col("pos") != ANY)
+# Why no text could match an entry, once it is respelled.
+UNMATCHABLE = {
+    f"over the limit of {LONGEST_PHRASE} words and signs": pl.col("word").str.count_matches(" ") >= LONGEST_PHRASE,
+    "a mention or a link, which never gets a score": pl.col("word").str.contains(r"(^| )(USER|URL)( |$)"),
+    "no more than markup or invisible signs": pl.col("word") == "",
+}
+IS_EXACT = pl.col("word") == pl.col("typed").str.to_lowercase()  # of two spellings of one entry, this one counts
+SHOWN_WORDS = 3
 
 
 def label_of(score: pl.Expr) -> pl.Expr:
@@ -61,18 +72,52 @@ def rounded(table: pl.DataFrame) -> pl.DataFrame:
     return table.sort(-pl.col("score").abs(), -pl.col("count"), "word", "pos")
 
 
-def respelled(table: pl.DataFrame, language: Language, *, lemmas: bool = True) -> pl.DataFrame:
-    """Put the words in their normal spelling. Those that were already so come first."""
+def score_for_label(score: pl.Expr) -> pl.Expr:
+    """What a label alone gives an entry: a plain word's score, unless it has a stronger one that agrees."""
+    return pl.when(score * SIGN >= PLAIN_WORD).then(score).otherwise(SIGN * PLAIN_WORD)
+
+
+def some_of(words: pl.Series) -> str:
+    """For a message.
+
+    >>> some_of(pl.Series(["a", "b", "c", "d", "e"]))
+    "'a', 'b', 'c' and 2 more"
+    """
+    shown = ", ".join(repr(word[:60]) for word in words.head(SHOWN_WORDS))
+    return shown + f" and {len(words) - SHOWN_WORDS:,} more" * (len(words) > SHOWN_WORDS)
+
+
+def respelled(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Put the words in their normal spelling, and keep what was written in `typed`."""
     typed = table["word"]
-    wild = typed.str.contains(WILDCARD)
-    words = normalised(typed.str.strip_suffix("*").zip_with(wild, typed), language, lemmas=lemmas)
-    table = table.with_columns(word=(words + "*").zip_with(wild, words), exact=words == typed.str.to_lowercase())
-    usable = (pl.col("word") != "") & (pl.col("word").str.count_matches(" ") < LONGEST_PHRASE)
-    return table.filter(usable).sort("exact", descending=True, maintain_order=True).drop("exact")
+    starred = typed.str.contains(r"\p{L}\p{M}*\*$")
+    words = normalised(bare := typed.str.strip_suffix("*").zip_with(starred, typed), language)
+    if starred.any():  # the start of a word has no lemma, and a phrase no wildcard
+        stems = normalised(bare, language, lemmas=False) + "*"
+        words = stems.zip_with(starred & stems.str.contains(WILDCARD), words)
+    return table.with_columns(word=words, typed=typed)
+
+
+def with_usable_tags(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """An entry for a tag would never match in a language that has no tagger."""
+    return table if language.has_tags else table.with_columns(pos=pl.lit(ANY))
+
+
+def matchable(table: pl.DataFrame, name: str) -> pl.DataFrame:
+    """A respelled table without the entries that no text could match."""
+    for reason, unmatchable in UNMATCHABLE.items():
+        if len(words := table.filter(unmatchable)["typed"]):
+            warnings.warn(f"{name}: left out {some_of(words)}: {reason}", EntryWarning, stacklevel=2)
+            table = table.filter(~unmatchable)
+    return table
 
 
 def holds_any(words: list[str]) -> pl.Expr:
-    """Whether an entry is one of the words, or their hashtag or possessive, or a phrase with one in it."""
+    """Whether an entry is one of the words, or their hashtag or possessive, or a phrase with one in it.
+
+    A wildcard stands for every word that starts so.
+    """
     padded = " " + pl.col("word").str.replace_all(r"(^| )[#$]|'s\b", " ") + " "
-    bare = [word.lstrip("#$") or word for word in words]
-    return padded.str.contains_any([f" {word} " for word in bare] or ["\n"])
+    bare = (word.lstrip("#$") or word for word in words)
+    patterns = [f" {word[:-1]}" if word[0].isalpha() and word.endswith("*") else f" {word} " for word in bare]
+    return padded.str.contains_any(patterns or ["\n"])

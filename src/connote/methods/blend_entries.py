@@ -4,7 +4,7 @@ import polars as pl
 
 from connote.lexicon.corrections import corrected
 from connote.lexicon.rules import NEGATED, multipliers
-from connote.lexicon.table import GENERAL, IS_PHRASE, IS_SPECIAL, SCHEMA, SIGN, completed, holds_any, with_probabilities
+from connote.lexicon.table import GENERAL, IS_SPECIAL, SCHEMA, SIGN, completed, holds_any, with_probabilities
 from connote.methods.materials import Materials
 from connote.methods.word_evidence import WordEvidence
 from connote.runtime.kernels import Array
@@ -22,9 +22,7 @@ def known_entries(materials: Materials) -> pl.DataFrame:
         bundled = materials.bundled.select(*SCHEMA).filter(~holds_any(materials.ignored))
         bundled = bundled.with_columns(pl.col("source").replace("learned", "bundled"))
         known = pl.concat([bundled, known]).unique(["word", "pos"], keep="first", maintain_order=True)
-    # A corrected word must not hide inside a phrase that was fitted before the correction.
-    stale = IS_PHRASE & holds_any(fixes["word"].to_list()) & (pl.col("source") == "bundled")
-    return corrected(known.filter(~stale).with_columns(pl.col("label").alias(GENERAL)), fixes, language)
+    return corrected(known.with_columns(pl.col("label").alias(GENERAL)), fixes, language)
 
 
 def _spelled_out(known: pl.DataFrame, materials: Materials) -> pl.Expr:

@@ -1,8 +1,5 @@
 """What a method is given, and what it gives back."""
 
-import os
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,45 +7,35 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from connote.corpus.columns import Request
 from connote.corpus.labels import CLASSES
-from connote.corpus.reader import Request
 from connote.corpus.sources import sources_in
 from connote.errors import ConnoteError
 from connote.evidence.series import Series
 from connote.labels.labelling import COLUMN, EMOTICONS, TRANSFER, Labelling
 from connote.labels.transfer import Teacher, lexicon_teacher, unigram_teacher
-from connote.lexicon.corrections import read_corrections
-from connote.lexicon.formats import listed_words
+from connote.lexicon.corrections import ignored_words, read_corrections
 from connote.lexicon.matcher import Matcher
 from connote.lexicon.rules import PLAIN_WORD, REPEATED
+from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import load_seeds
 from connote.lexicon.storage import read_lexicon
 from connote.lexicon.table import IS_SPECIAL, SIGN, completed, holds_any, label_of
+from connote.methods import label_checks
+from connote.methods.label_checks import Verdict
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.settings import Reading, Settings
-from connote.store.arrange import arrange
+from connote.store.arrange import DUPLICATE, arrange
 from connote.store.corpus import Block, Corpus
-from connote.store.ingest import ingest
+from connote.store.ingest import Intake, ingest
 from connote.text import tokenizer as tok
-from connote.text.language import Language
 from connote.text.tags import ANY
-from connote.text.words import normalised
 
 TEACHING_TOKENS = 20_000_000
 FEWEST_SEED_WORDS = 3
+FEW_POSTS = 10
 FEWEST_TO_MEASURE, MOST_HELD_OUT = 100, 8000
-
-
-def ignored_words(items: Sequence[Any], language: Language) -> list[str]:
-    """Each item is a file of words, or words with commas between them."""
-    typed = [
-        listed_words(item)
-        if os.path.isfile(item) or re.search(r"\.(txt|csv|tsv)$", str(item))
-        else pl.Series(str(item).split(","))
-        for item in items
-    ]
-    return [word for word in normalised(pl.concat(typed), language) if word] if typed else []
 
 
 @dataclass
@@ -74,10 +61,45 @@ class Materials:
         self.language = self.corpus.language
         self.corrections = read_corrections(self.settings.corrections, self.language)
 
+    @classmethod
+    def of(cls, intake: Intake, settings: Settings, reading: Reading) -> "Materials":
+        materials = cls(arrange(intake, keep_duplicates=settings.keep_duplicates), settings, reading)
+        materials.check_labels(intake, materials.corpus)
+        return materials
+
+    def check_labels(self, intake: Intake, corpus: Corpus) -> None:
+        if corpus.has_labels and self.starting_scorer:
+            label_checks.refuse_opposed(intake, corpus, self.starting_scorer)
+
+    @cached_property
+    def _given_seeds(self) -> tuple[pl.DataFrame, int]:
+        return load_seeds(self.settings.seeds, self.language)
+
+    @cached_property
+    def starting_scorer(self) -> Scorer | None:
+        """By what is known before any post is read, if anything is."""
+        if self.bundled is not None:
+            return Scorer(self.bundled, self.language)
+        return Scorer(completed(self._given_seeds[0], self.language), self.language) if self.settings.seeds else None
+
+    def _too_little(self) -> str | None:
+        """Why no word can be learned from this corpus, if the posts themselves are the cause."""
+        corpus = self.corpus
+        if not corpus.counts[corpus.vocabulary.kinds == tok.WORD].any():
+            return "the posts hold only emoji, emoticons or hashtags, and no words to learn; add posts with words"
+        if (copies := corpus.tally.dropped[DUPLICATE]) > corpus.size and corpus.size < FEW_POSTS:
+            return (
+                f"{copies:,} of the posts are duplicates or retweets, which leaves only {corpus.size} to learn from; "
+                "add different posts"
+            )
+        if corpus.size < FEW_POSTS:
+            return f"{corpus.size} post{' is' if corpus.size == 1 else 's are'} too few to learn from; add posts"
+        return None
+
     @cached_property
     def fused(self) -> tuple[pl.DataFrame, int]:
         """The seed as it was given, and its number of clashes."""
-        seeds, clashes = load_seeds(self.settings.seeds, self.language)
+        seeds, clashes = self._given_seeds
         polar = seeds.filter(SIGN != 0)
         if polar["label"].n_unique() < 2:
             raise ConnoteError("the seed needs both positive and negative words; add the others with --seeds")
@@ -87,9 +109,11 @@ class Materials:
         parts = parts.with_columns(seen=self.corpus.counts_of(parts["part"]) > 0)
         found = parts.group_by("word").agg(pl.col("seen").all())["seen"].sum()
         if found < max(1, min(FEWEST_SEED_WORDS, len(polar) // 4)):
+            columns = " and ".join(map(repr, self.corpus.tally.read_as.get("text", ["text"])))
             raise ConnoteError(
-                f"{found or 'none'} of the seed's positive and negative words occur in the posts, which were read as "
-                f"{self.language.name}; check --language and --text-column, or pass --seeds for these posts"
+                self._too_little()
+                or f"{found or 'none'} of the seed's positive and negative words occur in {columns}, read as "
+                f"{self.language.name}; pass --seeds for these posts, or correct the column or language if it is wrong"
             )
         return seeds, clashes
 
@@ -122,7 +146,10 @@ class Materials:
     def other_corpus(self, posts: Any, *, labels: bool = False) -> Corpus:
         """A helper collection. The column options are the main posts', and don't apply to it."""
         request = Request(Reading(label_values=self.reading.label_values), labels=labels)
-        return arrange(ingest(sources_in(posts), request, self.language.code, with_tags=False))
+        intake = ingest(sources_in(posts), request, self.language.code, with_tags=False)
+        intake.tally.warn_of_damage()
+        self.check_labels(intake, corpus := arrange(intake))
+        return corpus
 
     def _teacher(self) -> Teacher | None:
         settings = self.settings
@@ -145,7 +172,21 @@ class Materials:
         if mode == "auto" and self.settings.method == "two-step":  # which has a rule of its own for other posts
             mode = "column"
         teacher = self._teacher() if mode in ("auto", "transfer") else None
-        return Labelling(self.corpus, mode, teacher, self.settings.threshold)
+        is_noise = self.label_verdict is Verdict.NOISE
+        if is_noise and self.settings.labels == "column":
+            raise ConnoteError(f"{Verdict.NOISE.value}; check their rows and column, or do without by --labels auto")
+        return Labelling(self.corpus, mode, teacher, self.settings.threshold, own_labels=not is_noise)
+
+    @cached_property
+    def label_verdict(self) -> Verdict:
+        return label_checks.judged(self.corpus, self.starting_scorer) if self.corpus.has_labels else Verdict.USABLE
+
+    @property
+    def notes(self) -> list[str]:
+        """What a summary must say of the labels."""
+        if self.label_verdict is Verdict.NOISE:
+            return [f"{Verdict.NOISE.value}; they were not used, so check their rows and column"]
+        return [Verdict.OPPOSED.value] * (self.label_verdict is Verdict.OPPOSED)
 
     @cached_property
     def learnable(self) -> Array:
@@ -189,7 +230,8 @@ class Materials:
         least = self.settings.min_count or max(self.min_count(), fewest_posts)
         ids = np.flatnonzero(self.learnable & (self.corpus.counts >= least))
         if not len(ids):
-            raise ConnoteError(f"no word occurs in {least} posts or more; add posts, or lower --min-count")
+            rare = f"no word occurs in {least} different posts or more; add posts, or lower --min-count"
+            raise ConnoteError(self._too_little() or rare)
         return ids[np.argsort(-self.corpus.counts[ids], kind="stable")][: self.settings.vocabulary_size or most]
 
     def seed_classes(self, words: pl.Series) -> Array:

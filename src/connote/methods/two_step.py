@@ -9,10 +9,11 @@ from connote.evidence import contrast, cooccurrence
 from connote.evidence.contrast import Frequencies
 from connote.labels.labelling import COLUMN, Labelled
 from connote.labels.votes import majority
-from connote.lexicon.formats import listed_words, score_from_probabilities
+from connote.lexicon.formats import score_from_probabilities
 from connote.lexicon.matcher import Matcher
 from connote.lexicon.rules import PLAIN_WORD
 from connote.lexicon.table import SIGN, completed, with_probabilities
+from connote.lexicon.word_tables import listed_words
 from connote.methods.extractor import opinion_probabilities
 from connote.methods.ising import SOLVERS
 from connote.methods.materials import Learned, Materials
@@ -60,7 +61,7 @@ def candidates(materials: Materials) -> tuple[Array, Array]:
     if settings.general:
         general = counted(settings.general)
     elif path := language.bundled("general.parquet"):
-        general = contrast.from_table(pl.read_parquet(path), words)
+        general = contrast.from_table(pl.read_parquet(path, glob=False), words)
     else:
         raise ConnoteError(f"two-step needs general texts in {language.name}, such as news; name them with --general")
     return ids, contrast.opinion_features(corpus, ids, rich, poor, general)

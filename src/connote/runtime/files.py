@@ -2,14 +2,17 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import IO
 
 from connote.errors import ConnoteError
 
 BUNDLED = Path(__file__).parent.parent / "data"
 PathLike = str | os.PathLike[str]
+TEMPORARY = ".connote.tmp"
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
@@ -23,6 +26,25 @@ def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
         raise ConnoteError(f"{path} is also an input; write to another file")
 
 
+def _claim(file: IO[bytes]) -> None:
+    """Mark an open file as in use until its process ends, or raise OSError. Windows does that for any open file."""
+    if sys.platform != "win32":
+        import fcntl
+
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """The temporary files of writers that were killed."""
+    with suppress(OSError):  # a folder that can be written to but not listed
+        for name in os.listdir(folder):
+            if name.startswith(".") and name.endswith(TEMPORARY) and (folder / name).is_file():
+                with suppress(OSError):  # still in use, or another user's
+                    with (folder / name).open("rb") as file:
+                        _claim(file)
+                    (folder / name).unlink()
+
+
 @contextmanager
 def atomic(path: PathLike) -> Iterator[Path]:
     """A temporary path that takes the place of `path` only if the block succeeds."""
@@ -31,19 +53,23 @@ def atomic(path: PathLike) -> Iterator[Path]:
         yield Path(path)
         return
     target = Path(path).resolve()
-    temporary = target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.tmp")
+    _remove_abandoned(target.parent)
+    temporary = target.with_name(f".{target.name[:50]}.{secrets.token_hex(4)}{TEMPORARY}")
     try:
-        temporary.touch(exist_ok=False)
-        if target.exists():
-            with suppress(PermissionError):  # some file systems have no modes
+        with temporary.open("xb") as held:
+            with suppress(OSError):  # some file systems have no locks
+                _claim(held)
+            with suppress(FileNotFoundError, PermissionError):  # and some have no modes
                 temporary.chmod(target.stat().st_mode & 0o777)
-        yield temporary
-        with temporary.open("rb+") as written:
-            os.fsync(written.fileno())
-        temporary.replace(target)
+            yield temporary
+            os.fsync(held.fileno())
+            if sys.platform == "win32":  # which renames no open file
+                held.close()
+            temporary.replace(target)
     except OSError as error:
         if error.filename not in (None, str(temporary)):
             raise
         raise ConnoteError(f"{path} could not be written: {error.strerror or error}") from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()

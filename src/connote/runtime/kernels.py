@@ -11,8 +11,19 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 SCRAMBLE = 0x2545F4914F6CDD1D  # a product with this has high bits that look random
+
+
+def _has_cache_folder() -> bool:
+    """Numba tries NUMBA_CACHE_DIR, the package and the home folder. A container may let it write to none."""
+    try:
+        numba.njit(_has_cache_folder, cache=True)
+    except RuntimeError:
+        return False
+    return True
+
+
 OPTIONS: dict[str, Any] = {
-    "cache": True,
+    "cache": _has_cache_folder(),
     "nogil": True,
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
@@ -30,7 +41,8 @@ class _Announcer(event.Listener):
     def on_start(self, happening: Any) -> None:
         if not self.announced and happening.data["dispatcher"].py_func.__module__.startswith("connote"):
             self.announced = True
-            print("connote: compiling for this machine, once only; this takes up to 30 s", file=sys.stderr)
+            again = "once only" if OPTIONS["cache"] else "on every run until NUMBA_CACHE_DIR names a writable folder"
+            print(f"connote: compiling for this machine, {again}; this takes up to 30 s", file=sys.stderr)
 
     def on_end(self, happening: Any) -> None:
         pass

@@ -7,13 +7,21 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from connote.errors import ConnoteError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+MOST_BY_DEFAULT = 16
 
 
 def thread_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, int(os.environ.get("CONNOTE_THREADS") or min(cores, 16)))
+    asked = os.environ.get("CONNOTE_THREADS", "").strip()
+    if asked.lower() in ("", "auto"):
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return min(cores, MOST_BY_DEFAULT)
+    if not asked.isdecimal():
+        raise ConnoteError(f"CONNOTE_THREADS is {asked!r}; set it to a number of threads, or to auto")
+    return max(1, int(asked))
 
 
 def in_order(submit: Callable[[Item], Any], items: Iterable[Item], ahead: int) -> Iterator[Any]:
@@ -32,12 +40,11 @@ def in_order(submit: Callable[[Item], Any], items: Iterable[Item], ahead: int) -
 
 
 def parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-    items = iter(items)
+    items, threads = iter(items), thread_count()
     first = list(islice(items, 2))
     if len(first) < 2:
         yield from map(function, first)
         return
-    threads = thread_count()
     with ThreadPoolExecutor(threads) as pool:
         yield from in_order(lambda item: pool.submit(function, item), chain(first, items), threads + 1)
 

@@ -18,8 +18,10 @@ from connote.store.corpus import ID_SHIFT, LARGEST_VOCABULARY, RARE, Block, Corp
 from connote.store.ingest import Intake, Stored
 from connote.store.shard import POST, unpacked_text
 from connote.store.shelf import Record, Shelf
+from connote.text.language import Language
 from connote.text.tokenizer import PLACEHOLDER
 
+DUPLICATE = "duplicate or retweet"
 TRACKED_WORDS = 2_000_000
 POSTS_AT_ONCE = 4_000_000
 RUN_TOKENS, BLOCK_TOKENS = 4_000_000, 1_000_000
@@ -31,7 +33,7 @@ def _posts(shard: Stored) -> Array:
     return posts
 
 
-def _vocabulary(shards: list[Stored]) -> Vocabulary:
+def _vocabulary(shards: list[Stored], language: Language) -> Vocabulary:
     """Exact up to TRACKED_WORDS distinct words. Past that, the rarest so far are forgotten as it goes."""
 
     def merged(parts: list[tuple[Array, Array]], most: int) -> tuple[Array, Array]:
@@ -58,7 +60,14 @@ def _vocabulary(shards: list[Stored]) -> Vocabulary:
         missing[ids[new]], kinds[ids[new]] = False, shard.arrays["kinds"][new]
         found.append(ids[new])
         words.append(unpacked_text(shard.arrays["spellings"], shard.arrays["spelling_sizes"], new))
-    return Vocabulary(pl.concat(words).gather(np.argsort(np.concatenate(found))).rename("word"), keys, kinds)
+    return Vocabulary(pl.concat(words).gather(np.argsort(np.concatenate(found))).rename("word"), keys, kinds, language)
+
+
+def block_of(shard: Stored, vocabulary: Vocabulary) -> Block:
+    """A shard's posts, with the corpus's word ids in place of its own."""
+    posts = _posts(shard)
+    ids = np.maximum(vocabulary.index.find(shard.arrays["keys"]), RARE).astype(np.uint32) << ID_SHIFT
+    return Block(offsets_of(posts["length"]), ids[shard.arrays["ids"]] | shard.arrays["marks"], posts)
 
 
 def _first_copies(shards: list[Stored], keep_duplicates: bool) -> list[Array]:
@@ -134,22 +143,24 @@ def _boundaries(shards: list[Stored], kept: list[Array]) -> tuple[Array, int, in
 def arrange(intake: Intake, *, keep_duplicates: bool = False) -> Corpus:
     shards, tally = intake.shards, deepcopy(intake.tally)
     if not shards:
-        raise ConnoteError("there are no posts in the input; check that it is the right file, and --text-column")
+        skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.dropped.items())
+        raise ConnoteError("there are no posts in the input" + f", only skipped records ({skipped})" * bool(skipped))
     progress.step("dropping duplicates and ordering posts")
-    vocabulary, kept = together(lambda: _vocabulary(shards), lambda: _first_copies(shards, keep_duplicates))
+    vocabulary, kept = together(
+        lambda: _vocabulary(shards, intake.language), lambda: _first_copies(shards, keep_duplicates)
+    )
     boundaries, size, wordless = _boundaries(shards, kept)
     tally.drop("no words", wordless)
-    tally.drop("duplicate or retweet", intake.inputs.total() - wordless - size)
+    tally.drop(DUPLICATE, intake.inputs.total() - wordless - size)
     if not size:
-        raise ConnoteError("none of the posts has any words; is --text-column right?")
-    index, staging, shelf = Index(vocabulary.keys), Shelf(), Shelf()
-
-    def renumbered(shard: Stored) -> Block:
-        posts, ids = _posts(shard), np.maximum(index.find(shard.arrays["keys"]), RARE).astype(np.uint32) << ID_SHIFT
-        return Block(offsets_of(posts["length"]), ids[shard.arrays["ids"]] | shard.arrays["marks"], posts)
+        columns = " and ".join(map(repr, tally.read_as.get("text", ())))
+        raise ConnoteError(
+            f"none of the posts has any words: {columns} is empty, or holds only links, mentions, numbers and signs"
+        )
+    staging, shelf = Shelf(), Shelf()
 
     def distributed(run: list[tuple[Stored, Array]]) -> tuple[Record, Array, Array]:
-        blocks = [renumbered(shard) for shard, _ in run]
+        blocks = [block_of(shard, vocabulary) for shard, _ in run]
         stays = np.concatenate([np.unpackbits(bits, count=len(b)) for b, (_, bits) in zip(blocks, run, strict=True)])
         block, rows = joined(blocks), np.flatnonzero(stays)
         parts = np.searchsorted(boundaries, _rank(block.posts)[rows], side="right").astype(np.uint32)

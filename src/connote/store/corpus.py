@@ -31,23 +31,25 @@ class Vocabulary:
     words: pl.Series
     keys: Array
     kinds: Array
+    language: Language
 
     def __len__(self) -> int:
         return len(self.keys)
 
     @cached_property
-    def _index(self) -> Index:
+    def index(self) -> Index:
         return Index(self.keys)
 
     def ids_of(self, words: pl.Series) -> Array:
         """-1 for a word that the corpus lacks."""
-        return self._index.find(keys_of(words))
+        return self.index.find(keys_of(words))
 
     @cached_property
     def fallbacks(self) -> Array:
-        """Each word's second key, as the tokenizer gives it: when the word is not stretched, and when it is."""
+        """Each word's second key, as scoring has it: when the word is not stretched, and when it is."""
         skeletons, hashtags = keys_of(self.words, tok.SKELETON), self.kinds == tok.HASHTAG
-        both = np.stack([np.where(self.kinds == tok.EMOTICON, skeletons, self.keys), skeletons], 1)
+        bare = keys_of(self.language.without_elision(self.words))
+        both = np.stack([np.where(self.kinds == tok.EMOTICON, skeletons, bare), skeletons], 1)
         both[hashtags] = keys_of(self.words.filter(hashtags).str.slice(1))[:, None]
         return both
 
@@ -153,6 +155,10 @@ class Corpus:
 
     def total(self, function: Callable[[Block], Array]) -> Array:
         return np.asarray(sum(self.map(function)))
+
+    @cached_property
+    def has_labels(self) -> bool:
+        return not all(np.isnan(record["posts"]["label"]).all() for record in self.records)
 
     @cached_property
     def _counts(self) -> tuple[Array, Array]:

@@ -7,11 +7,14 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import polars as pl
 
-from connote.corpus.labels import Scale, settle
+from connote.corpus.columns import Request
+from connote.corpus.labels import Ends
 from connote.corpus.mapping import map_batches
-from connote.corpus.reader import Request, peek, read_batches
+from connote.corpus.reader import peek, read_batches
+from connote.corpus.scales import Scale, settle
 from connote.corpus.sources import Source
 from connote.corpus.tally import Tally
 from connote.runtime import progress
@@ -28,7 +31,14 @@ SAMPLED_FILES = 4
 class Stored:
     arrays: Mapping[str, Array]
     digest: str
-    scale: tuple[float, float] | None = None  # the ratings that mean wholly negative and wholly positive
+    scale: Ends | None = None
+    source: str = ""  # unless it comes from a state
+    is_unconfirmed: bool = False  # just read, and the user didn't say which of its labels are positive
+
+    @property
+    def has_labels(self) -> bool:
+        posts = self.arrays["posts"]
+        return not (np.isnan(posts["label"]) & np.isnan(posts["rating"])).all()
 
 
 @dataclass
@@ -48,7 +58,7 @@ def recognised(sources: list[Source], request: Request, tally: Tally) -> tuple[L
     if not batches:
         begun = read_batches(sources[:1], request, tally)
         batches = list(islice(begun, 1))
-        sources = [replace(sources[0], frames=(), batches=chain(batches, begun)), *sources[1:]]
+        sources = [replace(sources[0], frames=None, batches=chain(batches, begun)), *sources[1:]]
     return recognise(pl.concat([pl.Series([""]), *(batch.posts["text"] for batch in batches)])), sources
 
 
@@ -68,7 +78,7 @@ def ingest(
     intake, shelf = Intake(spoken, tally=tally), Shelf()
     known = {shard.digest for shard in earlier.shards} if earlier else set()
     scales: dict[str, Scale] = defaultdict(Scale)
-    names = []
+    stated = {source.name: source.label_values(request.reading) for source in sources}
     prepare = partial(shard_of, spoken.code, with_tags, with_text)
     for shard in map_batches(prepare, sources, request, tally, scheduler):
         posts = shard.arrays["posts"]
@@ -78,10 +88,16 @@ def ingest(
         intake.inputs[shard.source] += len(posts)
         progress.step(f"reading: {intake.inputs.total():,} posts")
         scales[shard.source].see(posts["rating"])
-        intake.shards.append(Stored(shelf.put(**shard.arrays), shard.digest))
-        names.append(shard.source)
-    ends = settle(scales, earlier.ratings if earlier else None)
-    intake.shards = [replace(shard, scale=ends.get(name)) for shard, name in zip(intake.shards, names, strict=True)]
+        intake.shards.append(
+            Stored(
+                shelf.put(**shard.arrays),
+                shard.digest,
+                source=shard.source,
+                is_unconfirmed=not stated[shard.source].states_both_signs,
+            )
+        )
+    ends = settle(scales, tally, earlier.ratings if earlier else None)
+    intake.shards = [replace(shard, scale=ends.get(shard.source)) for shard in intake.shards]
     for scale in scales.values():
         intake.ratings.add(scale)
     return intake

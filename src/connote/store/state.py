@@ -19,12 +19,15 @@ import numpy as np
 import polars as pl
 from filelock import FileLock, Timeout
 
-from connote.corpus.labels import Scale
+from connote.corpus.markup import composed
+from connote.corpus.scales import Scale
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.runtime.files import PathLike, atomic
 from connote.runtime.kernels import Array
 from connote.store.ingest import Intake, Stored
+from connote.store.shard import packed_text, unpacked_text
+from connote.text.keys import keys_of
 from connote.text.languages import language_of
 
 FORMAT_VERSION = 1
@@ -59,6 +62,16 @@ class _ShardFile(Mapping[str, Array]):
 
     def __len__(self) -> int:
         return sum(1 for _ in self)
+
+
+def _migrated(shard: _ShardFile) -> Mapping[str, Array]:
+    """Version 0.1.0 kept some letters, such as Hindi's with a dot, in two spellings. The next commit stores the one."""
+    sizes = shard["spelling_sizes"]
+    words = unpacked_text(shard["spellings"], sizes, np.arange(len(sizes)))
+    if (respelled := composed(words)).equals(words):
+        return shard
+    spellings, sizes = packed_text(respelled)
+    return {**shard, "keys": keys_of(respelled), "spellings": spellings, "spelling_sizes": sizes}
 
 
 class State:
@@ -104,11 +117,14 @@ class State:
     def intake(self) -> Intake:
         stored = self.manifest
         shards = [
-            Stored(_ShardFile(self.path(f"{digest}.npz")), digest, scale and tuple(scale))
+            Stored(_migrated(_ShardFile(self.path(f"{digest}.npz"))), digest, scale and tuple(scale))
             for digest, scale in stored["shards"]
         ]
         tally = Tally(stored["read"], Counter(stored["dropped"]), Counter(stored["notes"]))
-        ratings = Scale(set(stored["ratings"]["values"]), stored["ratings"]["count"])
+        tally.read_as = stored.get("read_as", {})
+        values, count = stored["ratings"]["values"], stored["ratings"]["count"]
+        counts = stored["ratings"].get("counts") or [count // len(values) for _ in values]
+        ratings = Scale(Counter(dict(zip(values, counts, strict=True))), count)
         return Intake(language_of(stored["language"]), shards, tally, Counter(stored["inputs"]), ratings)
 
     def commit(self, intake: Intake, **entries: Any) -> None:
@@ -128,7 +144,12 @@ class State:
             "dropped": intake.tally.dropped,
             "notes": intake.tally.notes,
             "inputs": inputs,
-            "ratings": {"values": sorted(intake.ratings.values), "count": intake.ratings.count},
+            "read_as": intake.tally.read_as,
+            "ratings": {
+                "values": sorted(intake.ratings.values),
+                "counts": [count for _, count in sorted(intake.ratings.values.items())],
+                "count": intake.ratings.count,
+            },
             "shards": [(shard.digest, shard.scale) for shard in intake.shards],
             **entries,
         }
@@ -139,7 +160,7 @@ class State:
         for part in (self.folder / PARTS).iterdir():
             if part.name.removesuffix(".npz") not in text:
                 shutil.rmtree(part) if part.is_dir() else part.unlink()
-        for unfinished in list(self.folder.rglob(f".*.{'[0-9a-f]' * 8}.tmp")):  # of a writer that was killed
+        for unfinished in list(self.folder.rglob(".*.tmp")):  # of a writer that was killed
             unfinished.unlink()
 
 

@@ -25,6 +25,7 @@ class Language:
     intensifiers: str = ""
     softeners: str = ""
     prefixes: str = ""  # those that often start an opinion word
+    elisions: str = ""  # short words that an apostrophe joins to the next, as in l'échec
     script: tuple[int, int] = LATIN
     brackets: bool = False
     stemmer: str = ""  # Snowball's name for it
@@ -36,6 +37,9 @@ class Language:
 
     def lemmas(self, words: pl.Series) -> pl.Series:
         return words
+
+    def without_elision(self, words: pl.Series) -> pl.Series:
+        return words.str.replace(f"^(?:{'|'.join(self.elisions.split())})'", "") if self.elisions else words
 
     def lemma_keys(self, tokens: Tokens) -> Array:
         """The key of each token's lemma. Scoring needs no more, and a language can make this quick."""

@@ -1,11 +1,12 @@
 """Posts to tokens, in linear time. A token is known by the 64-bit hash of its normal spelling."""
 
+import unicodedata
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from connote.corpus.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, decode, rank, strings, utf8
+from connote.corpus.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, composed, decode, rank, strings, utf8
 from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
@@ -17,10 +18,11 @@ KIND_SHIFT = 5
 WORD, HASHTAG, EMOTICON, EMOJI, PUNCTUATION, NUMBER, CASHTAG, PLACEHOLDER = range(8)
 _LINK = 8  # a placeholder too, once spelled
 
-HASH, AT, DOLLAR, SLASH, LETTER_U, LETTER_S, DOT, BANG, QUERY, OPEN_ROUND, CLOSE_ROUND, COMMA = b"#@$/us.!?(),"
+HASH, AT, DOLLAR, SLASH, LETTER_S, DOT, BANG, QUERY, OPEN_ROUND, CLOSE_ROUND, COMMA = b"#@$/s.!?(),"
 SHARP_S, ELLIPSIS = 0xDF, 0x2026
 USER, URL = np.array(list(b"USER")), np.array(list(b"URL"))
 SENTENCE_ENDS, CLAUSE_ENDS = among(".!?…"), among(",;:()[]-—|")
+REDDIT_NAMES = among("ur")  # u/someone and r/somewhere
 # Seeds of the two hashes: of a spelling, and of its skeleton (every run of a letter cut to one).
 SPELLING, SKELETON = 1, 2
 SEED_SHIFT = 40  # clear of the letters, or one seed's "not" would be another's "mot"
@@ -58,14 +60,14 @@ def _scan(text: Array, start: int) -> Any:
     if alphanumeric(first):
         end = shapes.name_end(text, start)
         if kind(text[end]) == ch.SYMBOL:
-            if code(first) == LETTER_U and code(following) == SLASH and shapes.name_end(text, start + 2) > start + 4:
+            if is_in(REDDIT_NAMES, first) and code(following) == SLASH and shapes.name_end(text, start + 2) > start + 4:
                 return shapes.word_end(text, start + 2, shapes.name_end(text, start + 2)), PLACEHOLDER
             link = shapes.link_end(text, start, end)
             if link > start:
                 return link, _LINK
             end = shapes.word_end(text, start, end)
         return end, WORD if kind(first) == ch.LETTER else NUMBER
-    if code(first) == SLASH and code(following) == LETTER_U and code(text[start + 2]) == SLASH:
+    if code(first) == SLASH and is_in(REDDIT_NAMES, following) and code(text[start + 2]) == SLASH:
         end = shapes.name_end(text, start + 3)
         if end > start + 5:
             return shapes.word_end(text, start + 3, end), PLACEHOLDER
@@ -125,8 +127,9 @@ def _spell(text: Array, start: int, end: int, sort: int, pairs: Array, letters: 
         elif sort == EMOTICON and 97 <= point <= 122:
             point -= 32
         elif point == SHARP_S:
-            letters[size], point = LETTER_S, LETTER_S
-            size += 1
+            repeats = repeats + 1 if previous == LETTER_S else 0  # the first of its two letters
+            letters[size] = previous = point = LETTER_S
+            size += repeats < 2
         repeats = repeats + 1 if point == previous else 0
         previous = point
         if repeats >= 2 and (sign != ch.DIGIT or sort == EMOTICON):
@@ -215,7 +218,7 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
 
 
 def tokenize_bytes(data: Array, starts: Array, brackets: bool) -> Tokens:
-    """The posts that lie between `starts` in some UTF-8."""
+    """The posts that lie between `starts` in the UTF-8 of composed texts."""
     # Room for the worst case costs nothing: pages that are never written are never mapped.
     room = int(starts[-1] - starts[0]) + 1
     offsets, keys, fallbacks = np.empty(len(starts), np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
@@ -228,7 +231,7 @@ def tokenize_bytes(data: Array, starts: Array, brackets: bool) -> Tokens:
 
 def tokenize(texts: pl.Series, *, brackets: bool = False) -> Tokens:
     """With `brackets`, unpaired round brackets are smileys, as in Russian."""
-    return tokenize_bytes(*utf8(texts), brackets)
+    return tokenize_bytes(*utf8(composed(texts)), brackets)
 
 
 def tokenize_one(text: str, *, brackets: bool = False) -> Tokens:
@@ -237,7 +240,7 @@ def tokenize_one(text: str, *, brackets: bool = False) -> Tokens:
     >>> tokens.spellings(np.arange(6)).to_list()
     ['USER', 'i', "don't", 'loove', 'it', ':-((']
     """
-    data = np.frombuffer(text.encode("utf-8", "replace"), np.uint8)
+    data = np.frombuffer(unicodedata.normalize("NFC", text).encode("utf-8", "replace"), np.uint8)
     return tokenize_bytes(data, np.array((0, len(data))), brackets)
 
 

@@ -13,12 +13,42 @@ _WORDS = {
     "tr": ("Turkish", "bir ve bu çok için ben ama gibi daha değil", "", "ama"),
     "id": ("Indonesian", "yang dan ini itu aku tidak saya dengan untuk yg", "tidak bukan tak gak", "tapi"),
 }
+_INTENSIFIERS = {
+    "es": "muy tan realmente demasiado súper totalmente",
+    "pt": "muito tão realmente super totalmente",
+    "fr": "très trop vraiment tellement extrêmement totalement",
+    "it": "molto troppo davvero veramente estremamente",
+    "de": "sehr wirklich total extrem äußerst",
+    "nl": "zeer heel echt ontzettend",
+    "pl": "bardzo naprawdę wyjątkowo",
+    "tr": "çok gerçekten aşırı",
+    "id": "sangat amat terlalu",
+}
+_ELISIONS = {
+    "fr": "l d j m t s c n qu jusqu lorsqu puisqu",
+    "it": "l d un all dall dell nell sull quest quell c m t s",
+}
 OTHERS = [
-    Language(code, name, common, negators, contrasts, stemmer=name.lower())
+    Language(
+        code,
+        name,
+        common,
+        negators,
+        contrasts,
+        _INTENSIFIERS[code],
+        elisions=_ELISIONS.get(code, ""),
+        stemmer=name.lower(),
+    )
     for code, (name, common, negators, contrasts) in _WORDS.items()
 ]
 OTHERS.append(
     Language(
-        "uk", "Ukrainian", "і що це як я але з мене ти дуже та до від в не на", "не ні без", "але", script=CYRILLIC
+        "uk",
+        "Ukrainian",
+        "і що це як я але з мене ти дуже та до від в не на",
+        "не ні без",
+        "але",
+        "дуже надто вкрай",
+        script=CYRILLIC,
     )
 )

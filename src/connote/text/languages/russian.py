@@ -57,7 +57,7 @@ class _Forms:
     """pymorphy3's answers for common words, which are bundled since it takes 50 microseconds a word."""
 
     def __init__(self) -> None:
-        table = pl.read_parquet(BUNDLED / "ru" / "forms.parquet")
+        table = pl.read_parquet(BUNDLED / "ru" / "forms.parquet", glob=False)
         self.index, self.lemmas = Index(keys_of(table["word"])), table["lemma"]
         self.columns = {"key": keys_of(self.lemmas), "tag": table["tag"].to_numpy()}
 

@@ -1,0 +1,91 @@
+"""What a column holds, judged by a sample of its cells."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+import polars as pl
+
+from connote.corpus.labels import CLASS_NAMES, MISSING, NUMBER, canonical
+
+Cells = list[str]  # some of a column's filled cells
+Sample = dict[str, Cells]
+SAMPLE_CELLS, CELL_LETTERS = 200, 200
+
+_MONTH_OR_DAY = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+NOT_WRITING = re.compile(
+    rf"""
+    (?=.*\d)(?:[\d\W]|{_MONTH_OR_DAY}|[ap]m|utc|gmt|st|nd|rd|th|at|[tz])*+  # a number or a date
+    | [!-~]*\d[!-~]* | \S+://\S+ | \S+@\S+                                  # an id, a link or an address
+    | \[\s*(?:\]|\{{.*|["'].*["']\s*[,\]].*|[\d.-]+\s*,.*)                  # a list
+    | \{{\s*(?:\}}|["'][^"']*["']\s*:.*)                                     # a record
+    | true | false | yes | no | n/a | -
+    """,
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
+)
+# In scripts without spaces, about two characters make a word.
+WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_]\S*")
+SHORT_SENTENCE, SENTENCE = 3, 5  # words
+
+
+def sample_of(frame: pl.DataFrame) -> Sample:
+    """Cells from all over the frame, since a file can be sorted by any column."""
+
+    def cells(column: pl.Series) -> Cells:
+        if column.dtype == pl.List(pl.String):  # such as one label in a list
+            column = column.list.first()
+            return [f'["{cell}"]' for cell in cells(column)]
+        if column.dtype.is_nested() or column.dtype == pl.Object:
+            return ["[]"]
+        filled = column.drop_nulls() if column.has_nulls() else column
+        if filled.dtype == pl.String and len(filled) > SAMPLE_CELLS:
+            filled = filled.filter(filled.str.len_bytes() > 0)
+        values = filled.gather_every(len(filled) // SAMPLE_CELLS + 1).to_list()
+        texts = (value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value) for value in values)
+        return [text.strip()[:CELL_LETTERS] for text in texts if text.strip() and text != "nan"]
+
+    return {column.name: cells(column) for column in frame}
+
+
+def _share(cells: Cells, test: Callable[[str], object]) -> float:
+    return sum(count for cell, count in Counter(cells).items() if test(cell)) / max(1, len(cells))
+
+
+def holds_writing(cells: Cells) -> bool:
+    """Words or emoji, as opposed to numbers, dates, links, flags and labels."""
+    return _share(cells, lambda cell: not NOT_WRITING.fullmatch(cell) and cell.lower() not in CLASS_NAMES) >= 0.25
+
+
+def sentence_share(cells: Cells) -> float:
+    """A few words are a sentence only if they don't recur as a status does, and aren't capitalised as a name is."""
+    counts = Counter(cells)
+
+    def is_sentence(cell: str) -> bool:
+        words = len(WORD.findall(cell))
+        is_long = words >= SENTENCE or (words >= SHORT_SENTENCE and counts[cell] == 1 and not cell.istitle())
+        return is_long and not NOT_WRITING.fullmatch(cell)
+
+    return _share(cells, is_sentence)
+
+
+def is_varied(cells: Cells) -> bool:
+    return 2 * len(set(cells)) > len(cells)
+
+
+def _labels(cells: Cells) -> Cells:
+    spelled = {cell: canonical(cell) for cell in set(cells)}
+    return [spelled[cell] for cell in cells if spelled[cell] not in MISSING]
+
+
+def holds_classes(cells: Cells) -> bool:
+    return _share(_labels(cells), lambda cell: re.fullmatch("pos(itive)?|neg(ative)?|neu(tral)?", cell)) > 0.9
+
+
+def holds_labels(cells: Cells, meanings: dict[str, float | None]) -> bool:
+    return _share(_labels(cells), lambda cell: cell in meanings or re.fullmatch(NUMBER, cell)) >= 0.5
+
+
+def whole_numbers(cells: Cells) -> set[int]:
+    """The column's values, if they are all small whole numbers."""
+    values = set(_labels(cells))
+    return set(map(int, values)) if all(re.fullmatch(r"-?\d\d?", value) for value in values) else set()

@@ -1,0 +1,46 @@
+"""A table with labels and scores, in which someone may have changed one and not the other."""
+
+import logging
+import warnings
+
+import polars as pl
+
+from connote.corpus.labels import CLASSES
+from connote.errors import EntryWarning
+from connote.lexicon.rules import BAND
+from connote.lexicon.table import SIGN, score_for_label, some_of
+
+SCORE = pl.col("score")
+LEANING = 0.5  # a neutral entry with a larger score can tip a short post
+IMPLAUSIBLE = 100
+ROUNDING = 0.001
+log = logging.getLogger(__name__)
+
+
+def _label_was_edited(table: pl.DataFrame) -> pl.Expr:
+    """The probabilities show the label that was written. Without them, only a neutral entry's large score does."""
+    if not set(CLASSES) <= set(table.columns):
+        return ((SIGN == 0) & (SCORE.abs() > BAND)).fill_null(False)
+    own = pl.coalesce(pl.when(pl.col("label") == name).then(name) for name in CLASSES)
+    return (own < pl.max_horizontal(CLASSES) - ROUNDING).fill_null(False)
+
+
+def with_edits_applied(table: pl.DataFrame, name: str) -> pl.DataFrame:
+    """An edited label acts as a correction does, unless the score was edited to go with it."""
+    edited = _label_was_edited(table)
+    stale = edited & pl.when(SIGN == 0).then(SCORE != 0).otherwise(SIGN * SCORE < LEANING)
+    if len(words := table.filter(stale)["word"]):
+        message = f"{name}: the labels of {some_of(words)} were edited, so their scores now follow those labels"
+        warnings.warn(message, EntryWarning, stacklevel=2)
+    if len(words := table.filter(SCORE.abs() > IMPLAUSIBLE)["word"]):
+        message = f"{name}: {some_of(words)} score over {IMPLAUSIBLE}; did a spreadsheet drop the decimal point?"
+        warnings.warn(message, EntryWarning, stacklevel=2)
+    probabilities = [column for column in CLASSES if column in table.columns]
+    table = table.with_columns(
+        *(pl.when(~edited).then(column).alias(column) for column in probabilities),
+        score=pl.when(stale).then(score_for_label(SCORE)).otherwise(SCORE),
+    )
+    unclear = table.filter(pl.when(SIGN == 0).then(SCORE.abs() >= LEANING).otherwise(SCORE == 0))["word"]
+    if len(unclear) and len(probabilities) < len(CLASSES):
+        log.info("%s: %s count by their scores, which their labels don't suggest", name, some_of(unclear))
+    return table

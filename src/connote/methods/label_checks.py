@@ -1,0 +1,139 @@
+"""Whether the user's labels can be trusted: they may be upside down, or have nothing to do with the text."""
+
+from collections import defaultdict
+from enum import Enum
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtr
+
+from connote.corpus.labels import classes_of, option_for
+from connote.errors import ConnoteError
+from connote.lexicon.scorer import Scorer
+from connote.methods.validation import auc
+from connote.runtime.kernels import Array, Index, owners
+from connote.store.arrange import block_of
+from connote.store.corpus import Block, Corpus, joined
+from connote.store.ingest import Intake, Stored
+
+CHECKED_POSTS = 2000  # of each part of the input
+# Labels oppose a lexicon if it ranks them this badly, and chance would do so this rarely. Four of each sign can.
+OPPOSED_AUC, OPPOSED_P = 0.4, 0.015
+# Labels can be learned if their posts' words rank them this well, and chance would do so this rarely.
+LEARNABLE_AUC, LEARNABLE_P = 0.55, 0.001
+LOWEST_REAL_AUC = 0.7  # the bundled lexicon gets 0.78 on the hardest set of people's labels that was tried
+FOLDS = 5
+
+
+class Verdict(Enum):
+    """With what a summary says of it."""
+
+    USABLE = ""
+    OPPOSED = "your labels oppose the starting lexicon, and were used as they are"
+    NOISE = "your labels teach nothing, since the posts' words predict them little better than chance"
+
+
+class Agreement(NamedTuple):
+    """How well scores rank the posts of the highest class above those of the lowest."""
+
+    auc: float
+    error: float  # the standard error of the AUC, for labels given at random
+    posts: int
+
+    @property
+    def p_below(self) -> float:
+        """The chance that random labels would agree this little (Mann and Whitney's test)."""
+        return float(ndtr((self.auc - 0.5) / self.error))
+
+    def is_opposed(self, tests: int = 1) -> bool:
+        return self.auc <= OPPOSED_AUC and self.p_below * tests <= OPPOSED_P
+
+
+def agreement(labels: Array, scores: Array) -> Agreement | None:
+    """None without two classes. A post with no score is no evidence.
+
+    >>> agreement(np.array([1, 1, -1, -1, 0]), np.array([-2, 0, 1, -3, 9])).auc
+    0.5
+    """
+    classes, scores = classes_of(labels[scores != 0]), scores[scores != 0]
+    if len(np.unique(classes)) < 2:
+        return None
+    high, low = classes == classes.max(), classes == classes.min()
+    error = np.sqrt((high.sum() + low.sum() + 1) / (12 * high.sum() * low.sum()))
+    return Agreement(auc(high[high | low], scores[high | low]), float(error), int((high | low).sum()))
+
+
+def _labelled(block: Block) -> Block:
+    """Distinct labelled posts, chosen by their hashes so that their order doesn't matter."""
+    rows = np.flatnonzero(~np.isnan(block.posts["label"]) & (block.posts["gist"] != 0))
+    rows = rows[Index(block.posts["gist"][rows]).firsts]
+    return block.take(rows[np.argsort(block.posts["gist"][rows] >> 8 & 0xFFFF, kind="stable")[:CHECKED_POSTS]])
+
+
+def _scores(block: Block, scorer: Scorer, corpus: Corpus) -> Array:
+    totals = scorer.add_up(block.offsets, block.matches(scorer.matcher, corpus.vocabulary))[1]
+    return totals[:, 1] + totals[:, 2]
+
+
+def _remedy(shards: list[Stored]) -> str:
+    ratings = np.concatenate([shard.arrays["posts"]["rating"] for shard in shards])
+    ends = next((shard.scale for shard in shards if shard.scale), None)
+    low, high = (f"{end:g}" for end in ends) if ends else ("negative", "positive")
+    if ends and not np.isin(ratings[~np.isnan(ratings)], ends).all():
+        flipped, kept = f"{high}..{low}", f"{low}..{high}"
+    else:
+        flipped, kept = f"{high}=negative,{low}=positive", f"{high}=positive,{low}=negative"
+    return f"flip them with {option_for(flipped)}, confirm them with {option_for(kept)}, or choose --label-column"
+
+
+def refuse_opposed(intake: Intake, corpus: Corpus, scorer: Scorer) -> None:
+    """Check the labels that were just read and not confirmed: all together, and each input's by themselves."""
+    shards = [shard for shard in intake.shards if shard.is_unconfirmed and shard.has_labels]
+    blocks = (_labelled(block_of(shard, corpus.vocabulary)) for shard in shards)
+    evidence = [(block.posts["label"], _scores(block, scorer, corpus)) for block in blocks]
+    by_source = defaultdict[str, list[int]](list)
+    for number, shard in enumerate(shards):
+        by_source[shard.source].append(number)
+    checks = [(source, numbers, len(by_source)) for source, numbers in by_source.items()]
+    if len(by_source) > 1:
+        checks.insert(0, ("the inputs", list(range(len(shards))), 1))
+    for name, numbers, tests in checks:
+        labels, scores = map(np.concatenate, zip(*(evidence[number] for number in numbers), strict=True))
+        if (found := agreement(labels, scores)) and found.is_opposed(tests):
+            columns = " and ".join(map(repr, intake.tally.read_as.get("label", ())))
+            raise ConnoteError(
+                f"{name}: the labels in {columns} oppose the starting lexicon (AUC {found.auc:.2f} on {found.posts:,} "
+                f"posts); {_remedy([shards[number] for number in numbers])}"
+            )
+
+
+def _held_out_scores(block: Block, vocabulary_size: int) -> Array:
+    """Each post's score by naive Bayes on the other folds: enough to see whether any words go with the labels."""
+    classes, folds = classes_of(block.posts["label"]), (block.posts["gist"] >> 32) % FOLDS
+    held = block.presence(block.ids, vocabulary_size)
+    posts, scores = owners(held.offsets), np.zeros(len(block))
+    for fold in range(FOLDS):
+        low, high = (
+            np.bincount(held.items, ((classes == side) & (folds != fold))[posts], vocabulary_size)
+            for side in (classes.min(), classes.max())
+        )
+        share = (high.sum() + 1) / (high.sum() + low.sum() + 2)
+        # Smoothed towards the classes' sizes, so that an unseen word says nothing.
+        log_ratios = np.log((high / share + 2) / (low / (1 - share) + 2))
+        scores += np.bincount(posts, log_ratios[held.items], len(block)) * (folds == fold)
+    return scores
+
+
+def judged(corpus: Corpus, scorer: Scorer | None) -> Verdict:
+    """Labels are noise if the starting lexicon predicts them worse than any real ones, and their words no better."""
+    block = joined(list(corpus.map(_labelled)))
+    labels = block.posts["label"]
+    by_lexicon = agreement(labels, _scores(block, scorer, corpus)) if scorer else None
+    if by_lexicon and by_lexicon.is_opposed():
+        return Verdict.OPPOSED
+    if not by_lexicon or by_lexicon.auc + by_lexicon.error >= LOWEST_REAL_AUC:
+        return Verdict.USABLE
+    by_words = agreement(labels, _held_out_scores(block, len(corpus.vocabulary)))
+    if by_words and by_words.auc >= max(LEARNABLE_AUC, by_lexicon.auc) and 1 - by_words.p_below <= LEARNABLE_P:
+        return Verdict.USABLE
+    return Verdict.NOISE
