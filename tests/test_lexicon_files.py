@@ -66,7 +66,7 @@ SAMPLES = {
         BOTH,
     ),
     "warriner.csv": (",Word,V.Mean.Sum,V.SD.Sum\n1,zesty,6.9,1\n2,soggy,3.5,1\n3,plate,5.2,1\n", ALL),
-    "sevens.csv": ("word,score\nzesty,7\nsoggy,1\nplate,4\n", ALL),
+    "sevens.csv": ("word,score\nzesty,7\nsoggy,1\nplate,4\nfine,6\n", ALL | {"fine": "positive"}),
     "signed.tsv": ("term\tvalence\tarousal\nzesty\t0.9\t0\nsoggy\t-0.5\t0\nplate\t0.03\t0\n", ALL),
     "totals.csv": ("word,score\nzesty,2\nsoggy,-1\nplate,0\nTotal,1\n", ALL),
     "excel.csv": ("\ufeffMy words;\r\n;\r\nTerm;Polarity\r\nZesty ;POS\r\nsoggy;Negative\r\nplate;neutral\r\n", ALL),

@@ -117,6 +117,7 @@ def update(
     if report is not None:
         check_output(report, paths_of(sources))
     with locked(state, create=False) as folder:
+        updating.migrate(folder)
         settings, read_as = updating.stored_settings(folder, corrections, reading)
         earlier, request = folder.intake(), Request(read_as, labels=settings.reads_labels, times=True)
         code = earlier.language.code

@@ -1,6 +1,7 @@
 """Keep a build's posts and settings in a state folder, and add posts to it."""
 
 import os
+import warnings
 from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
@@ -9,13 +10,16 @@ import polars as pl
 
 from connote.corpus.columns import Request
 from connote.corpus.folders import File
+from connote.corpus.labels import as_numbers
 from connote.corpus.reader import read_posts
 from connote.corpus.sources import Source, sources_in
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.lexicon.corrections import ignored_words, read_corrections
+from connote.lexicon.formats import read_entries
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.word_tables import word_table
+from connote.lexicon.rescaling import centred
+from connote.lexicon.word_tables import with_numbers, word_table
 from connote.settings import Reading, Settings
 from connote.store.ingest import Intake
 from connote.store.state import State
@@ -56,6 +60,32 @@ def kept_settings(state: State, settings: Settings, reading: Reading, language: 
             posts = read_posts(sources_in(kept[name]), request, Tally()).select("text", "label")
             kept[name] = [state.keep_table(posts, "posts.parquet")]
     return kept
+
+
+def _readable_seed(state: State, part: str) -> str:
+    """Version 0.1.0 took some tables that are now refused as unclear. They keep the meaning that it gave them."""
+    try:
+        read_entries(path := state.path(part))
+    except ConnoteError as refusal:
+        table = with_numbers(word_table(path), str(path))
+        if "label" in table.columns and "score" in table.columns:
+            table = table.select("word", "label")
+        else:
+            number = as_numbers(pl.col("score" if "score" in table.columns else "label").cast(pl.String))
+            ratings = table.select(number).to_series()
+            top = ratings.to_numpy().max()
+            ends = (0, 1) if top <= 1 else (1, 5) if top <= 5 else (1, 9)
+            table = table.select("word", score=centred(ratings, ends, path.name))
+        warnings.warn(f"the state's seed is used as before, but a new build would stop: {refusal}", stacklevel=2)
+        return state.keep_table(table, "words.parquet")
+    return part
+
+
+def migrate(state: State) -> None:
+    """Bring the settings of a state from version 0.1.0 up to date. The next commit stores them."""
+    if "read_as" not in state.manifest:
+        settings = state.manifest["settings"]
+        settings["seeds"] = [_readable_seed(state, part) for part in settings["seeds"]]
 
 
 def stored_settings(state: State, corrections: Any, reading: dict[str, Any]) -> tuple[Settings, Reading]:

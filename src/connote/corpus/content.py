@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import polars as pl
 
@@ -28,8 +28,8 @@ WORD = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-
 SHORT_SENTENCE, SENTENCE = 3, 5  # words
 
 
-def sample_of(frame: pl.DataFrame) -> Sample:
-    """Cells from all over the frame, since a file can be sorted by any column."""
+def sample_of(columns: Iterable[pl.Series]) -> Sample:
+    """Cells from all over each column, since a file can be sorted by any column."""
 
     def cells(column: pl.Series) -> Cells:
         if column.dtype == pl.List(pl.String):  # such as one label in a list
@@ -37,14 +37,14 @@ def sample_of(frame: pl.DataFrame) -> Sample:
             return [f'["{cell}"]' for cell in cells(column)]
         if column.dtype.is_nested() or column.dtype == pl.Object:
             return ["[]"]
-        filled = column.drop_nulls() if column.has_nulls() else column
-        if filled.dtype == pl.String and len(filled) > SAMPLE_CELLS:
-            filled = filled.filter(filled.str.len_bytes() > 0)
-        values = filled.gather_every(len(filled) // SAMPLE_CELLS + 1).to_list()
+        if len(column) > SAMPLE_CELLS:
+            column = column.filter(column != "") if column.dtype == pl.String else column.drop_nulls()
+            column = column.gather_every(len(column) // SAMPLE_CELLS + 1)
+        values = [value for value in column.to_list() if value is not None]
         texts = (value.decode("utf-8", "replace") if isinstance(value, bytes) else str(value) for value in values)
         return [text.strip()[:CELL_LETTERS] for text in texts if text.strip() and text != "nan"]
 
-    return {column.name: cells(column) for column in frame}
+    return {column.name: cells(column) for column in columns}
 
 
 def _share(cells: Cells, test: Callable[[str], object]) -> float:

@@ -172,14 +172,10 @@ class _Table:
         yield pl.DataFrame(rows, schema=schema, orient="row")
 
     def has_swallowed_rows(self, frame: pl.DataFrame) -> bool:
-        """Only a cell with a row's worth of separators for each line break needs a closer look."""
-        for column in frame:
-            cells = column.filter(spanning := column.str.contains("\n", literal=True))
-            breaks, separators = (cells.str.count_matches(sign, literal=True) for sign in ("\n", self.separator))
-            suspects = frame[spanning.arg_true().filter(separators == breaks * (frame.width - 1))]
-            if frame.width > 1 and any(_swallows_rows(row, self.separator) for row in suspects.iter_rows()):
-                return True
-        return False
+        """Few cells need a closer look: those of several lines in which a separator has no blank after it."""
+        suspect = pl.any_horizontal(pl.all().str.contains(re.escape(self.separator) + "[^ ]"))
+        spanning = pl.any_horizontal(pl.all().str.contains("\n", literal=True))
+        return any(_swallows_rows(row, self.separator) for row in frame.filter(suspect).filter(spanning).iter_rows())
 
     def frames(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
         schema, separator = dict.fromkeys(self.names, pl.String), self.separator

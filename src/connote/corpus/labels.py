@@ -57,8 +57,13 @@ def canonical(cell: str) -> str:
     ['very positive', '4', '4.5', '1', 'neg']
     """
     cell = re.sub(r"""^\[["']([^"']*)["']\]$""", r"\1", cell.strip()).lower().replace("_", " ")
-    number = re.fullmatch(rf"\+?({NUMBER})(?:/5| out of 5)?(?: stars?)?", re.sub("^[−–]", "-", cell).replace(",", "."))
-    return re.sub(r"\.0+$", "", number[1]) if number else {"true": "1", "false": "0"}.get(cell, cell)
+    written = re.sub("^[−–]", "-", cell).replace(",", ".")
+    number = re.fullmatch(r"([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\.?(?:/5| out of 5)?(?: stars?)?", written)
+    return (
+        np.format_float_positional(float(number[1]) + 0.0, trim="-")
+        if number
+        else {"true": "1", "false": "0"}.get(cell, cell)
+    )
 
 
 def option_for(values: str) -> str:

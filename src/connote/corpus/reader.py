@@ -112,7 +112,7 @@ class _SourceReader:
         known = self.columns.sample
         if not (self.source.file or known) and frame.schema == {"text": pl.String}:
             self.columns.text = "text"  # the caller passed texts, whatever they hold
-        unseen = sample_of(frame.select(name for name in frame.columns if not known.get(name) and name != SKIPPED))
+        unseen = sample_of(column for column in frame if not known.get(column.name) and column.name != SKIPPED)
         self.columns.see({name: cells for name, cells in unseen.items() if cells or not self.is_dump})
         if self.source.file and not self.is_dump:  # a header names every column there will be
             self.columns.check_given()

@@ -49,4 +49,4 @@ class Tally:
     def warn_of_damage(self) -> None:
         if count := self.dropped["damaged"]:
             message = f"skipped {count:,} damaged record{'s' * (count > 1)}: {'; '.join(self.damage)}"
-            warnings.warn(message, DamageWarning, stacklevel=3)
+            warnings.warn(message, DamageWarning, stacklevel=4)

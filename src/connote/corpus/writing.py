@@ -30,8 +30,9 @@ def escaped(column: pl.Series) -> pl.Series:
 
 
 def unescaped(column: pl.Series) -> pl.Series:
-    pattern, quoted = f"^'({FORMULA})", column.filter(column.str.starts_with("'"))
-    return column.str.replace(pattern, "$1") if quoted.str.contains(pattern).any() else column
+    pattern, is_quoted = f"^'({FORMULA})", column.str.starts_with("'")
+    is_escaped = is_quoted.any() and column.filter(is_quoted).str.contains(pattern).any()
+    return column.str.replace(pattern, "$1") if is_escaped else column
 
 
 def format_of(path: PathLike, default: str | None = None) -> str:

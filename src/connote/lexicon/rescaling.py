@@ -16,7 +16,7 @@ STRONGEST = 2 * PLAIN_WORD
 # Under the first, no word alone could make a post polar. Over the second, the faintest would.
 USABLE_ABOVE, USABLE_TO = 1, 10
 RATING_SCALES = ((0, 1), (1, 5), (1, 7), (1, 9), (1, 10), (0, 10))
-NEAR_AN_END = 0.2  # of the scale's length
+NEAR_AN_END = 0.25  # of the scale's length
 log = logging.getLogger(__name__)
 
 

@@ -24,7 +24,7 @@ from connote.corpus.scales import Scale
 from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
 from connote.runtime.files import PathLike, atomic
-from connote.runtime.kernels import Array
+from connote.runtime.kernels import Array, Index
 from connote.store.ingest import Intake, Stored
 from connote.store.shard import packed_text, unpacked_text
 from connote.text.keys import keys_of
@@ -70,8 +70,17 @@ def _migrated(shard: _ShardFile) -> Mapping[str, Array]:
     words = unpacked_text(shard["spellings"], sizes, np.arange(len(sizes)))
     if (respelled := composed(words)).equals(words):
         return shard
-    spellings, sizes = packed_text(respelled)
-    return {**shard, "keys": keys_of(respelled), "spellings": spellings, "spelling_sizes": sizes}
+    merged = Index(keys := keys_of(respelled))
+    spellings, sizes = packed_text(respelled.gather(merged.firsts))
+    return {
+        **shard,
+        "ids": merged.ids[shard["ids"]].astype(np.uint32),
+        "keys": keys[merged.firsts],
+        "counts": np.bincount(merged.ids, shard["counts"]).astype(np.int32),
+        "kinds": shard["kinds"][merged.firsts],
+        "spellings": spellings,
+        "spelling_sizes": sizes,
+    }
 
 
 class State:
