@@ -50,6 +50,13 @@ def test_no_name_makes_a_column_the_text(decoy, kind, tmp_path):
     [
         ({"bio": ["I write about trains a lot", "Mum of two and a runner"], "comment": POSTS}, POSTS),
         ({"text": ["Good", "Bad"], "question": ["How was your trip with us?"] * 2}, ["Good", "Bad"]),
+        ({"product": ["Echo Dot smart speaker with Alexa"] * 4, "review": ["Good", "Bad"] * 2}, ["Good", "Bad"] * 2),
+        (
+            {"reply": [f"Thank you for writing, dear {k}" for k in range(12)], "content": list("abcdefghijkl")},
+            list("abcdefghijkl"),
+        ),
+        ({"status": ["Open", "Closed"] * 9, "what": POSTS * 9}, POSTS * 9),
+        ({"text": [None, None], "product": POSTS}, [None, None]),
         ({"user": ["ann", "bob"], "comment": ["😀", "meh"]}, ["😀", "meh"]),
         (
             {"status": ["完了", "保留"], "内容": ["電車がとても快適でした", "遅延がひどくて最悪です"]},
@@ -67,7 +74,7 @@ def test_a_name_chooses_among_those_that_can(columns, expected):
         ("user,feedback\nann,1\nbob,0\n", "a.csv", "no column looks like text"),
         ("1763500000000000001\n1763500000000000002\n", "ids.txt", "no column looks like text"),
         (
-            "question,comment\nHow was your trip with us?,Good\nHow was your trip with us?,Bad\n",
+            "question,comment\nHow was your trip with us?,Good\nHow was the food on board?,Bad\n",
             "a.csv",
             "comment or question",
         ),
@@ -122,3 +129,14 @@ def test_a_field_is_found_however_late_it_starts(layout, name, chunk, file, monk
     assert connote.load({"awful": -2}).score(path, keep=["note"])["note"].count() == 100
     with pytest.raises(ConnoteError, match="has no column 'absent'"):
         connote.read(path, label_column="absent")
+
+
+def test_a_text_that_starts_late_does_not_lose_to_another_column_in_silence(file, monkeypatch):
+    monkeypatch.setattr(streams, "CHUNK", 2000)
+    rows = [f"Sent from office number {k},{POSTS[0] + str(k) if k > 300 else ''}" for k in range(400)]
+    with pytest.raises(ConnoteError, match="origin or review"):
+        connote.read(file("\n".join(["origin,review", *rows])))
+
+
+def test_the_summary_counts_posts_that_got_no_label(run, file):
+    assert "Scored 2 posts (1 with no label" in run("score", file("id,text\n1,good\n2,\n"))[2]

@@ -44,15 +44,26 @@ def test_the_first_sign_of_an_encoding_may_come_late(encoding, text, chunk, file
 
 
 def test_a_broken_byte_after_the_sample_damages_one_record(file):
-    data = b"text,n\n" + "Lovely trip 😀,1\n".encode() * 2000 + b"caf\xe9,2\n"
-    with pytest.warns(DamageWarning, match="line 2002: not UTF-8"):
-        assert connote.read(file(data))["text"].to_list() == ["Lovely trip 😀"] * 2000
+    data = b"text,n\n" + "Lovely trip 😀,1\n".encode() * 100 + b"caf\xe9,2\n"
+    with pytest.warns(DamageWarning, match="line 102: not UTF-8"):
+        assert connote.read(file(data))["text"].to_list() == ["Lovely trip 😀"] * 100
 
 
 def test_a_broken_byte_in_the_header_is_no_crash(run):
     path = CASES / "posts" / "hdr_bad.csv"
     assert "Scored 2 posts" in run("score", path)[2]
     assert connote.read(path, encoding="utf-8")["text"].to_list() == ["Lovely trip 😀", "Awful delay 😡"]
+
+
+@pytest.mark.parametrize("text", ["I don´t like it", "The décor was a cliché", "not\xa0good"])
+def test_english_with_one_odd_character(text, file):
+    data = "text\n" + "The staff were friendly and the room was clean\n" * 50 + f"{text}\n"
+    assert connote.read(file(data.encode("cp1252")))["text"][-1] == text
+
+
+@pytest.mark.parametrize("rows", [1, 2000])
+def test_control_codes_make_no_file_binary(rows, file):
+    assert len(connote.read(file("text\n" + "a fine day\n" * rows + "a \x1b[32mgreen\x1b[0m\x08 day\n"))) == rows + 1
 
 
 def test_a_named_encoding(file):

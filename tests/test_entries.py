@@ -3,6 +3,7 @@
 import logging
 import warnings
 
+import pandas as pd
 import polars as pl
 import pytest
 from conftest import CASES
@@ -71,6 +72,36 @@ def test_an_edited_label_takes_effect(word, label, score, rail_lexicon):
     assert (entry["label"], entry["score"], entry[label]) == (label, score, 1)
 
 
+def test_an_edited_label_is_not_hidden_by_phrases(rail_lexicon):
+    edited = rail_lexicon.table.with_columns(label=pl.when(word="love").then(pl.lit("negative")).otherwise("label"))
+    with pytest.warns(EntryWarning):
+        lexicon = connote.load(edited)
+    assert scores(lexicon) == scores(rail_lexicon.correct({"love": "negative"}))
+    assert lexicon.score_text("I love it #love").label == "negative"
+
+
+def test_a_guess_at_signs_that_no_known_word_bears_out_is_a_warning():
+    with pytest.warns(EntryWarning, match="as ratings from 1 to 5; check"):
+        connote.load({"langsam": 1, "überfüllt": 3, "katastrophe": 5}, language="de")
+
+
+def test_a_deleted_band_is_a_warning(rail_lexicon):
+    with pytest.warns(EntryWarning, match="lacks its column band"):
+        connote.load(rail_lexicon.table.drop("band"))
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"word": ["good", "bad"], "score": [2, -2]},
+        pd.Series([2, -2], ["good", "bad"]),
+        pd.DataFrame({"score": [2, -2]}, ["good", "bad"]),
+    ],
+)
+def test_tables_by_columns_and_by_index(table):
+    assert scores(connote.load(table)) == {"good": 2, "bad": -2}
+
+
 def test_an_edited_label_without_probabilities_and_an_edited_score(rail_lexicon):
     with pytest.warns(EntryWarning, match="'rammed'"):
         assert scores(connote.load(WORDS / "label_neutral.tsv")) == {"rammed": 0, "lovely": 3.4}
@@ -103,6 +134,7 @@ def test_what_is_left_out_or_overruled_is_named(file):
 def test_mpqa_with_its_tags_and_sentiws_with_its_inflections():
     mpqa, sentiws = connote.load(WORDS / "mpqa_pos.tff"), connote.load(WORDS / "sentiws.txt")
     assert scored(mpqa, "a fine day", "they mocked us", "they fined us", "a mock exam") == [1, -2, -1, 0]
+    assert scored(mpqa, "mocked", "they did #mock") == [-2, -2]
     assert sentiws.language == "de"
     assert [sentiws.score_text(text).label for text in ("ein herrlicher Tag", "nur Pannen")] == ["positive", "negative"]
 
@@ -121,7 +153,9 @@ def test_a_bare_list_takes_a_language_and_words_to_ignore(run, file):
         connote.load("en", language="fr")
 
 
-def test_an_ignored_word_gets_no_score_in_any_form():
+def test_an_ignored_word_gets_no_score_in_any_form(file):
+    assert scored(connote.load(ignore=file("spirit, love, great\n", "names.txt")), "loooove", "great") == [0, 0]
+    assert connote.load(ignore="god")["good"] == connote.load()["good"]
     assert scored(connote.load(ignore="love"), "love", "#love", "I love") == [
         0,
         0,
@@ -140,7 +174,6 @@ ENTRY = st.lists(st.sampled_from(PARTS.split()), min_size=1, max_size=4).map(" "
 ENTRY |= st.sampled_from(["wait*", "плох*", "hard work*", "Can*", "écha*"])
 
 
-@pytest.mark.filterwarnings("ignore::connote.EntryWarning")
 @settings(max_examples=150, derandomize=True, database=None, deadline=None)
 @given(st.lists(ENTRY, min_size=1, max_size=12), st.sampled_from(["en", "ru", "fr", "hi"]))
 @example(["пиррова победа", "победа"], "ru")
@@ -148,12 +181,13 @@ ENTRY |= st.sampled_from(["wait*", "плох*", "hard work*", "Can*", "écha*"])
 def test_every_entry_matches_its_own_text(entries, language):
     typed = [" ".join(entry.splitlines()).strip() for entry in ["a", *entries]]
     table = pl.DataFrame({"word": typed, "label": "positive", "score": 2.0, "language": language})
-    lexicon = connote.load(table)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        lexicon = connote.load(table)
     for word, is_wild in lexicon.table.select("word", wild=pl.col("word").str.contains(WILDCARD)).rows():
         text = word[:-1] + "zz" if is_wild else word
         assert [part.word for part in lexicon.explain(text).parts] == [word]
     for text in typed:
-        if text in lexicon and not text.endswith("*"):
+        if text and not text.endswith("*") and (text in lexicon or not caught):
             assert [part.word for part in lexicon.explain(text).parts] == [lexicon[text]["word"]]
 
 
@@ -180,7 +214,7 @@ def test_a_removed_word_falls_back_on_nothing_and_a_hashtag_spares_its_word():
 
 def test_no_corrections_change_nothing(rail_posts, rail_lexicon, file):
     header_only = WORDS / "corrections_header_only.csv"
-    for nothing in ({}, header_only, file("", "a.csv"), file("[]", "a.json"), pl.DataFrame()):
+    for nothing in ({}, {"@ann": "remove"}, header_only, file("", "a.csv"), file("[]", "a.json"), pl.DataFrame()):
         assert rail_lexicon.correct(nothing).table.equals(rail_lexicon.table)
     assert connote.build(rail_posts, corrections=header_only).table.equals(rail_lexicon.table)
 

@@ -108,8 +108,16 @@ def test_liwc_loads_in_its_reader_and_in_ours(export):
 
 def test_liwc_has_no_phrase_with_a_number(tmp_path):
     left_out = connote.load(CASES / "lexicons" / "digits.tsv").export(path := tmp_path / "out.dic", "liwc")
-    assert left_out == {"phrases with a number, which would be read as a category": 3}
-    assert path.read_text().splitlines()[4:] == ["us\t1", "us $\t2", "us $$\t2"]
+    assert left_out == {
+        "phrases with a number, which would be read as a category": 3,
+        "signs that the format reserves": 2,
+    }
+    assert path.read_text().splitlines()[4:] == ["us\t1"]
+
+
+def test_letters_that_we_fold_are_exported_as_people_write_them(tmp_path):
+    connote.load({"Spaß": 2, "κακός": -2}, language="de").export(path := tmp_path / "out.txt", "afinn")
+    assert set(Afinn.read_word_file(str(path))) == {"spass", "spaß", "κακός"}
 
 
 @pytest.mark.skipif(not has_quanteda(), reason="needs R and quanteda")

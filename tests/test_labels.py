@@ -25,7 +25,9 @@ def labels(values, **reading):
         ([1, 2, 3, 4, 5] * 20 + [9] * 10, 9),
         ([1, 2, 3, 4, 5] * 20 + [0], 0),
         ([0, 1, 1, 1, 4], 4),
-        ([0, 1] * 20 + [-1], -1),
+        ([0, 1] * 6 + [-1], -1),
+        ([0, 1] * 49 + [-1, -1], -1),
+        ([0, 1] * 100 + [-0.5], -0.5),
         ([-2, -1, 0, 1, 2, 9], 9),
         ([-1, 0, 1] * 50 + [-2], -2),
         ([0.1, 0.5, 0.9] * 50 + [-1], -1),
@@ -107,6 +109,8 @@ def test_one_opposed_input_among_others_is_named_and_helpers_are_checked():
         connote.build([posts[:1400], posts[1400:].with_columns(FLIP)], seeds=SEED)
     with pytest.raises(ConnoteError, match="oppose"):
         connote.build(posts["text"], seeds=SEED, transfer_from=posts.with_columns(FLIP))
+    with pytest.raises(ConnoteError, match="teach nothing"):
+        connote.build(posts["text"], seeds=SEED, transfer_from=posts.with_columns(pl.col("label").shuffle(0)))
 
 
 @pytest.mark.parametrize("method", ["blend", "timeseries", "two-step"])
@@ -120,8 +124,18 @@ def test_labels_that_teach_nothing_leave_the_unlabelled_lexicon(method):
         connote.build(posts, labels="column", **options)
 
 
-def test_labels_that_only_new_words_explain_are_used():
-    posts = invented(good=["good", "bad"], bad=["good", "bad"])
-    lexicon = connote.build(posts, seeds={"good": 2, "bad": -2})
-    assert lexicon.card["notes"] == []
-    assert lexicon["blargh"]["score"] < 0 < lexicon["zorpy"]["score"]
+def test_numbers_that_only_new_words_explain_need_confirming():
+    posts, seeds = invented(good=["good", "bad"], bad=["good", "bad"]), {"good": 2, "bad": -2}
+    flags = posts.select("text", target=(pl.col("label") == "positive").cast(int))
+    with pytest.raises(ConnoteError, match=r"'target' don't look like sentiment.*1=positive,0=negative,"):
+        connote.build(flags, seeds=seeds)
+    for lexicon in (connote.build(posts, seeds=seeds), connote.build(flags, seeds=seeds, label_values="1=pos,0=neg")):
+        assert "may not measure sentiment" in lexicon.card["notes"][0]
+        assert lexicon["blargh"]["score"] < 0 < lexicon["zorpy"]["score"]
+
+
+def test_three_values_copied_from_the_example_confirm_nothing(rail_posts):
+    coding = {"positive": 0, "neutral": 1, "negative": 2}
+    posts = pl.read_csv(rail_posts).head(60).with_columns(pl.col("label").replace_strict(coding))
+    with pytest.raises(ConnoteError, match=r"0=positive,1=neutral,2=negative, confirm .*2=positive,confirmed,"):
+        connote.build(posts, label_values="0=negative,1=neutral,2=positive")

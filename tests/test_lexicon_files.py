@@ -66,6 +66,10 @@ SAMPLES = {
         BOTH,
     ),
     "warriner.csv": (",Word,V.Mean.Sum,V.SD.Sum\n1,zesty,6.9,1\n2,soggy,3.5,1\n3,plate,5.2,1\n", ALL),
+    "22.dicx": ("DicTerm,Affect,tone_pos,tone_neg\nzesty,X,X,\nsoggy,X,,X\nplate,,,\n", ALL),
+    "sourced.csv": ("word,score,source\nzesty,9,mine\nsoggy,1,mine\nplate,5,mine\n", ALL),
+    "words_with_pos.csv": ("word,pos,score\nzesty,adj,9\nsoggy,adj,1\nplate,noun,5\n", ALL),
+    "signs.csv": ("word,polarity,weight\nzesty,1,2\nsoggy,-1,3\nplate,0,1\n", ALL),
     "sevens.csv": ("word,score\nzesty,7\nsoggy,1\nplate,4\nfine,6\n", ALL | {"fine": "positive"}),
     "signed.tsv": ("term\tvalence\tarousal\nzesty\t0.9\t0\nsoggy\t-0.5\t0\nplate\t0.03\t0\n", ALL),
     "totals.csv": ("word,score\nzesty,2\nsoggy,-1\nplate,0\nTotal,1\n", ALL),
@@ -87,6 +91,7 @@ def labels(table):
     return dict(table.select("word", "label").rows())
 
 
+@pytest.mark.filterwarnings("ignore:.*check that its words got the right signs")
 @pytest.mark.parametrize("name", SAMPLES)
 def test_formats(name, file):
     text, expected = SAMPLES[name]
@@ -105,7 +110,9 @@ def test_formats(name, file):
         ("word,score\nzesty,3\nfine,2\n", "where negative ends"),
         ("word,label\nsoggy,0\nplate,1\nzesty,2\n", "where negative ends"),
         ("word,weight\npoor,1\nnasty,3\nhorrific,5\n", "weights without signs"),
-        ("word,score\npoor,1\nbad,2\nawful,4\nhorrific,5\n", "'awful' and 'horrific' the wrong sign"),
+        ("word,score\npoor,1\nbad,2\nawful,4\nhorrific,5\n", "'awful', 'horrific' the wrong sign"),
+        ("word,rating\ngood,1\ngreat,3\nexcellent,5\n", "'good' the wrong sign"),
+        ("word,rating\ngood,4\nbad,2\ngreat,5\nawful,1\ntable,3\nodd,-1\n", "as signed by its -1"),
         ("word,rating\nsoggy,1\nplate,3\nfine,4\nzesty,5\nodd,9\n", "the rating 9 is off the scale"),
         ("%\n1\tfunct\n%\nthe\t1\n", "no category of positive or negative"),
         ("word,pos,label\nzesty,thing,positive\n", "unknown part of speech"),

@@ -35,6 +35,7 @@ def work(path):
         english.score(iter(["good", "bad"])).rows(),
         english.score(posts)["score"].to_dict(),
         english.score(path).rows(),
+        english.score(path).select("score").to_pandas().to_dict(),
         LexiconFeatures(english).fit_transform(["good"]).tolist(),
         ("Good" in english, repr(english), [warning.category for warning in caught], refusal),
     )
@@ -42,7 +43,19 @@ def work(path):
 with multiprocessing.get_context("fork").Pool(1) as pool:
     assert pool.apply(work, sys.argv[1:]) == work(sys.argv[1])
     assert pool.map(english.score_text, ["good", "bad"]) == list(map(english.score_text, ["good", "bad"]))
-    assert pool.apply(english.score, [["good"]]).equals(english.score(["good"]))
+    returned, local = pool.apply(english.score, [["good"]]), english.score(["good"])
+    assert type(returned) is type(local) and returned.equals(local)
+"""
+IMPORTING_LATE = """
+import multiprocessing, polars
+
+def work():
+    import connote
+    return connote.load({"good": 2}).score(["good"])["score"].to_list()
+
+polars.DataFrame({"a": [2, 1]}).sort("a")
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    assert pool.apply(work) == [2]
 """
 
 
@@ -54,8 +67,9 @@ def python(code, *arguments, **environment):
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_a_forked_worker_gets_the_same_results(rail_posts):
-    python(FORKING, rail_posts)
+@pytest.mark.parametrize("code", [FORKING, IMPORTING_LATE], ids=["loaded before", "imported after"])
+def test_a_forked_worker_gets_the_same_results(code, rail_posts):
+    python(code, rail_posts)
 
 
 def test_the_number_of_threads(monkeypatch):

@@ -104,3 +104,22 @@ def test_a_bluesky_thread_has_its_parents_and_no_moderation_labels(file):
     thread = view("b", parent=view("a"), replies=[{"uri": "x", "notFound": True}, view("c", replies=[view("d")])])
     posts = connote.read(file(json.dumps({"thread": thread}), "a.json"))
     assert (posts["text"].to_list(), posts["label"].count()) == (list("abcd"), 0)
+
+
+def test_twitters_notices_are_no_posts(file):
+    notices = ["@ann's account is temporarily unavailable because it violates the Twitter Media Policy. Learn more."]
+    notices += ["This Tweet from @ann has been withheld in Germany based on local law(s). Learn more."]
+    assert texts(file(lines(*({"id_str": "1", "text": text} for text in [*notices, "a"])), "a.jsonl")) == ["a"]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        {"thread": [{"uri": "1", "value": {"$type": "item", "post": {"record": {"text": text}}}} for text in "ab"]},
+        [{"type": "mention", "account": {"acct": "x"}, "status": {"content": f"<p>{text}</p>"}} for text in "ab"],
+        [{"text": "a", "replies": [{"text": "b"}]}],
+        [{"review": text, "items": ["shoe", "hat"]} for text in "ab"],
+    ],
+)
+def test_other_wrappings(value, file):
+    assert texts(file(json.dumps(value), "a.json")) == ["a", "b"]

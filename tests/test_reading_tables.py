@@ -151,7 +151,7 @@ def test_date_spellings(expected, spellings, read):
 @pytest.mark.parametrize(
     ("data", "message", "option", "expected"),
     [
-        ("text,body\na,b\n", "text or body.*--text-column", {"text_column": "Body"}, ("b", None, None)),
+        ("text,body\na,b c d\n", "text or body.*--text-column", {"text_column": "Body"}, ("b c d", None, None)),
         ("Great\nawful\n", "header or a post", {"text_column": "column_1"}, ("Great", None, None)),
         ("msg\nawful\n", "--text-column 'msg'", {"text_column": "msg"}, ("awful", None, None)),
         ("text,label,polarity\na,0,1\n", "--label-column", {"label_column": "polarity"}, ("a", 1, None)),

@@ -23,7 +23,7 @@ from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
 from connote.settings import Reading, Settings
 from connote.store.ingest import ingest
-from connote.text.languages import language_of, recognise
+from connote.text.languages import LANGUAGES, language_of, recognise
 
 ECHO = {
     "blend": "most posts have no label or emoticon, so the series, and all rows but blend's, have little to go on",
@@ -98,7 +98,10 @@ def evaluate_posts(
         raise ConnoteError(f"evaluation needs labels of two classes or more, and {cause}")
     if lexicons is None:
         lexicons = (language_of(language) if language else recognise(texts)).code
-    loaded = {name: load(item, language=language, ignore=ignore) for name, item in _named(lexicons).items()}
+    loaded = {  # a bundled lexicon keeps its language, so that it can stand beside a list in another
+        name: load(item, language=None if isinstance(item, str) and item in LANGUAGES else language, ignore=ignore)
+        for name, item in _named(lexicons).items()
+    }
     result: dict[str, Any] = {
         "posts": len(texts),
         "unlabelled": len(table) - len(texts),

@@ -27,7 +27,7 @@ from connote.text.language import Language
 from connote.text.languages import language_of
 
 WORD_FILES, POST_FILES = ("seeds", "subjective_words", "corrections"), ("transfer_from", "contrast", "general")
-STORED_LABELS = "-1..1"  # the user's --label-values were applied before they were stored
+STORED_LABELS = "-1..1,confirmed"  # the user's --label-values were applied before they were stored
 
 
 def _corrections_table(sources: list[Any], language: Language) -> pl.DataFrame:

@@ -108,7 +108,8 @@ def logged_notes() -> Iterator[None]:
 
 def tallied(verb: str, tally: Tally) -> None:
     skipped = f". Skipped records: {counts(tally.dropped)}" if tally.dropped else ""
-    say(f"{verb.capitalize()} {tally.read:,} posts{skipped}.")
+    noted = f" ({counts(+tally.notes)})" if +tally.notes else ""
+    say(f"{verb.capitalize()} {tally.read:,} posts{noted}{skipped}.")
     read_as(tally.read_as)
 
 

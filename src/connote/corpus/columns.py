@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 from connote.corpus import content
-from connote.corpus.content import Sample
+from connote.corpus.content import Cells, Sample
 from connote.corpus.labels import label_values_of
 from connote.corpus.platforms import Platform, platform_of
 from connote.corpus.rows import plain
@@ -39,8 +39,11 @@ TIME = _tiers(
     "time",
 )
 ID = _tiers("id", "id_str tweet_id post_id status_id comment_id review_id")
+CLEARLY_TEXT = TEXT[:-1]  # the last tier's names often stand for a count or a status
 TEXT_NAMES = set().union(*TEXT)
 KNOWN_NAMES = TEXT_NAMES.union(*LABEL, *TIME, *ID)
+MOST_STATUSES = 10
+MOSTLY_CLASSES = 0.9
 FIVE_STARS = {1, 2, 3, 4, 5}
 SOME_SENTENCES, MOSTLY_SENTENCES = 0.1, 0.5  # as shares of a column's cells
 
@@ -59,6 +62,11 @@ def _named(names: list[str], tiers: Tiers) -> list[str]:
     """Those of the first tier that has any."""
     by_tier = ([name for name in names if plain(re.sub(r"_\d+$", "", name)) in tier] for tier in tiers)
     return next(filter(None, by_tier), [])
+
+
+def _holds_short_answers(name: str, cells: Cells) -> bool:
+    """Under a clear name, words need not make sentences if they vary more than a status would."""
+    return plain(name) == "text" or (bool(_named([name], CLEARLY_TEXT)) and len(set(cells)) > MOST_STATUSES)
 
 
 def _listed(names: list[str]) -> str:
@@ -85,6 +93,10 @@ class Columns:
             return
         if not (self.platform or self.text):
             self._choose_text()
+        elif self.text and not self.reading.text_column and not _named([self.text], TEXT):
+            # Rows were read from a column with no telling name, and cannot be taken back.
+            late = [name for name in _named(list(news), CLEARLY_TEXT) if content.sentence_share(news[name])]
+            self._one([self.text, *late], "text")
         if self.request.labels:
             self.label = self._given(self.reading.label_column) or self.label or self._label_column()
         if self.request.times:
@@ -152,22 +164,20 @@ class Columns:
                 )
 
     def _text_columns(self) -> list[str]:
-        sample = self.sample
-        # A column with a name for text may be just empty, and then holds empty posts.
-        written = [name for name, cells in sample.items() if content.holds_writing(cells) or not cells]
-        if len(sample) == 1:
-            return written
-        shares = {name: content.sentence_share(sample[name]) for name in written}
-        able = [name for name in written if shares[name] >= SOME_SENTENCES]
-        if not able:
-            return _named([name for name in written if sample[name]], TEXT) or _named(written, TEXT)
-        # Other names have other uses, such as a status or a count, but "text" needs no sentences.
-        if named := _named(
-            [name for name in written if name in able or (plain(name) == "text" and sample[name])], TEXT
-        ):
+        """One if it is clear, and several if it is not."""
+        written = {name: cells for name, cells in self.sample.items() if content.holds_writing(cells) or not cells}
+        if len(self.sample) == 1:
+            return list(written)
+        shares = {name: content.sentence_share(cells) for name, cells in written.items()}
+        able = [name for name in written if shares[name] >= SOME_SENTENCES or _holds_short_answers(name, written[name])]
+        if named := _named(able, TEXT):
             return named
-        one_word_answers = _named([name for name in written if content.is_varied(sample[name])], TEXT[:2])
-        return one_word_answers + ([name for name in able if shares[name] > MOSTLY_SENTENCES] or able)
+        # A few words under a clear name may be short reviews or a status, so they don't give way without a question.
+        doubtful = _named([name for name, cells in written.items() if len(set(cells)) > 1], CLEARLY_TEXT)
+        if found := doubtful + [name for name in able if shares[name] > MOSTLY_SENTENCES]:
+            return found
+        able = able or [name for name, cells in written.items() if content.holds_long_cells(cells)]  # which recur
+        return _named(able, TEXT) or able or _named(list(written), TEXT)
 
     def _label_column(self) -> str | None:
         sample, meanings = self.sample, label_values_of(self.reading.label_values).meanings
@@ -176,20 +186,25 @@ class Columns:
         found = _named(filled, LABEL[:1])
         found = found or [name for name in _named(filled, LABEL) if content.holds_labels(sample[name], meanings)]
         if len(found) != 1:  # of 0/1/2 and the same labels in words, the words
-            found = [name for name in found or filled if content.holds_classes(sample[name])] or found
+            found = [name for name in found or filled if content.class_share(sample[name]) > MOSTLY_CLASSES] or found
         if not found and not self.platform:
             found = [name for name in _named(filled, STARS) if {5} <= content.whole_numbers(sample[name]) <= FIVE_STARS]
         return self._one(found, "label")
 
     def _may_be_label(self, name: str) -> bool:
-        values = content.whole_numbers(self.sample[name]) if name != self.id else set()
-        is_rating = len(values) > 2 and usual_scale(min(values), max(values)) is not None
-        return is_rating or bool(self.sample[name] and _named([name], LABEL))
+        cells = self.sample[name] if name not in (self.id, self.text) else []
+        values = content.whole_numbers(cells)
+        fewest = 2 if name.startswith("column_") else 3  # under a name, two values are mostly some other flag
+        is_rating = len(values) >= fewest and usual_scale(min(values), max(values)) is not None
+        return is_rating or content.class_share(cells) > 0.5 or bool(cells and _named([name], LABEL))
 
     def _time_columns(self) -> tuple[str, ...]:
         if given := self._given(self.reading.time_column):
             return (given,)
-        if self.platform and not self.sample.keys().isdisjoint(self.platform.time):
-            return self.platform.time
-        named = self.times or [self._one(_named([name for name in self.sample if self.sample[name]], TIME), "time")]
-        return tuple(filter(None, named))
+        usual = self.platform.time if self.platform else ()
+        if not self.sample.keys().isdisjoint(usual):
+            return usual
+        if self.times not in ((), usual):
+            return self.times
+        named = self._one(_named([name for name, cells in self.sample.items() if cells], TIME), "time")
+        return (named,) if named else usual

@@ -56,20 +56,20 @@ def holds_writing(cells: Cells) -> bool:
     return _share(cells, lambda cell: not NOT_WRITING.fullmatch(cell) and cell.lower() not in CLASS_NAMES) >= 0.25
 
 
+def _words(cell: str) -> int:
+    return 0 if NOT_WRITING.fullmatch(cell) else len(WORD.findall(cell))
+
+
 def sentence_share(cells: Cells) -> float:
-    """A few words are a sentence only if they don't recur as a status does, and aren't capitalised as a name is."""
+    """Of the cells that don't recur, as a status or a product's title does. A name in capitals is no short sentence."""
     counts = Counter(cells)
-
-    def is_sentence(cell: str) -> bool:
-        words = len(WORD.findall(cell))
-        is_long = words >= SENTENCE or (words >= SHORT_SENTENCE and counts[cell] == 1 and not cell.istitle())
-        return is_long and not NOT_WRITING.fullmatch(cell)
-
-    return _share(cells, is_sentence)
+    return _share(
+        cells, lambda cell: counts[cell] == 1 and _words(cell) >= (SENTENCE if cell.istitle() else SHORT_SENTENCE)
+    )
 
 
-def is_varied(cells: Cells) -> bool:
-    return 2 * len(set(cells)) > len(cells)
+def holds_long_cells(cells: Cells) -> bool:
+    return any(_words(cell) >= SENTENCE for cell in set(cells))
 
 
 def _labels(cells: Cells) -> Cells:
@@ -77,8 +77,8 @@ def _labels(cells: Cells) -> Cells:
     return [spelled[cell] for cell in cells if spelled[cell] not in MISSING]
 
 
-def holds_classes(cells: Cells) -> bool:
-    return _share(_labels(cells), lambda cell: re.fullmatch("pos(itive)?|neg(ative)?|neu(tral)?", cell)) > 0.9
+def class_share(cells: Cells) -> float:
+    return _share(_labels(cells), lambda cell: cell in CLASS_NAMES)
 
 
 def holds_labels(cells: Cells, meanings: dict[str, float | None]) -> bool:

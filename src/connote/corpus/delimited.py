@@ -148,7 +148,7 @@ class _Table:
         if width == 1 and len(cells) > 1:
             cells = [text.rstrip("\r\n")]
         if re.search("[\ud800-\udfff]", text):
-            fault = "not UTF-8 like the other lines (see --encoding)"
+            fault = "not UTF-8 (see --encoding)"
         elif any(cell.strip() for cell in cells[width:]):
             fault = f"{len(cells)} cells under {width} columns (put quotes around text that holds {self.separator!r})"
         if fault:

@@ -25,6 +25,7 @@ MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "[]")
 POLAR_FROM = 0.25
 NUMBER = r"-?\d+(?:\.\d+)?"
 EXAMPLE = "as in --label-values 0=negative,1=neutral,2=positive, or 1..7 for a scale from negative to positive"
+CONFIRMED = "confirmed"
 Ends = tuple[float, float]  # the ratings that mean wholly negative and wholly positive
 
 
@@ -58,7 +59,7 @@ def canonical(cell: str) -> str:
     """
     cell = re.sub(r"""^\[["']([^"']*)["']\]$""", r"\1", cell.strip()).lower().replace("_", " ")
     written = re.sub("^[−–]", "-", cell).replace(",", ".")
-    number = re.fullmatch(r"([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\.?(?:/5| out of 5)?(?: stars?)?", written)
+    number = re.fullmatch(r"([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\.?(?:(?:/| out of )(?:5|10))?(?: stars?)?", written)
     return (
         np.format_float_positional(float(number[1]) + 0.0, trim="-")
         if number
@@ -77,6 +78,7 @@ class LabelValues:
 
     stated: dict[str, float | None]  # None skips a label
     ends: Ends | None
+    is_confirmed: bool  # the user has seen that they oppose the starting lexicon, or has no need to
 
     @property
     def meanings(self) -> dict[str, float | None]:
@@ -84,9 +86,13 @@ class LabelValues:
         named = {name: self.stated.get(CLASSES[int(value) + 1], value) for name, value in CLASS_NAMES.items()}
         return {**named, **dict.fromkeys(MISSING), **self.stated}
 
-    @property
-    def states_both_signs(self) -> bool:
-        return self.ends is not None or {-1, 1} <= set(self.stated.values())
+    def written(self, *, flipped: bool = False) -> str:
+        """As the option takes them."""
+        sign = -1 if flipped else 1
+        items = ["{:g}..{:g}".format(*self.ends[::sign])] if self.ends else []
+        for value, meaning in self.stated.items():
+            items.append(f"{value.replace(' ', '_')}={'skip' if meaning is None else CLASSES[int(sign * meaning) + 1]}")
+        return ",".join(items)
 
     @property
     def classes_numbers(self) -> bool:
@@ -100,21 +106,26 @@ def label_values_of(option: str | None) -> LabelValues:
     for item in option.split(",") if option else ():
         scale = re.fullmatch(rf"\s*({NUMBER})\s*\.\.\s*({NUMBER})\s*", item)
         value, _, meaning = map(canonical, item.rpartition("="))
+        if item.strip() == CONFIRMED:
+            continue
         if scale and float(scale[1]) != float(scale[2]):
             ends = float(scale[1]), float(scale[2])
         elif meaning in CLASS_NAMES or meaning == "skip":
             stated[value] = CLASS_NAMES.get(meaning)
         else:
             raise ConnoteError(f"{item[:60]!r} must end in =negative, =neutral, =positive or =skip, {EXAMPLE}")
-    return LabelValues(stated, ends)
+    # Two values need no stating, so stating them is deliberate. Three are often copied from a message's example.
+    is_deliberate = sorted(meaning for meaning in stated.values() if meaning is not None) == [-1, 1]
+    return LabelValues(stated, ends, is_deliberate or CONFIRMED in map(str.strip, (option or "").split(",")))
 
 
 def _refuse_unknown(cells: pl.Series, column: str, source: str) -> None:
     if len(cells):
-        shown = ", ".join(repr(cell[:40]) for cell in cells.head(5)) + ", ..." * (len(cells) > 5)
+        shown = ", ".join(repr(cell[:40]) for cell in cells.head(5))
         raise ConnoteError(
-            f"{source}: unknown label{'s' * (len(cells) > 1)} {shown} in the column {column!r}; say what each means in "
-            f"--label-values, as {cells[0][:40]!r}=skip (or =negative, =neutral, =positive), or choose --label-column"
+            f"{source}: unknown label{'s' if len(cells) > 1 else ''} {shown} in the column {column!r}; "
+            f"say what each means in --label-values, as {cells[0][:40]!r}=skip (or =negative, =neutral, =positive), "
+            "or choose --label-column"
         )
 
 

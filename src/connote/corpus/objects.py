@@ -1,5 +1,6 @@
 """Python's texts, records and tables as polars frames, and results as pandas frames."""
 
+import reprlib
 import sys
 from collections.abc import Iterator, Mapping, Sized
 from itertools import chain, islice
@@ -40,7 +41,7 @@ def _column(name: str, values: list[Any]) -> pl.Series:
     except (TypeError, ValueError):
         if not any(isinstance(value, SEVERAL) for value in values):
             return pl.Series(name, [as_text(value) for value in values], dtype=pl.String)
-    items = (value if isinstance(value, SEVERAL) else [value] for value in values)
+    items = (value if isinstance(value, list | tuple | set) else np.ravel(value) for value in values)
     return pl.Series(name, [[as_text(item) for item in some] for some in items], dtype=pl.List(pl.String))
 
 
@@ -84,7 +85,8 @@ def from_items(items: Iterator[Any]) -> Iterator[pl.DataFrame]:
         elif (texts := _column("text", some)).dtype == pl.String:
             yield texts.to_frame()
         else:
-            raise ConnoteError("posts must be texts or dicts, not lists; for several columns pass a table")
+            first = next(item for item in some if isinstance(item, SEVERAL))
+            raise ConnoteError(f"a post must be one text, not {reprlib.repr(first)}; for several columns pass a table")
 
 
 def from_dict(posts: dict[Any, Any]) -> Iterator[pl.DataFrame]:

@@ -50,9 +50,12 @@ REDDIT_MARKDOWN: Edits = (
     (r"\\([_*~^#\[\]()>.!`-])", "$1"),  # escapes
     (r"\b_+([\p{L}\p{N}](?:[^_\n]*[^_\s])?)_+\b", "$1"),  # emphasis
     (r"(\*+|~~)([\p{L}\p{N}](?:[^*~\n]*[^*~\s])?)(?:\*+|~~)\B", "$2"),
-    (r"\^\(([^)\n]*)\)", "$1"),  # superscripts
+    (r"\^+(?:\(([^)\n]*)\)|(\p{L}{2}))", "$1$2"),  # superscripts
 )
 REDDIT_GONE = r"(?i)^\s*\[\s*(?:deleted|removed)(?: by .*)?\s*\]\s*$"
+TWITTER_GONE = (
+    r"^(RT @\w+: )?(@\w+'s account|This (Tweet|Post) from @\w+) (is temporarily unavailable|has been withheld) "
+)
 MASTODON_HTML: Edits = ((r'<(?:p|span) class="quote-inline">.*?</a>\s*</(?:p|span)>', ""),)  # "RE:" and a link
 
 PLATFORMS = (
@@ -63,6 +66,7 @@ PLATFORMS = (
         _whole_first("retweetedTweet", "rawContent", "content"),
         ("date",),
         ("id",),
+        gone=TWITTER_GONE,
     ),
     Platform(
         "Twitter v1.1",
@@ -70,6 +74,7 @@ PLATFORMS = (
         _whole_first("retweeted_status", "extended_tweet.full_text", "full_text", "text"),
         ("created_at",),
         ("id_str",),
+        gone=TWITTER_GONE,
     ),
     Platform(
         "Twitter v2",
@@ -77,6 +82,7 @@ PLATFORMS = (
         _whole_first("retweeted_status", "note_tweet.text", "text"),
         ("created_at",),
         ("id",),
+        gone=TWITTER_GONE,
         csv_escapes_line_ends=True,
     ),
     Platform(
@@ -89,9 +95,9 @@ PLATFORMS = (
     ),
     Platform(
         "Bluesky",
-        ("record.text", "post.record.text", "value.$type"),
-        ("record.text", "post.record.text", "value.text"),
-        ("record.createdAt", "post.record.createdAt", "value.createdAt"),
+        ("record.text", "post.record.text", "value.post.record.text", "value.createdAt"),
+        ("record.text", "post.record.text", "value.post.record.text", "value.text"),
+        ("record.createdAt", "post.record.createdAt", "value.post.record.createdAt", "value.createdAt"),
         ("uri", "post.uri"),
     ),
     Platform(
@@ -106,10 +112,10 @@ PLATFORMS = (
     Platform(
         "Mastodon",
         ("account.acct", "spoiler_text"),
-        _whole_first("reblog", "content"),
+        (*_whole_first("reblog", "content"), "status.content"),  # the last in a notification
         ("created_at",),
         ("id",),
-        title=_whole_first("reblog", "spoiler_text"),
+        title=(*_whole_first("reblog", "spoiler_text"), "status.spoiler_text"),
         edits=MASTODON_HTML,
     ),
     Platform(

@@ -34,6 +34,7 @@ BATCH_BYTES = 2 * MB
 POST_OVERHEAD = 32
 PARQUET_SAMPLE = 2000
 KEPT = "kept:"
+NOT_TEXT = (b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")  # old Office files, PDF, PNG, JPEG
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,8 @@ class _SourceReader:
             direct = self.source.is_file and stream.seekable() and isinstance(stream.raw, io.FileIO)
             yield from self.parquet(file.path if direct else streams.whole(streams.pieces_of(stream), self.name))
             return
+        if magic.startswith(NOT_TEXT):
+            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx")
         if magic == b"PK\x03\x04" or kind == "xlsx":
             data = streams.whole(streams.pieces_of(stream), self.name)
             yield read_workbook(data, find, self.reading.sheet, self.name, self.tally)
@@ -90,6 +93,8 @@ class _SourceReader:
         pieces = chain([first], pieces)
         if not re.search(rb"\S", first):
             return
+        if first.count(b"\0", 0, 4096) > 8 and not looks_like_json(first):
+            raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx, or name its --encoding")
         if looks_like_json(first) or kind in ("json", "jsonl", "ndjson"):
             self.is_dump = True
             for frame in read_json(pieces, self.choose, self.name, self.tally):
@@ -110,7 +115,7 @@ class _SourceReader:
     def look_at(self, frame: pl.DataFrame) -> None:
         """Show `columns` those that it has seen no cell of. A JSON file shows its own, as they turn up."""
         known = self.columns.sample
-        if not (self.source.file or known) and frame.schema == {"text": pl.String}:
+        if not (self.source.file or known) and frame.columns == ["text"] and not frame["text"].dtype.is_numeric():
             self.columns.text = "text"  # the caller passed texts, whatever they hold
         unseen = sample_of(column for column in frame if not known.get(column.name) and column.name != SKIPPED)
         self.columns.see({name: cells for name, cells in unseen.items() if cells or not self.is_dump})
@@ -123,7 +128,7 @@ class _SourceReader:
     def texts(self, frame: pl.DataFrame) -> pl.Series:
         texts = frame.select(self.columns.post).to_series()
         if texts.dtype.is_nested() or texts.dtype == pl.Object:
-            raise ConnoteError(f"{self.name}: the column {texts.name!r} holds no text; choose with --text-column")
+            raise ConnoteError(f"{self.name}: the column {texts.name!r} holds lists or records; make each one text")
         if self.escaped and self.columns.platform and self.columns.platform.csv_escapes_line_ends:
             texts = texts.str.replace_all(r"(\\r)?\\n", "\n")
         return self.cells((texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String))

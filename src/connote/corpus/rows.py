@@ -13,7 +13,7 @@ Rows = list[list[str]]
 HEAD_ROWS = 60  # that are read to find the header
 TITLE_ROWS = FOOTER_ROWS = 20  # at most
 TOTAL = r"(?i)((grand|sub) ?)?totals?|total g[ée]n[ée]ral|totaa?le?|sum(me)?|gesamt(ergebnis)?|итого?|всего"
-NUMBER = r"[-−+]?\d[\d\s.,]*%?"
+AMOUNT = r"[-−+]?\d[\d\s.,]*%?"
 
 
 class Header(NamedTuple):
@@ -102,7 +102,7 @@ def _is_total(row: Iterable[object]) -> bool:
     """A capitalised "Total" and nothing but numbers. In lower case, it is more likely a word of a lexicon."""
     title, *others = [cell.strip() for cell in row if isinstance(cell, str) and cell.strip()] or [""]
     is_named = not title.islower() and re.fullmatch(TOTAL, title.rstrip(":"))
-    return bool(is_named and others and all(re.fullmatch(NUMBER, cell) for cell in others))
+    return bool(is_named and others and all(re.fullmatch(AMOUNT, cell) for cell in others))
 
 
 def data_rows(frames: Iterable[pl.DataFrame], tally: Tally) -> Iterator[pl.DataFrame]:

@@ -13,7 +13,7 @@ from connote.errors import ConnoteError
 from connote.runtime.kernels import Array
 
 KEPT_AT_EACH_END = 12
-RARE_SHARE, LONE_AMONG = 0.01, 30
+RARE_SHARE, LONE_AMONG = 0.02, 10
 FEWEST_FOR_OWN_SCALE = 200
 # Given the lowest and highest rating: their scale, if they show one.
 FitScale = Callable[[float, float], Ends | None]
@@ -57,15 +57,22 @@ class Scale:
 
     def _are_stray(self, outer: list[float], rest: list[float], fit: FitScale) -> bool:
         """Whether the scale depends on these values, though they are rare or lie far from the rest."""
-        narrow = fit(rest[0], rest[-1])
-        if len(rest) < 2 or narrow == fit(min(self.values), max(self.values)):
+        narrow, wide = fit(rest[0], rest[-1]), fit(min(self.values), max(self.values))
+        if len(rest) < 2 or narrow == wide:
             return False
         ratings = sum(self.values[value] for value in outer)
         gap = max(outer[0] - rest[-1], rest[0] - outer[-1])
-        is_apart = narrow is not None and gap > max(1, (rest[-1] - rest[0]) / 2) and 2 * ratings < self.count
-        is_rare = ratings <= max(RARE_SHARE * self.count, self.count >= LONE_AMONG)
-        # The extremes of a continuous measure are always rare.
-        return is_apart or (is_rare and all(float(value).is_integer() for value in outer))
+        is_far = gap > max(1, (rest[-1] - rest[0]) / 2)
+        is_apart = narrow is not None and is_far and ratings < self.count / 3
+        if narrow is None:
+            is_rare = ratings <= RARE_SHARE / 2 * self.count
+        else:
+            is_rare = ratings <= RARE_SHARE * self.count or (ratings == 1 and self.count >= LONE_AMONG)
+        # The extremes of a continuous measure are always rare, and matter only if they move its middle.
+        is_extreme = len(self.values) >= KEPT_AT_EACH_END and (
+            narrow is None or wide is None or sum(narrow) == sum(wide)
+        )
+        return is_apart or (is_rare and not is_extreme)
 
     def strays(self, fit: FitScale) -> list[float]:
         """

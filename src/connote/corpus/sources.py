@@ -14,6 +14,7 @@ import polars as pl
 from connote.corpus.folders import File, files, is_named_as_data
 from connote.corpus.labels import LabelValues, label_values_of
 from connote.corpus.objects import from_dict, from_items, is_pandas, table_of, to_pandas
+from connote.corpus.streams import extension
 from connote.errors import ConnoteError
 from connote.settings import Reading
 
@@ -63,7 +64,7 @@ def _lists_sources(items: list[Any] | tuple[Any, ...]) -> bool:
         return False
     if any(map(_exists, items)):
         return True
-    if not items[0].endswith(".js"):  # as many names of software do
+    if extension(items[0]) != "js":  # posts about software are often just "node.js"
         warnings.warn(f"there is no file {items[0][:100]!r}, so it was read as a post", stacklevel=2)
     return False
 

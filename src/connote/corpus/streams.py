@@ -28,14 +28,14 @@ else:
 
 CHUNK = 4 * MB
 STDIN = "-"
-# Those that files are saved in. With all 99 to choose from, chardet takes short texts for rare ones.
+# Those that files are saved in. With all 99 to choose from, chardet takes English with one accent for a rare one.
 ENCODINGS = (
-    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 "
-    "cp1258 cp874 cp850 cp866 iso8859-2 iso8859-5 iso8859-7 mac-roman mac-cyrillic koi8-r koi8-u cp932 euc-jp "
-    "iso-2022-jp cp949 gb18030 big5hkscs"
+    "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp874 "
+    "cp866 iso8859-2 iso8859-5 iso8859-7 mac-roman mac-cyrillic koi8-r cp932 euc-jp cp949 gb18030 big5hkscs"
 )
-SAMPLE_BYTES, CONTEXT = 1 << 14, 40
-ASCII_RUN = re.compile(rb"[ -~\t\r\n]{%d,}" % (2 * CONTEXT))
+SAMPLE_BYTES = 1024  # more names no more files correctly, and would sooner take in a broken byte of UTF-8
+CONTEXT = 40
+ASCII_RUN = re.compile(rb"(?:[\0-\x7f]{2}){%d,}+" % CONTEXT)  # in pairs, as UTF-16 has them
 DECOMPRESSORS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d(1AY|\x17rE)": bz2.open,
@@ -92,15 +92,13 @@ def pieces_of(stream: IO[bytes]) -> Iterator[bytes]:
     return iter(lambda: stream.read(CHUNK), b"")
 
 
-def _detected(piece: bytes) -> str | None:
-    """chardet's name for the encoding, or None for what is not text."""
+def _detected(piece: bytes) -> str:
     import chardet
 
     # It weighs only the start of what it is given, and plain English would fill that.
     sample = ASCII_RUN.sub(lambda run: run[0][:CONTEXT] + run[0][-CONTEXT:], piece, count=SAMPLE_BYTES // CONTEXT)
-    return chardet.detect(
-        sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS.split(), prefer_superset=True, compat_names=False
-    )["encoding"]
+    found = chardet.detect(sample, max_bytes=SAMPLE_BYTES, include_encodings=ENCODINGS.split(), compat_names=False)
+    return found["encoding"] or "utf-8"  # it has no name for text with control codes
 
 
 def as_utf8(stream: IO[bytes], name: str, encoding: str | None, tally: Tally) -> Iterator[bytes]:
@@ -108,9 +106,7 @@ def as_utf8(stream: IO[bytes], name: str, encoding: str | None, tally: Tally) ->
     pieces = pieces_of(stream)
     for number, piece in enumerate(pieces):
         found = encoding or ("ascii" if number and piece.isascii() else _detected(piece))
-        if found is None:
-            raise ConnoteError(f"{name} is not a text file; save it as CSV or xlsx, or name its --encoding")
-        if not encoding and piece.isascii() and found in ("ascii", "cp1252"):
+        if found == "ascii" and not encoding:
             yield piece
             continue
         try:
@@ -125,7 +121,7 @@ def as_utf8(stream: IO[bytes], name: str, encoding: str | None, tally: Tally) ->
         except LookupError:
             raise ConnoteError(f"there is no encoding called {encoding!r}") from None
         except UnicodeError as error:
-            raise ConnoteError(f"{name} is not all in one encoding ({error}); try --encoding") from error
+            raise ConnoteError(f"{name} can't be read as {found} ({error}); name the right --encoding") from error
         return
 
 

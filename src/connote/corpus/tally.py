@@ -29,6 +29,10 @@ class Tally:
         if found := {name for name in (*self.read_as.get(role, ()), *names) if name}:
             self.read_as = dict(sorted({**self.read_as, role: sorted(found)[:SHOWN_NAMES]}.items()))
 
+    def named(self, role: str) -> str:
+        """A role's columns, for a message."""
+        return " and ".join(map(repr, self.read_as.get(role, [role])))
+
     def drop(self, reason: str, count: int) -> None:
         if count:
             self.dropped[reason] += int(count)

@@ -7,16 +7,16 @@ Record = dict[str, Any]
 # Keys under which a page, a thread or an export lists its records.
 CONTAINERS = "data orderedItems statuses tweets posts feed items results records children thread ancestors descendants"
 LISTS = tuple(CONTAINERS.split())
-# Where one post holds others: on Bluesky, on Reddit, and in the trees that Reddit's scrapers write.
-EARLIER, LATER = ("parent",), ("replies", "comments")
 # A record without a list or an object under one of these comes out of `unpacked` as it went in.
-NESTING = frozenset({*LISTS, *EARLIER, *LATER, "referenced_tweets", "meta", "errors", "includes"})
+NESTING = frozenset({*LISTS, "parent", "replies", "comments", "referenced_tweets", "meta", "errors", "includes"})
 PAGE_KEYS = frozenset({"meta", "errors", "includes", "__twarc"})  # of a page that lists nothing
+# A record with one of these is a post, whatever it lists. Not "message" or "status", which a page can have.
+TEXT_KEYS = ("text", "body", "full_text", "selftext", "content", "review", "comment", "tweet", "sentence")
 DEEPEST_PATH = 4
 
 
 def _has_text(record: Record) -> bool:
-    return any(isinstance(record.get(key), str) for key in ("text", "body", "full_text", "selftext"))
+    return any(isinstance(record.get(key), str) for key in TEXT_KEYS)
 
 
 def _with_retweeted(tweet: Record, included: dict[str, Record]) -> Record:
@@ -34,10 +34,10 @@ def _included(page: Record) -> dict[str, Record]:
 
 
 def _thread(record: Record, keys: tuple[str, ...]) -> Iterator[Record | None]:
-    if not record.keys().isdisjoint(("post", "body", "selftext")):
-        for key in keys:
-            if isinstance(record.get(key), list | dict):
-                yield from filter(None, unpacked(record[key], only_objects=True))
+    """The posts that one holds under these keys. Bare strings there are ids."""
+    for key in keys:
+        if isinstance(record.get(key), list | dict):
+            yield from filter(None, unpacked(record[key], only_objects=True))
 
 
 def unpacked(value: Any, included: dict[str, Record] | None = None, *, only_objects: bool = False) -> Iterator[Any]:
@@ -46,7 +46,8 @@ def unpacked(value: Any, included: dict[str, Record] | None = None, *, only_obje
         for item in value:
             yield from unpacked(item, included, only_objects=only_objects)
     elif not isinstance(value, dict):
-        yield None if only_objects else {"text": value} if isinstance(value, str) else {} if value is None else None
+        is_text = isinstance(value, str | None) and not only_objects
+        yield {"text": value} if is_text else None
     elif value.keys() == {"kind", "data"}:  # Reddit's API wraps everything so; `more` only lists ids
         yield from [None] if value["kind"] == "more" else unpacked(value["data"])
     elif not _has_text(value) and (keys := [key for key in LISTS if _is_content(value.get(key))]):
@@ -55,9 +56,9 @@ def unpacked(value: Any, included: dict[str, Record] | None = None, *, only_obje
     elif value and value.keys() <= PAGE_KEYS:
         yield None
     else:
-        yield from _thread(value, EARLIER if "post" in value else ())
+        yield from _thread(value, ("parent",) if "post" in value else ())  # Bluesky
         yield _with_retweeted(value, included or {})
-        yield from _thread(value, LATER)
+        yield from _thread(value, ("replies", "comments") if "selftext" in value else ("replies",))
 
 
 def _is_content(part: Any) -> bool:

@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.labels import as_numbers
+from connote.corpus.tables import BINARY, contents
 from connote.errors import ConnoteError
 from connote.lexicon.matcher import WILDCARD, Matcher
 from connote.lexicon.table import (
     GENERAL,
     IS_PHRASE,
-    SIGN,
     UNMATCHABLE,
     completed,
     holds_any,
@@ -23,9 +23,20 @@ from connote.lexicon.table import (
     score_for_label,
     with_usable_tags,
 )
-from connote.lexicon.word_tables import LABEL_CELL, NAMED_LABEL, listed_words, name_of, refuse, with_numbers, word_table
+from connote.lexicon.word_tables import (
+    LABEL_CELL,
+    NAMED_LABEL,
+    listed_words,
+    name_of,
+    refuse,
+    refuse_opposed_signs,
+    with_numbers,
+    word_table,
+)
+from connote.text.keys import keys_of
 from connote.text.language import Language
 from connote.text.tags import ANY
+from connote.text.tokenizer import SKELETON
 
 SCHEMA = {"word": pl.String, "pos": pl.String, "label": pl.String, "score": pl.Float64}
 LEFT: dict[str, Any] = {"how": "left", "maintain_order": "left"}
@@ -52,22 +63,27 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
         table, label.is_null() & ~removed, name, "has the label {label!r}; use negative, neutral, positive or remove"
     )
     table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
-    refuse(table, SIGN * pl.col("score") < 0, name, "is {label} with the score {score}; change one of the two")
+    refuse_opposed_signs(table, name)
     table = respelled(table.select(*SCHEMA), language)
+    is_lost = pl.col("label").is_not_null() | pl.col("word").str.contains(" ")  # removing a name loses nothing
     for reason, unmatchable in UNMATCHABLE.items():
-        refuse(table.filter(unmatchable).with_columns(word="typed"), pl.lit(True), name, f"is {reason}")
+        refuse(table.filter(unmatchable).with_columns(word="typed"), is_lost, name, f"is {reason}")
+        table = table.filter(~unmatchable)
     # A later row overrules an earlier one, as when a correction is appended to the file.
     return with_usable_tags(table, language).select(*SCHEMA).unique(["word", "pos"], keep="last").sort("word", "pos")
 
 
+def _ignored(item: Any) -> pl.Series:
+    if not (os.path.isfile(item) or re.search(r"\.(txt|csv|tsv)$", str(item))):
+        return pl.Series("word", str(item).split(","))
+    data = contents(os.fspath(item))
+    is_one_line = len(data.strip().splitlines()) == 1 and not data.startswith((*BINARY, b"{", b"["))
+    return pl.Series("word", data.decode("utf-8", "replace").split(",")) if is_one_line else listed_words(item)
+
+
 def ignored_words(items: Sequence[Any], language: Language) -> list[str]:
     """Each item is a file of words, or words with commas between them."""
-    typed = [
-        listed_words(item)
-        if os.path.isfile(item) or re.search(r"\.(txt|csv|tsv)$", str(item))
-        else pl.Series("word", str(item).split(","))
-        for item in items
-    ]
+    typed = [_ignored(item) for item in items]
     if not typed:
         return []
     return [word for word in respelled(pl.concat(typed).str.strip_chars().to_frame(), language)["word"] if word]
@@ -86,15 +102,32 @@ def _replacements(table: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFram
     return added.join(counts, on=["word", "pos"], **LEFT)
 
 
-def _survivors(table: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
+def _stretched(table: pl.DataFrame, words: pl.Series, language: Language) -> list[str]:
+    """The entries that are one of the words with letters doubled, such as "loove", unless they are words themselves."""
+    if not (path := language.bundled("general.parquet")):
+        return []
+    plain = words.filter(words.str.contains(r"^\p{L}{3,}$"))
+    parts = table["word"].str.strip_prefix("#").str.split(" ").explode().unique()
+    parts = parts.filter(~parts.is_in(pl.read_parquet(path, glob=False)["word"].implode()))
+    alike = parts.filter(np.isin(keys_of(parts, SKELETON), keys_of(plain, SKELETON)))
+    patterns = ["+".join(word) + "+" for word in plain]
+    return [part for part in alike if any(re.fullmatch(pattern, part) for pattern in patterns)]
+
+
+def without_stale(table: pl.DataFrame, words: pl.Series, language: Language) -> pl.DataFrame:
+    """A phrase, hashtag or stretched spelling that was fitted with a word's old meaning would hide the new one."""
+    if words.is_empty():
+        return table
+    held = words.filter(~words.str.contains(r"^[#$]\w")).to_list() + _stretched(table, words, language)
+    return table.filter(~holds_any(held) | pl.col("word").is_in(words.implode()) | (pl.col("source") == "corrected"))
+
+
+def _survivors(table: pl.DataFrame, corrections: pl.DataFrame, language: Language) -> pl.DataFrame:
     """The entries that no correction takes the place of."""
     words = corrections["word"]
     stems = words.filter(words.str.contains(WILDCARD)).str.strip_suffix("*")
     is_covered = pl.any_horizontal(False, *(pl.col("word").str.starts_with(stem) for stem in stems))
-    # A phrase or hashtag that was fitted with a word's old meaning would hide the new one.
-    holds_one = holds_any(words.filter(~words.str.contains(r"^[#$]\w")).to_list())
-    is_stale = holds_one & ~pl.col("word").is_in(words.implode()) & (pl.col("source") != "corrected")
-    kept = table.filter(~is_covered & ~is_stale)
+    kept = without_stale(table.filter(~is_covered), words, language)
     return kept.join(corrections, on=["word", "pos"], **WITHOUT).join(corrections.filter(pos=ANY), on="word", **WITHOUT)
 
 
@@ -111,7 +144,7 @@ def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language
     if corrections.is_empty():
         return table
     added = completed(_replacements(table, corrections), language, "corrected")
-    table = pl.concat([_survivors(table, corrections), added], how="diagonal")
+    table = pl.concat([_survivors(table, corrections, language), added], how="diagonal")
     if len(removed := corrections.filter(pl.col("label").is_null())):
         table = pl.concat([table, completed(_masks(table, removed, language), language, "corrected")], how="diagonal")
     return table

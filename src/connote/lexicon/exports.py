@@ -48,7 +48,11 @@ class _Export:
         self.without("other parts of speech of a word", ~WORD.is_first_distinct())
 
     def lines(self, *cells: pl.Expr) -> list[str]:
-        return self.table.select(pl.concat_str(cells, separator="\t")).to_series().to_list()
+        """With the letters that our normal spelling folds away, and the other tools don't."""
+        table = self.table.with_columns(WORD.str.replace_all(r"(\p{L})σ\b", "${1}ς"))
+        german = table.filter(WORD.str.contains(r"[aeiouäöü]ss"), language="de")
+        table = pl.concat([table, german.with_columns(WORD.str.replace(r"([aeiouäöü])ss", "${1}ß"))])
+        return table.select(pl.concat_str(cells, separator="\t")).to_series().to_list()
 
 
 def _vader(export: _Export) -> list[str]:
@@ -76,11 +80,11 @@ def _afinn(export: _Export) -> list[str]:
 
 
 def _liwc(export: _Export) -> list[str]:
-    """Two categories. Readers take * ? [ ] as patterns, ( ) < > as conditions, and % as a section's end."""
+    """Two categories. Readers take * ? [ ] as patterns, ( ) < > as conditions, and % or $ as an end."""
     export.one_entry_a_word()
     export.without("neutral", SIGN == 0)
     export.without(
-        "signs that the format reserves", WORD.str.contains(r"[*?\[\]()<>%/\\]") & ~WORD.str.contains(WILDCARD)
+        "signs that the format reserves", WORD.str.contains(r"[*?\[\]()<>%/\\$]") & ~WORD.str.contains(WILDCARD)
     )
     export.without("phrases with a number, which would be read as a category", WORD.str.contains(r" \d"))
     return ["%", "1\tpositive", "2\tnegative", "%", *export.lines(WORD, pl.when(SIGN > 0).then(1).otherwise(2))]
@@ -97,7 +101,7 @@ def _sentiwordnet(export: _Export) -> list[str]:
     entries = entries.unique(["word", "tag"], keep="first", maintain_order=True)
     is_english = (export.table["language"] == "en").all()
     if (wordnet := installed_wordnet() if is_english else None) is None:
-        remedy = "; install nltk and its wordnet, and export again" * is_english
+        remedy = "; install nltk and its wordnet, and export again" if is_english else ""
         warnings.warn(f"the ids are not WordNet's, so NLTK's reader will find no word{remedy}", stacklevel=2)
     lines, written = sense_lines(entries.with_columns(term=WORD.str.replace_all(" ", "_")), wordnet)
     export.without(

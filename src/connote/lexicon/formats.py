@@ -14,8 +14,17 @@ from connote.errors import ConnoteError
 from connote.lexicon import published, rescaling
 from connote.lexicon.hand_edits import with_edits_applied
 from connote.lexicon.rules import PLAIN_WORD
-from connote.lexicon.table import SIGN, label_of
-from connote.lexicon.word_tables import LABEL_CELL, NAMED_LABEL, NUMBERS, name_of, refuse, with_numbers, word_table
+from connote.lexicon.table import SIGN, SOURCES, label_of
+from connote.lexicon.word_tables import (
+    LABEL_CELL,
+    NAMED_LABEL,
+    NUMBERS,
+    name_of,
+    refuse,
+    refuse_opposed_signs,
+    with_numbers,
+    word_table,
+)
 
 SCORE = pl.col("score")
 # Rows of NRC's and Loughran and McDonald's lists that say nothing of the sign.
@@ -31,13 +40,18 @@ def score_from_probabilities() -> pl.Expr:
 
 
 def is_ours(table: pl.DataFrame) -> bool:
-    return "score" in table.columns and not {"source", "language", "band"}.isdisjoint(table.columns)
+    """Whether its scores are on our scale for certain. Other people's tables can have a source or a language too."""
+    columns = set(table.columns)
+    if "score" not in columns or "band" in columns:
+        return "score" in columns
+    has_our_sources = "source" in columns and table["source"].cast(pl.String).is_in(SOURCES).any()
+    return has_our_sources or ("label" in columns and not columns.isdisjoint(("source", "language")))
 
 
-def _class_in_name(name: str, text: str) -> str | None:
-    """Of Bing Liu's lists, and any other whose name says which class it holds."""
-    stem = Path(name).name.lower()
-    said = re.findall(r"(?<![a-z])(pos|neg|neu)(?:(?:itive|ative|tral)s?|(?![\W_]*tag)(?![a-z]))", stem)
+def _class_in_name(name: str, text: str, has_tags: bool) -> str | None:
+    """Of Bing Liu's lists, and any other whose name says which class it holds. "pos" may mean part of speech."""
+    said = re.findall(r"(?<![a-z])(pos|neg|neu)(itive|ative|tral)?s?(?![a-z])", Path(name).name.lower())
+    said = [start for start, ending in said if ending or not has_tags]
     said = said or re.findall(r"Opinion Lexicon: (Pos|Neg)", text)
     return next(label for label in CLASSES if label.startswith(said[0].lower())) if len(set(said)) == 1 else None
 
@@ -54,7 +68,7 @@ def _by_class_columns(table: pl.DataFrame, name: str) -> pl.DataFrame:
 
 
 def _with_labels_and_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:
-    """The labels give the signs. The numbers are our scores, or ratings, or else sizes."""
+    """The labels give the signs. The numbers are scores on our scale or another, or ratings, or else sizes."""
     negative, positive = (table.filter(label=label)["score"].drop_nulls().to_numpy() for label in CLASSES[::2])
     has_signs = (negative < 0).any() or not negative.any()
     if is_ours(table) or (has_signs and rescaling.is_usable(table["score"])):
@@ -70,7 +84,7 @@ def _with_labels_and_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:
         table = table.with_columns(score=SIGN * sizes.clip(PLAIN_WORD / 2))
     else:
         table = table.with_columns(score=_as_written_if_usable(table.select(SCORE * SIGN).to_series(), name))
-    refuse(table, SIGN * SCORE < 0, name, "is {label} with the score {score}; change one of the two")
+    refuse_opposed_signs(table, name)
     return table
 
 
@@ -78,18 +92,32 @@ def _as_written_if_usable(scores: pl.Series, name: str) -> pl.Series:
     return scores if rescaling.is_usable(scores) else rescaling.rescaled(scores, name)
 
 
+def _refuse_missing_value_codes(table: pl.DataFrame, name: str) -> None:
+    """A rating of -1 or -99 would make all the others pass for positive scores."""
+    codes, ratings = table.filter(SCORE < 0), table.filter(SCORE >= 0)
+    values = ratings["score"].to_numpy()
+    if (
+        codes["score"].n_unique() == 1
+        and len(codes) < len(ratings) / 4
+        and rescaling.rating_scale(values.min(), values.max())
+    ):
+        rescaling.check_signs(ratings["word"], ratings["score"], name, f"as signed by its {codes['score'][0]:g}")
+
+
 def _signed(table: pl.DataFrame, kind: str, name: str, label: str | None) -> pl.Series:
     """The scores of a table without labels. `kind` is its column's, and `label` the class in the file's name."""
-    numbers, values = table["score"], table["score"].to_numpy()
+    words, numbers, values = table["word"], table["score"], table["score"].to_numpy()
     if is_ours(table):
         return numbers
-    if kind == "rating" and values.min() < 0 and abs(values).max() <= 1:
-        return rescaling.centred(numbers, (-1, 1), name)
     if values.min() < 0:
-        return _as_written_if_usable(numbers, name)
+        _refuse_missing_value_codes(table, name)
+        is_valence = kind == "rating" and abs(values).max() <= 1
+        return rescaling.centred(numbers, (-1, 1), name) if is_valence else _as_written_if_usable(numbers, name)
     if label and kind != "rating":
+        signed = numbers * (CLASSES.index(label) - 1)
+        rescaling.check_signs(words, signed, name, f"as all {label}, by its name")
         log.info("%s: by the file's name, all its words are %s", name, label)
-        return _as_written_if_usable(numbers * (CLASSES.index(label) - 1), name)
+        return _as_written_if_usable(signed, name)
     if values.min() == values.max() and kind != "rating":
         return _as_written_if_usable(numbers, name)
     if kind == "weight":
@@ -97,19 +125,17 @@ def _signed(table: pl.DataFrame, kind: str, name: str, label: str | None) -> pl.
             f"{name} has weights without signs; give negative words a minus sign, add a `label` column, "
             "or call it positive.csv or negative.csv"
         )
-    # Warriner's and labMT's scale is known, however few of their words are at hand.
-    scores = rescaling.centred(
-        numbers, (1, 9) if "V.SD.Sum" in table.columns else rescaling.scale_of(numbers, name), name
-    )
-    if kind != "rating":
-        rescaling.refuse_weights(table["word"], scores, name)
-    return scores
+    ends = published.known_scale(table) or rescaling.scale_of(numbers, name)
+    rescaling.check_signs(words, numbers - sum(ends) / 2, name, f"as ratings from {ends[0]:g} to {ends[1]:g}")
+    return rescaling.centred(numbers, ends, name)
 
 
 def _checked_labels(table: pl.DataFrame, name: str) -> pl.DataFrame:
     table = table.filter(~LABEL_CELL.is_in(OTHER_CATEGORIES.split()).fill_null(False))
     typed_in = label_of(SCORE) if "score" in table.columns and table.select(SCORE.min() < 0).item() else None
-    label = pl.when(LABEL_CELL != "").then(NAMED_LABEL).otherwise(typed_in)
+    as_sign = label_of(pl.when(as_numbers(LABEL_CELL).is_in([-1.0, 0.0, 1.0])).then(as_numbers(LABEL_CELL)))
+    has_signs = table.select((as_numbers(LABEL_CELL) == -1).any()).item()
+    label = pl.when(LABEL_CELL != "").then(as_sign if has_signs else NAMED_LABEL).otherwise(typed_in)
     refuse(table, label.is_null(), name, "has the label {label!r}; use negative, neutral or positive")
     return table.with_columns(label=label)
 
@@ -157,7 +183,7 @@ def _read(source: Any) -> pl.DataFrame:
             if re.search(signature, text.replace("\r", "\n")):
                 return reader(re.sub(r"\r\n?", "\n", data.decode("utf-8", "replace")), name)
     table = word_table(source, data)
-    return _plain_table(table, name, _class_in_name(name, text)) if len(table) else table
+    return _plain_table(table, name, _class_in_name(name, text, "pos" in table.columns)) if len(table) else table
 
 
 def read_entries(source: Any) -> pl.DataFrame:

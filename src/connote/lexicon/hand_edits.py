@@ -11,6 +11,7 @@ from connote.lexicon.rules import BAND
 from connote.lexicon.table import SIGN, score_for_label, some_of
 
 SCORE = pl.col("score")
+EDITED = "\0edited"  # a column that marks the entries whose phrases must go, as after a correction
 LEANING = 0.5  # a neutral entry with a larger score can tip a short post
 IMPLAUSIBLE = 100
 ROUNDING = 0.001
@@ -27,6 +28,13 @@ def _label_was_edited(table: pl.DataFrame) -> pl.Expr:
 
 def with_edits_applied(table: pl.DataFrame, name: str) -> pl.DataFrame:
     """An edited label acts as a correction does, unless the score was edited to go with it."""
+    if (
+        "count" in table.columns
+        and "source" in table.columns
+        and (lost := sorted({"band", "pos"} - set(table.columns)))
+    ):
+        message = f"{name} lacks its column {' and '.join(lost)}, so some posts will get other scores or labels"
+        warnings.warn(message, EntryWarning, stacklevel=2)
     edited = _label_was_edited(table)
     stale = edited & pl.when(SIGN == 0).then(SCORE != 0).otherwise(SIGN * SCORE < LEANING)
     if len(words := table.filter(stale)["word"]):
@@ -38,6 +46,7 @@ def with_edits_applied(table: pl.DataFrame, name: str) -> pl.DataFrame:
     probabilities = [column for column in CLASSES if column in table.columns]
     table = table.with_columns(
         *(pl.when(~edited).then(column).alias(column) for column in probabilities),
+        edited.alias(EDITED),
         score=pl.when(stale).then(score_for_label(SCORE)).otherwise(SCORE),
     )
     unclear = table.filter(pl.when(SIGN == 0).then(SCORE.abs() >= LEANING).otherwise(SCORE == 0))["word"]

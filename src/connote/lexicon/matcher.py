@@ -19,6 +19,7 @@ from connote.text.tokenizer import Tokens
 from connote.text.words import types_of
 
 WILDCARD = r"^\p{L}[^ *]*\*$"
+UNTAGGABLE = len(POS)  # the column of `by_tag` with a word's commonest entry
 SIEVE = 1 << 15
 # The kinds of token that negation and intensifiers reach, as bits.
 WORDLIKE = sum(1 << kind for kind in (tok.WORD, tok.NUMBER, tok.CASHTAG, tok.PLACEHOLDER))
@@ -123,7 +124,9 @@ def _match(table: Table, text: Text, found: Array, roles: Array, tags: Array, se
             if flags & tok.SENTENCE:
                 contrast, uncontrasted = 0, count
             if role & BY_TAG:
-                entry = table.by_tag[entry, tags[at]]
+                row, entry = entry, table.by_tag[entry, tags[at]]
+                if entry < 0 and (flags >> tok.KIND_SHIFT == tok.HASHTAG or end - text.offsets[post] == 1):
+                    entry = table.by_tag[row, UNTAGGABLE]  # a hashtag or a lone word has no context to be tagged by
             if role & STARTS_PHRASE:
                 phrase, length = _longest(table, text, at, end)
                 if phrase >= 0:
@@ -174,8 +177,11 @@ class Matcher:
         plain, tagged = np.flatnonzero(~tagged)[::-1], np.flatnonzero(tagged)[::-1]
         entries[last[plain]] = plain
         split, rows = np.unique(last[tagged], return_inverse=True)
-        by_tag = np.repeat(entries[split, None], len(POS), axis=1)
+        by_tag = np.repeat(entries[split, None], len(POS) + 1, axis=1)
         by_tag[rows, tags[tagged]] = tagged
+        if counts is not None:
+            commonest_last = np.argsort(counts[tagged], kind="stable")
+            by_tag[rows[commonest_last], UNTAGGABLE] = tagged[commonest_last]
         entries[split] = np.arange(len(split))
         marks[split] |= BY_TAG
         for role, listed in roles.items():

@@ -1,8 +1,9 @@
 """Published lexicons with formats of their own. A reader gives `word`, `label`, and any `score` on our scale."""
 
+import csv
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -96,17 +97,22 @@ def nrc(text: str, name: str) -> pl.DataFrame:
     )
 
 
-def liwc(text: str, name: str) -> pl.DataFrame:
-    """Words of other categories are neutral. Of an entry that depends on its context, the default counts."""
-    _, legend, entries = re.split(r"(?m)^[ \t]*%[ \t]*$", text, maxsplit=2)
+def _liwc_classes(legend: Iterable[tuple[int | str, str]], name: str) -> dict[int, str]:
     classes = {
         int(number): label
-        for number, category in re.findall(r"(?m)^\s*(\d+)\s+(.+)", legend)
+        for number, category in legend
         for label, pattern in LIWC_CATEGORIES.items()
         if re.match(pattern, category, re.IGNORECASE)
     }
     if not classes:
         raise ConnoteError(f"{name} has no category of positive or negative words, such as posemo or negemo")
+    return classes
+
+
+def liwc(text: str, name: str) -> pl.DataFrame:
+    """Words of other categories are neutral. Of an entry that depends on its context, the default counts."""
+    _, legend, entries = re.split(r"(?m)^[ \t]*%[ \t]*$", text, maxsplit=2)
+    classes = _liwc_classes(re.findall(r"(?m)^\s*(\d+)\s+(.+)", legend), name)
     categories = defaultdict[str, set[str]](set)
     for line in entries.splitlines():
         word, _, numbers = (line if "\t" in line else re.sub(r" +(?=\d[\d ]*$)", "\t", line, count=1)).partition("\t")
@@ -115,6 +121,20 @@ def liwc(text: str, name: str) -> pl.DataFrame:
             found = {classes[int(number)] for number in defaults if int(number) in classes}
             categories[re.sub(r"\((\w+)\)", r"\1", word.strip())] |= found
     return _by_categories(categories)
+
+
+def liwc_table(text: str, name: str) -> pl.DataFrame:
+    """LIWC-22's .dicx: a column for each category, with an X where a term belongs to it."""
+    (_, *categories), *rows = filter(None, csv.reader(text.splitlines()))
+    classes = _liwc_classes(enumerate(categories, 1), name)
+    return _by_categories(
+        {row[0]: {label for k, label in classes.items() if "".join(row[k : k + 1]).strip()} for row in rows}
+    )
+
+
+def known_scale(table: pl.DataFrame) -> tuple[float, float] | None:
+    """Warriner's ratings are on theirs, however few of the words are at hand."""
+    return (1, 9) if "V.SD.Sum" in table.columns else None
 
 
 def sentiws(text: str, name: str) -> pl.DataFrame:
@@ -170,6 +190,7 @@ SIGNATURES: dict[str, Callable[[str, str], pl.DataFrame]] = {
     r"word1=\S+ .*priorpolarity=": mpqa,
     r"(?m)^[^\t\n]+\tanticipation\t[01]\s*$": nrc,
     r"(?s)\A\s*%\s*\n\s*\d+\s.*\n[ \t]*%[ \t]*\n": liwc,
+    r"\ADicTerm,": liwc_table,
     r"(?m)^[^|\t\n]+\|[A-Z]+\t-?[01]\.\d+": sentiws,
     r"(?m)^[anrv]\t\d{8}\t[\d.]+\t[\d.]+\t": sentiwordnet,
     r"(?m)^[^,\n]+, *\w+, *[^,\n]+, *(posi|nega|neut)\w+, *(opinion|feeling|fact)": rusentilex,

@@ -1,6 +1,7 @@
 """Other people's numbers as scores. They stay as written wherever they can, and any change is logged."""
 
 import logging
+import warnings
 from functools import cache
 
 import numpy as np
@@ -8,8 +9,9 @@ import polars as pl
 
 from connote.corpus.labels import POLAR_FROM, Ends
 from connote.corpus.scales import Scale
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, EntryWarning
 from connote.lexicon.rules import PLAIN_WORD
+from connote.lexicon.table import some_of
 from connote.runtime.files import BUNDLED
 
 STRONGEST = 2 * PLAIN_WORD
@@ -17,6 +19,7 @@ STRONGEST = 2 * PLAIN_WORD
 USABLE_ABOVE, USABLE_TO = 1, 10
 RATING_SCALES = ((0, 1), (1, 5), (1, 7), (1, 9), (1, 10), (0, 10))
 NEAR_AN_END = 0.25  # of the scale's length
+MOST_WRONG = 0.25  # of the well-known words; a domain turns some around
 log = logging.getLogger(__name__)
 
 
@@ -75,12 +78,21 @@ def _known_signs() -> dict[str, int]:
     return {word: (score > 0) - (score < 0) for seed in seeds for word, score in seed["word", "score"].iter_rows()}
 
 
-def refuse_weights(words: pl.Series, scores: pl.Series, name: str) -> None:
-    """Weights of one class can span a rating scale too. Read as ratings, they turn well-known words around."""
-    signs = words.str.to_lowercase().replace_strict(_known_signs(), default=0, return_dtype=pl.Int8)
-    turned, kept = words.filter(signs * scores < 0), words.filter(signs * scores > 0)
-    if len(turned) > 1 and 3 * len(turned) > len(kept):
+def known_words(words: pl.Series, signs: pl.Series) -> tuple[pl.Series, pl.Series]:
+    """The well-known polar words to which these signs are right, and those to which they are wrong."""
+    known = words.str.to_lowercase().replace_strict(_known_signs(), default=0, return_dtype=pl.Int8)
+    return words.filter(known * signs > 0), words.filter(known * signs < 0)
+
+
+def check_signs(words: pl.Series, signs: pl.Series, name: str, reading: str) -> None:
+    """Signs that a table doesn't state are a guess, which well-known words can refute or bear out."""
+    right, wrong = known_words(words, signs)
+    if len(wrong) > MOST_WRONG * (len(right) + len(wrong)):
         raise ConnoteError(
-            f"{name} has no minus signs, and as ratings its numbers would give {turned[0]!r} and {turned[-1]!r} the "
-            "wrong sign; give negative words a minus sign, add a `label` column, or call the column `rating`"
+            f"{name} can't be read {reading}, which would give {some_of(wrong)} the wrong sign; "
+            "give negative words, and only those, a minus sign, or add a `label` column"
+        )
+    if right.is_empty():
+        warnings.warn(
+            f"{name} was read {reading}; check that its words got the right signs", EntryWarning, stacklevel=2
         )

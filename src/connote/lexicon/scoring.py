@@ -50,6 +50,7 @@ def score_frames(
                 stacklevel=3,
             )
         posts = batch.posts
+        tally.notes["with no label, as they are empty or in another script"] += posts["label"].null_count()
         progress.step(f"scoring: {tally.read:,} posts")
         if schema is None:
             with_id |= "id" in posts.columns

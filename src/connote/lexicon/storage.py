@@ -1,6 +1,7 @@
 """A lexicon's two files: the table and the card."""
 
 import json
+import logging
 import os
 import re
 import warnings
@@ -11,7 +12,9 @@ import polars as pl
 
 from connote.corpus.writing import write_frames
 from connote.errors import ConnoteError, EntryWarning
+from connote.lexicon.corrections import without_stale
 from connote.lexicon.formats import is_ours, read_entries
+from connote.lexicon.hand_edits import EDITED
 from connote.lexicon.published import with_inflections
 from connote.lexicon.table import IS_EXACT, SCHEMA, completed, matchable, respelled, some_of, with_usable_tags
 from connote.lexicon.word_tables import name_of
@@ -20,6 +23,7 @@ from connote.text.language import Language
 from connote.text.languages import ENGLISH, LANGUAGES, language_of, recognise
 
 FORMAT_VERSION = 1
+log = logging.getLogger(__name__)
 
 
 def card_path(path: PathLike) -> Path:
@@ -88,12 +92,18 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
     has_card = "score" in table.columns and os.path.isfile(name) and card_path(name).is_file()
     card = _read_card(card_path(name)) if has_card else {}
     spoken = language_of(language) if language else _language(table, card, name)
-    if "clash" in table.columns:
+    if language and spoken.code not in LANGUAGES:
+        log.info("there are no negators or other rules for %s; there are for %s", spoken.name, ", ".join(LANGUAGES))
+    if table.schema.get("clash") == pl.Boolean:
         table = table.filter(~pl.col("clash"))  # a word of both signs has none
-    if "stemmed" in table.columns:
+    if table.schema.get("stemmed") == pl.Boolean:
         table = with_inflections(table)
     if not is_ours(table):
-        table, card = table.select(column for column in SCHEMA if column in table.columns), {}
+        table, card = table.select(column for column in (*SCHEMA, EDITED) if column in table.columns), {}
     table = completed(matchable(respelled(table, spoken), name), spoken)
     table = with_usable_tags(table, spoken).with_columns(language=pl.lit(spoken.code))
-    return _one_row_an_entry(table, name), card
+    table = _one_row_an_entry(table, name)
+    if EDITED in table.columns:
+        table = table.with_columns(source=pl.when(EDITED).then(pl.lit("corrected")).otherwise("source"))
+        table = without_stale(table, table.filter(EDITED)["word"], spoken).drop(EDITED)
+    return table, card

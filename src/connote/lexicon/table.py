@@ -27,6 +27,7 @@ SCHEMA: dict[str, type[pl.DataType]] = {
 }
 # The class of the word outside this corpus, where the seed or the bundled lexicon gives one.
 GENERAL = "general_label"
+SOURCES = ("seed", "learned", "bundled", "corrected")
 SIGN = pl.col("label").replace_strict(CLASSES, (-1, 0, 1), return_dtype=pl.Int8)
 IS_PHRASE = pl.col("word").str.contains(" ", literal=True)
 IS_SPECIAL = IS_PHRASE | (pl.col("pos") != ANY)
@@ -84,7 +85,7 @@ def some_of(words: pl.Series) -> str:
     "'a', 'b', 'c' and 2 more"
     """
     shown = ", ".join(repr(word[:60]) for word in words.head(SHOWN_WORDS))
-    return shown + f" and {len(words) - SHOWN_WORDS:,} more" * (len(words) > SHOWN_WORDS)
+    return f"{shown} and {len(words) - SHOWN_WORDS:,} more" if len(words) > SHOWN_WORDS else shown
 
 
 def respelled(table: pl.DataFrame, language: Language) -> pl.DataFrame:

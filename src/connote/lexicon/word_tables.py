@@ -9,24 +9,24 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.labels import CLASS_NAMES, CLASSES, as_numbers
-from connote.corpus.objects import table_of
+from connote.corpus.objects import SEVERAL, from_dict, is_pandas, table_of
 from connote.corpus.rows import plain, unnamed
 from connote.corpus.tables import contents, parse_table
 from connote.errors import ConnoteError
-from connote.lexicon.table import label_of
+from connote.lexicon.table import SIGN, label_of
 from connote.text.tags import SPELLINGS
 
 ALIASES = {
-    "word": "word words term token entry lemma phrase emoji englishword palabra слово",
+    "word": "word words term token entry lemma phrase emoji englishword englishen palabra слово",
     "label": "label polarity sentiment class orientation",
-    "score": "score value probability",
+    "score": "score value",
     "rating": "rating valence happs happinessaverage vmeansum valencemean",  # the middle is neutral
     "weight": "weight strength intensity",  # without a minus, it says nothing of the sign
     "pos": "pos partofspeech tag",
-    **{name: name for name in (*CLASSES, "count", "source", "language", "band", "remove")},
+    **{name: name for name in (*CLASSES, "probability", "count", "source", "language", "band", "remove")},
 }
 NAMES = {alias: name for name, aliases in ALIASES.items() for alias in aliases.split()}
-NUMBERS = ("score", "rating", "weight")  # the first that a table has gives the scores
+NUMBERS = ("score", "rating", "weight", "probability")  # the first that a table has gives the scores
 LABEL_CELL = pl.col("label").cast(pl.String).str.strip_chars().str.to_lowercase()
 NAMED_LABEL = label_of(LABEL_CELL.replace_strict(CLASS_NAMES, default=None, return_dtype=pl.Float64))
 
@@ -76,11 +76,22 @@ def _json_mapping(data: bytes) -> dict[str, Any] | None:
     return value if value.keys() <= CLASS_NAMES.keys() or all(map(np.isscalar, value.values())) else None
 
 
+def _holds_columns(mapping: dict[Any, Any]) -> bool:
+    return any(NAMES.get(plain(str(key))) == "word" and isinstance(cells, SEVERAL) for key, cells in mapping.items())
+
+
+def _is_indexed_by_words(table: Any) -> bool:
+    has_column = table.ndim == 2 and any(NAMES.get(plain(str(name))) == "word" for name in table.columns)
+    return table.index.inferred_type == "string" and not has_column
+
+
 def word_table(source: Any, data: bytes | None = None) -> pl.DataFrame:
     """The cells are as they were written. `data` is the file's content, if it has been read."""
     name = name_of(source)
+    if is_pandas(source) and _is_indexed_by_words(source):
+        source = source.to_dict() if source.ndim == 1 else source.rename_axis("word").reset_index()
     if isinstance(source, dict):
-        table = _from_mapping(source)
+        table = pl.concat(from_dict(source)) if _holds_columns(source) else _from_mapping(source)
     elif (given := table_of(getattr(source, "table", source))) is not None:
         table = given
     elif not isinstance(source, str | os.PathLike):
@@ -103,8 +114,13 @@ def listed_words(source: Any) -> pl.Series:
 
 def refuse(table: pl.DataFrame, wrong: pl.Expr, name: str, fault: str) -> None:
     """Stop at the first wrong row. `fault` may show its cells as {column}."""
-    for row in table.filter(wrong).head(1).iter_rows(named=True):
+    if len(rows := table.filter(wrong)):
+        row = rows.row(0, named=True)
         raise ConnoteError(f"{name}: {row['word'][:60]!r} " + fault.format_map(row))
+
+
+def refuse_opposed_signs(table: pl.DataFrame, name: str) -> None:
+    refuse(table, SIGN * pl.col("score") < 0, name, "is {label} with the score {score}; change one of the two")
 
 
 def with_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:

@@ -1,13 +1,14 @@
 """Whether the user's labels can be trusted: they may be upside down, or have nothing to do with the text."""
 
 from collections import defaultdict
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
 
-from connote.corpus.labels import classes_of, option_for
+from connote.corpus.labels import CONFIRMED, LabelValues, classes_of, label_values_of, option_for
 from connote.errors import ConnoteError
 from connote.lexicon.scorer import Scorer
 from connote.methods.validation import auc
@@ -22,7 +23,9 @@ OPPOSED_AUC, OPPOSED_P = 0.4, 0.015
 # Labels can be learned if their posts' words rank them this well, and chance would do so this rarely.
 LEARNABLE_AUC, LEARNABLE_P = 0.55, 0.001
 LOWEST_REAL_AUC = 0.7  # the bundled lexicon gets 0.78 on the hardest set of people's labels that was tried
+UNRELATED_AUC = 0.6
 FOLDS = 5
+FOLD_SHIFT, ORDER_BITS = 32, 0xFFFF00  # parts of a post's hash
 
 
 class Verdict(Enum):
@@ -30,6 +33,7 @@ class Verdict(Enum):
 
     USABLE = ""
     OPPOSED = "your labels oppose the starting lexicon, and were used as they are"
+    UNRELATED = "the starting lexicon predicts your labels no better than chance, so this one may not measure sentiment"
     NOISE = "your labels teach nothing, since the posts' words predict them little better than chance"
 
 
@@ -67,7 +71,7 @@ def _labelled(block: Block) -> Block:
     """Distinct labelled posts, chosen by their hashes so that their order doesn't matter."""
     rows = np.flatnonzero(~np.isnan(block.posts["label"]) & (block.posts["gist"] != 0))
     rows = rows[Index(block.posts["gist"][rows]).firsts]
-    return block.take(rows[np.argsort(block.posts["gist"][rows] >> 8 & 0xFFFF, kind="stable")[:CHECKED_POSTS]])
+    return block.take(rows[np.argsort(block.posts["gist"][rows] & ORDER_BITS, kind="stable")[:CHECKED_POSTS]])
 
 
 def _scores(block: Block, scorer: Scorer, corpus: Corpus) -> Array:
@@ -75,20 +79,38 @@ def _scores(block: Block, scorer: Scorer, corpus: Corpus) -> Array:
     return totals[:, 1] + totals[:, 2]
 
 
-def _remedy(shards: list[Stored]) -> str:
-    ratings = np.concatenate([shard.arrays["posts"]["rating"] for shard in shards])
-    ends = next((shard.scale for shard in shards if shard.scale), None)
-    low, high = (f"{end:g}" for end in ends) if ends else ("negative", "positive")
-    if ends and not np.isin(ratings[~np.isnan(ratings)], ends).all():
-        flipped, kept = f"{high}..{low}", f"{low}..{high}"
-    else:
-        flipped, kept = f"{high}=negative,{low}=positive", f"{high}=positive,{low}=negative"
-    return f"flip them with {option_for(flipped)}, confirm them with {option_for(kept)}, or choose --label-column"
+def _as_read(shards: list[Stored]) -> LabelValues:
+    """The label values that spell out how these labels were read."""
+    given, ends = shards[0].label_values, next((shard.scale for shard in shards if shard.scale), None)
+    assert given is not None
+    if ends:
+        ratings = np.concatenate([shard.arrays["posts"]["rating"] for shard in shards])
+        if not np.isin(ratings[~np.isnan(ratings)], ends).all():
+            return replace(given, ends=ends)
+        return replace(given, stated={f"{ends[1]:g}": 1, f"{ends[0]:g}": -1, **given.stated})
+    if given.ends or given.classes_numbers or {-1, 1} <= set(given.stated.values()):
+        return given
+    return replace(given, stated={"positive": 1, "negative": -1, **given.stated})
+
+
+def _to_confirm(values: LabelValues) -> str:
+    written = values.written()
+    return option_for(written if label_values_of(written).is_confirmed else f"{written},{CONFIRMED}")
+
+
+def refuse_unrelated(intake: Intake) -> None:
+    """Numbers under a name such as `target` may well mark spam or a topic. Class names say what they are."""
+    if shards := [shard for shard in intake.shards if shard.scale and shard.has_unconfirmed_labels]:
+        raise ConnoteError(
+            f"the labels in {intake.tally.named('label')} don't look like sentiment: the starting lexicon predicts "
+            f"them no better than chance; confirm them with {_to_confirm(_as_read(shards))}, choose --label-column, "
+            "or do without them by --labels transfer"
+        )
 
 
 def refuse_opposed(intake: Intake, corpus: Corpus, scorer: Scorer) -> None:
     """Check the labels that were just read and not confirmed: all together, and each input's by themselves."""
-    shards = [shard for shard in intake.shards if shard.is_unconfirmed and shard.has_labels]
+    shards = [shard for shard in intake.shards if shard.has_unconfirmed_labels]
     blocks = (_labelled(block_of(shard, corpus.vocabulary)) for shard in shards)
     evidence = [(block.posts["label"], _scores(block, scorer, corpus)) for block in blocks]
     by_source = defaultdict[str, list[int]](list)
@@ -100,16 +122,17 @@ def refuse_opposed(intake: Intake, corpus: Corpus, scorer: Scorer) -> None:
     for name, numbers, tests in checks:
         labels, scores = map(np.concatenate, zip(*(evidence[number] for number in numbers), strict=True))
         if (found := agreement(labels, scores)) and found.is_opposed(tests):
-            columns = " and ".join(map(repr, intake.tally.read_as.get("label", ())))
+            values = _as_read([shards[number] for number in numbers])
             raise ConnoteError(
-                f"{name}: the labels in {columns} oppose the starting lexicon (AUC {found.auc:.2f} on {found.posts:,} "
-                f"posts); {_remedy([shards[number] for number in numbers])}"
+                f"{name}: the labels in {intake.tally.named('label')} oppose the starting lexicon (AUC {found.auc:.2f} "
+                f"on {found.posts:,} posts); flip them with {option_for(values.written(flipped=True))}, confirm them "
+                f"with {_to_confirm(values)}, or choose --label-column"
             )
 
 
 def _held_out_scores(block: Block, vocabulary_size: int) -> Array:
     """Each post's score by naive Bayes on the other folds: enough to see whether any words go with the labels."""
-    classes, folds = classes_of(block.posts["label"]), (block.posts["gist"] >> 32) % FOLDS
+    classes, folds = classes_of(block.posts["label"]), (block.posts["gist"] >> FOLD_SHIFT) % FOLDS
     held = block.presence(block.ids, vocabulary_size)
     posts, scores = owners(held.offsets), np.zeros(len(block))
     for fold in range(FOLDS):
@@ -135,5 +158,5 @@ def judged(corpus: Corpus, scorer: Scorer | None) -> Verdict:
         return Verdict.USABLE
     by_words = agreement(labels, _held_out_scores(block, len(corpus.vocabulary)))
     if by_words and by_words.auc >= max(LEARNABLE_AUC, by_lexicon.auc) and 1 - by_words.p_below <= LEARNABLE_P:
-        return Verdict.USABLE
+        return Verdict.UNRELATED if by_lexicon.auc + by_lexicon.error < UNRELATED_AUC else Verdict.USABLE
     return Verdict.NOISE

@@ -65,6 +65,8 @@ class Materials:
     def of(cls, intake: Intake, settings: Settings, reading: Reading) -> "Materials":
         materials = cls(arrange(intake, keep_duplicates=settings.keep_duplicates), settings, reading)
         materials.check_labels(intake, materials.corpus)
+        if materials.label_verdict is Verdict.UNRELATED:
+            label_checks.refuse_unrelated(intake)
         return materials
 
     def check_labels(self, intake: Intake, corpus: Corpus) -> None:
@@ -109,7 +111,7 @@ class Materials:
         parts = parts.with_columns(seen=self.corpus.counts_of(parts["part"]) > 0)
         found = parts.group_by("word").agg(pl.col("seen").all())["seen"].sum()
         if found < max(1, min(FEWEST_SEED_WORDS, len(polar) // 4)):
-            columns = " and ".join(map(repr, self.corpus.tally.read_as.get("text", ["text"])))
+            columns = self.corpus.tally.named("text")
             raise ConnoteError(
                 self._too_little()
                 or f"{found or 'none'} of the seed's positive and negative words occur in {columns}, read as "
@@ -149,6 +151,9 @@ class Materials:
         intake = ingest(sources_in(posts), request, self.language.code, with_tags=False)
         intake.tally.warn_of_damage()
         self.check_labels(intake, corpus := arrange(intake))
+        is_new = any(shard.has_unconfirmed_labels for shard in intake.shards)
+        if is_new and label_checks.judged(corpus, self.starting_scorer) is Verdict.NOISE:
+            raise ConnoteError(f"--transfer-from: {Verdict.NOISE.value}; check their rows and column")
         return corpus
 
     def _teacher(self) -> Teacher | None:
@@ -186,7 +191,7 @@ class Materials:
         """What a summary must say of the labels."""
         if self.label_verdict is Verdict.NOISE:
             return [f"{Verdict.NOISE.value}; they were not used, so check their rows and column"]
-        return [Verdict.OPPOSED.value] * (self.label_verdict is Verdict.OPPOSED)
+        return [] if self.label_verdict is Verdict.USABLE else [self.label_verdict.value]
 
     @cached_property
     def learnable(self) -> Array:

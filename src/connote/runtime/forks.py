@@ -10,7 +10,7 @@ import sys
 import threading
 import warnings
 from collections.abc import Callable, Iterator
-from functools import wraps
+from functools import cache, partialmethod, wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
@@ -19,6 +19,10 @@ from connote.errors import ConnoteError
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 REMEDY = 'start the workers with multiprocessing.get_context("spawn")'
+FRAME_METHODS = (
+    "to_pandas to_numpy to_arrow write_csv write_ndjson write_parquet select filter with_columns sort drop rename join "
+    "hstack mean sum describe"
+)
 
 
 class Resident:
@@ -107,10 +111,18 @@ def serve(descriptor: int) -> None:
             return
 
 
+def _was_forked_before_import() -> bool:
+    """For a pool's worker that imports connote itself, too late to see the fork."""
+    multiprocessing = sys.modules.get("multiprocessing")
+    if multiprocessing is None or "polars" not in sys.modules or multiprocessing.parent_process() is None:
+        return False
+    return multiprocessing.get_start_method() == "fork"
+
+
 class _Process:
     """What this process knows of its own origin."""
 
-    is_forked = False
+    is_forked = _was_forked_before_import()
     helper: _Helper | None = None
     lock = threading.Lock()
 
@@ -141,6 +153,25 @@ def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
             warnings.warn(message, stacklevel=2)
         if error is not None:
             raise error
-        return result
+        return _forked_frame()(result) if type(result) is sys.modules["polars"].DataFrame else result
 
     return wrapper
+
+
+@fork_safe
+def _frame_method(frame: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
+    return getattr(frame, name)(*args, **kwargs)
+
+
+@cache
+def _forked_frame() -> Any:
+    """The class of a result in a forked process. Its usual next steps go to the helper too; pickled, it is plain."""
+    import polars as pl
+
+    class ForkedFrame(pl.DataFrame):
+        def __reduce__(self) -> tuple[Any, ...]:
+            return pl.DataFrame, (), self.__getstate__()
+
+    for name in FRAME_METHODS.split():
+        setattr(ForkedFrame, name, partialmethod(_frame_method, name))
+    return lambda frame: ForkedFrame._from_pydf(frame._df)

@@ -144,7 +144,7 @@ def arrange(intake: Intake, *, keep_duplicates: bool = False) -> Corpus:
     shards, tally = intake.shards, deepcopy(intake.tally)
     if not shards:
         skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.dropped.items())
-        raise ConnoteError("there are no posts in the input" + f", only skipped records ({skipped})" * bool(skipped))
+        raise ConnoteError(f"there are no posts in the input (skipped records: {skipped or 'none'})")
     progress.step("dropping duplicates and ordering posts")
     vocabulary, kept = together(
         lambda: _vocabulary(shards, intake.language), lambda: _first_copies(shards, keep_duplicates)
@@ -153,9 +153,8 @@ def arrange(intake: Intake, *, keep_duplicates: bool = False) -> Corpus:
     tally.drop("no words", wordless)
     tally.drop(DUPLICATE, intake.inputs.total() - wordless - size)
     if not size:
-        columns = " and ".join(map(repr, tally.read_as.get("text", ())))
         raise ConnoteError(
-            f"none of the posts has any words: {columns} is empty, or holds only links, mentions, numbers and signs"
+            f"none of the posts has any words: {tally.named('text')} is empty, or only links, numbers and signs"
         )
     staging, shelf = Shelf(), Shelf()
 

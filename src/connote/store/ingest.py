@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.columns import Request
-from connote.corpus.labels import Ends
+from connote.corpus.labels import Ends, LabelValues
 from connote.corpus.mapping import map_batches
 from connote.corpus.reader import peek, read_batches
 from connote.corpus.scales import Scale, settle
@@ -33,10 +33,12 @@ class Stored:
     digest: str
     scale: Ends | None = None
     source: str = ""  # unless it comes from a state
-    is_unconfirmed: bool = False  # just read, and the user didn't say which of its labels are positive
+    label_values: LabelValues | None = None  # likewise
 
     @property
-    def has_labels(self) -> bool:
+    def has_unconfirmed_labels(self) -> bool:
+        if self.label_values is None or self.label_values.is_confirmed:
+            return False
         posts = self.arrays["posts"]
         return not (np.isnan(posts["label"]) & np.isnan(posts["rating"])).all()
 
@@ -93,7 +95,7 @@ def ingest(
                 shelf.put(**shard.arrays),
                 shard.digest,
                 source=shard.source,
-                is_unconfirmed=not stated[shard.source].states_both_signs,
+                label_values=stated[shard.source],
             )
         )
     ends = settle(scales, tally, earlier.ratings if earlier else None)
