@@ -85,6 +85,12 @@ def test_a_guess_at_signs_that_no_known_word_bears_out_is_a_warning():
         connote.load({"langsam": 1, "überfüllt": 3, "katastrophe": 5}, language="de")
 
 
+def test_a_table_of_shares_is_saved_and_loaded_unchanged(file, tmp_path):
+    lexicon = connote.load(file("word,negative,neutral,positive\nok,10,70,20\nbad,90,5,5\n", "shares.csv"))
+    lexicon.save(tmp_path / "saved.tsv")
+    assert scores(connote.load(tmp_path / "saved.tsv")) == pytest.approx(scores(lexicon))
+
+
 def test_a_deleted_band_is_a_warning(rail_lexicon):
     with pytest.warns(EntryWarning, match="lacks its column band"):
         connote.load(rail_lexicon.table.drop("band"))

@@ -59,7 +59,7 @@ def canonical(cell: str) -> str:
     """
     cell = re.sub(r"""^\[["']([^"']*)["']\]$""", r"\1", cell.strip()).lower().replace("_", " ")
     written = re.sub("^[−–]", "-", cell).replace(",", ".")
-    number = re.fullmatch(r"([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\.?(?:(?:/| out of )(?:5|10))?(?: stars?)?", written)
+    number = re.fullmatch(r"([-+]?\d*\.?\d+(?:e[-+]?\d+)?)\.?(?:/5| out of 5)?(?: stars?)?", written)
     return (
         np.format_float_positional(float(number[1]) + 0.0, trim="-")
         if number

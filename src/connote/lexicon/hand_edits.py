@@ -23,7 +23,11 @@ def _label_was_edited(table: pl.DataFrame) -> pl.Expr:
     if not set(CLASSES) <= set(table.columns):
         return ((SIGN == 0) & (SCORE.abs() > BAND)).fill_null(False)
     own = pl.coalesce(pl.when(pl.col("label") == name).then(name) for name in CLASSES)
-    return (own < pl.max_horizontal(CLASSES) - ROUNDING).fill_null(False)
+    is_unlikely = own < pl.max_horizontal(CLASSES) - ROUNDING
+    if {"source", "count"} <= set(table.columns):  # a loaded table of shares is labelled by its lean
+        leans_so = (pl.col("positive") - pl.col("negative")).sign() == SIGN
+        is_unlikely &= ~(leans_so & (pl.col("source") == "seed") & (pl.col("count") == 0))
+    return is_unlikely.fill_null(False)
 
 
 def with_edits_applied(table: pl.DataFrame, name: str) -> pl.DataFrame:

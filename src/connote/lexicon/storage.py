@@ -13,8 +13,9 @@ import polars as pl
 from connote.corpus.writing import write_frames
 from connote.errors import ConnoteError, EntryWarning
 from connote.lexicon.corrections import without_stale
-from connote.lexicon.formats import is_ours, read_entries
+from connote.lexicon.formats import read_entries
 from connote.lexicon.hand_edits import EDITED
+from connote.lexicon.plain_tables import is_ours
 from connote.lexicon.published import with_inflections
 from connote.lexicon.table import IS_EXACT, SCHEMA, completed, matchable, respelled, some_of, with_usable_tags
 from connote.lexicon.word_tables import name_of

@@ -5,7 +5,7 @@ import polars as pl
 
 from connote.errors import ConnoteError
 from connote.evidence.series import orientation_series
-from connote.lexicon.formats import score_from_probabilities
+from connote.lexicon.plain_tables import score_from_probabilities
 from connote.lexicon.table import completed, with_probabilities
 from connote.methods.materials import Learned, Materials
 from connote.methods.svm import Svm

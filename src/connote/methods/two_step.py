@@ -9,8 +9,8 @@ from connote.evidence import contrast, cooccurrence
 from connote.evidence.contrast import Frequencies
 from connote.labels.labelling import COLUMN, Labelled
 from connote.labels.votes import majority
-from connote.lexicon.formats import score_from_probabilities
 from connote.lexicon.matcher import Matcher
+from connote.lexicon.plain_tables import score_from_probabilities
 from connote.lexicon.rules import PLAIN_WORD
 from connote.lexicon.table import SIGN, completed, with_probabilities
 from connote.lexicon.word_tables import listed_words

@@ -164,7 +164,7 @@ def _frame_method(frame: Any, name: str, /, *args: Any, **kwargs: Any) -> Any:
 
 
 @cache
-def _forked_frame() -> Any:
+def _forked_frame() -> type:
     """The class of a result in a forked process. Its usual next steps go to the helper too; pickled, it is plain."""
     import polars as pl
 
@@ -174,4 +174,4 @@ def _forked_frame() -> Any:
 
     for name in FRAME_METHODS.split():
         setattr(ForkedFrame, name, partialmethod(_frame_method, name))
-    return lambda frame: ForkedFrame._from_pydf(frame._df)
+    return ForkedFrame
