@@ -83,7 +83,7 @@ def _readable_seed(state: State, part: str) -> str:
 
 def migrate(state: State) -> None:
     """Bring the settings of a state from version 0.1.0 up to date. The next commit stores them."""
-    if "read_as" not in state.manifest:
+    if state.needs_migration:
         settings = state.manifest["settings"]
         settings["seeds"] = [_readable_seed(state, part) for part in settings["seeds"]]
 

@@ -9,7 +9,7 @@ from typing import Any
 import connote
 from connote.cli import display
 from connote.corpus.sources import Source, paths_of, sources_in, sources_of
-from connote.corpus.tally import Tally
+from connote.corpus.tally import Tally, listed_counts
 from connote.corpus.writing import format_of, write_frames
 from connote.errors import ConnoteError
 from connote.lexicon.lexicon import Lexicon
@@ -107,7 +107,7 @@ def export(lexicon: str, output: str, format: str, **loading: Any) -> None:
     left_out = loaded.export(output, format)
     display.say(f"Exported {len(loaded) - sum(left_out.values()):,} of {len(loaded):,} entries to {output}.")
     if left_out:
-        display.say(f"Left out: {display.counts(left_out)}.")
+        display.say(f"Left out: {listed_counts(left_out)}.")
     display.say("The format has no place for connote's rules, so the other tool applies its own.")
 
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from connote.corpus.tally import Tally
+from connote.corpus.tally import Tally, listed_counts
 from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR, Explanation
 from connote.lexicon.lexicon import Lexicon
 from connote.runtime import progress
@@ -64,10 +64,6 @@ def say(line: str) -> None:
     print(printable(line), file=sys.stderr)
 
 
-def counts(by_name: Mapping[str, int]) -> str:
-    return ", ".join(f"{count:,} {name}" for name, count in by_name.items())
-
-
 def read_as(used: Mapping[str, list[str]]) -> None:
     """Which columns were used, and in which encodings unless UTF-8."""
 
@@ -107,15 +103,15 @@ def logged_notes() -> Iterator[None]:
 
 
 def tallied(verb: str, tally: Tally) -> None:
-    skipped = f". Skipped records: {counts(tally.dropped)}" if tally.dropped else ""
-    noted = f" ({counts(+tally.notes)})" if +tally.notes else ""
+    skipped = f". Skipped records: {listed_counts(tally.dropped)}" if tally.dropped else ""
+    noted = f" ({listed_counts(+tally.notes)})" if +tally.notes else ""
     say(f"{verb.capitalize()} {tally.read:,} posts{noted}{skipped}.")
     read_as(tally.read_as)
 
 
 def _labels(origins: Mapping[str, Mapping[str, int]]) -> None:
     for origin, classes in origins.items():
-        say(f"Labelled by {origin}: {sum(classes.values()):,} ({counts(classes)}).")
+        say(f"Labelled by {origin}: {sum(classes.values()):,} ({listed_counts(classes)}).")
 
 
 def _figures(quality: Mapping[str, float | None]) -> str:
@@ -131,11 +127,11 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
     read_as(card["read_as"])
     for title, key in (("Dropped", "dropped"), ("Noted", "notes")):
         if posts[key]:
-            say(f"{title}: {counts(posts[key])}.")
+            say(f"{title}: {listed_counts(posts[key])}.")
     _labels(card["labels"])
     clashes = card["seed"]["clashes"]
-    say(f"Seed: {counts(card['seed']['words'])}" + (f"; {clashes:,} clashes dropped." if clashes else "."))
-    say(f"Entries: {len(lexicon):,} ({counts(card['entries'])}).")
+    say(f"Seed: {listed_counts(card['seed']['words'])}" + (f"; {clashes:,} clashes dropped." if clashes else "."))
+    say(f"Entries: {len(lexicon):,} ({listed_counts(card['entries'])}).")
     if "unmeasured" in quality["posts"]:
         say(f"Whether this helped on posts is unmeasured: {quality['posts']['unmeasured']}.")
     else:
@@ -171,7 +167,7 @@ def drifted(found: Any, new_words_file: Path | None) -> None:
     read_as(summary["read_as"])
     notes(summary["notes"])
     if left := +Counter({**summary["dropped"], "undated or unlabelled": summary["undated_or_unlabelled"]}):
-        say(f"Left out: {counts(left)}.")
+        say(f"Left out: {listed_counts(left)}.")
     _labels(summary["labels"])
     for title, table in (("Moved", found.moved), ("New", found.new)):
         say(f"{title}: {len(table):,}. {', '.join(table['word'].head(SHOWN_WORDS))}")

@@ -103,11 +103,11 @@ class LabelValues:
 def label_values_of(option: str | None) -> LabelValues:
     stated: dict[str, float | None] = {}
     ends = None
-    for item in option.split(",") if option else ():
+    items = option.split(",") if option else []
+    others = [item for item in items if item.strip() != CONFIRMED]
+    for item in others:
         scale = re.fullmatch(rf"\s*({NUMBER})\s*\.\.\s*({NUMBER})\s*", item)
         value, _, meaning = map(canonical, item.rpartition("="))
-        if item.strip() == CONFIRMED:
-            continue
         if scale and float(scale[1]) != float(scale[2]):
             ends = float(scale[1]), float(scale[2])
         elif meaning in CLASS_NAMES or meaning == "skip":
@@ -116,7 +116,7 @@ def label_values_of(option: str | None) -> LabelValues:
             raise ConnoteError(f"{item[:60]!r} must end in =negative, =neutral, =positive or =skip, {EXAMPLE}")
     # Two values need no stating, so stating them is deliberate. Three are often copied from a message's example.
     is_deliberate = sorted(meaning for meaning in stated.values() if meaning is not None) == [-1, 1]
-    return LabelValues(stated, ends, is_deliberate or CONFIRMED in map(str.strip, (option or "").split(",")))
+    return LabelValues(stated, ends, is_deliberate or others != items)
 
 
 def _refuse_unknown(cells: pl.Series, column: str, source: str) -> None:

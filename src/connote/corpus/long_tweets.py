@@ -4,11 +4,13 @@ import html
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 import polars as pl
 
 from connote.corpus import streams
 from connote.corpus.folders import File
+from connote.corpus.objects import as_text
 from connote.corpus.records import json_values
 from connote.corpus.tally import Tally
 from connote.corpus.unpacking import flattened, unpacked
@@ -32,17 +34,30 @@ def _notes_beside(file: File) -> list[File]:
     return [File(os.path.join(folder, name)) for name in os.listdir(folder or ".") if re.fullmatch(NOTES, name)]
 
 
-def with_whole_texts(frame: pl.DataFrame, file: File) -> pl.DataFrame:
-    """Replace each cut text by the note that starts with it."""
+def _notes_by_opening(file: File) -> dict[str, list[str]]:
     notes = defaultdict(list)
     for beside in _notes_beside(file):
         with beside.opened() as stream:
             data = streams.whole(streams.as_utf8(stream, beside.name, None, Tally()), beside.name)
         for record in filter(None, unpacked(json_values(data, beside.name))):
-            if isinstance(text := dict(flattened(record)).get(NOTE_TEXT), str):
-                notes[_letters(text)[:OPENING_LETTERS]].append(text.encode("utf-8", "replace").decode())
+            if text := as_text(dict(flattened(record)).get(NOTE_TEXT)):
+                notes[_letters(text)[:OPENING_LETTERS]].append(text)
+    return notes
+
+
+def with_whole_texts(frames: Iterable[pl.DataFrame], file: File) -> Iterator[pl.DataFrame]:
+    """Replace each cut text by the note that starts with it. Other platforms' frames pass unchanged."""
+    notes = None
+    for frame in frames:
+        if TWEET_TEXT in frame.columns and notes is None:
+            notes = _notes_by_opening(file)
+        yield frame.with_columns(_completed(frame[TWEET_TEXT], notes)) if notes else frame
+
+
+def _completed(texts: pl.Series, notes: dict[str, list[str]]) -> pl.Series:
     whole = {}
-    for text in frame[TWEET_TEXT].filter(frame[TWEET_TEXT].str.contains(CUT)) if notes else ():
+    for text in texts.filter(texts.str.contains(CUT)):
         start = _letters(text)
-        whole[text] = next((note for note in notes[start[:OPENING_LETTERS]] if _letters(note).startswith(start)), text)
-    return frame.with_columns(pl.col(TWEET_TEXT).replace(whole))
+        candidates = notes.get(start[:OPENING_LETTERS], [])
+        whole[text] = next((note for note in candidates if _letters(note).startswith(start)), text)
+    return texts.replace(whole)

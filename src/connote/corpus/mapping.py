@@ -51,10 +51,13 @@ def _client(scheduler: Any) -> Iterator[Any]:
 def _parts(source: Source) -> list[Source]:
     """A Parquet file can be shared out by rows; any other file goes to one worker."""
     assert source.file is not None
-    source = replace(source, file=source.file._replace(path=os.path.abspath(source.file.path)))
+    file = source.file._replace(path=os.path.abspath(source.file.path))
+    source = replace(source, file=file)
+    if file.archive:
+        return [source]
     try:
-        rows = pl.scan_parquet(source.name, glob=False).select(pl.len()).collect().item()
-    except (pl.exceptions.PolarsError, OSError):
+        rows = pl.scan_parquet(file.path, glob=False).select(pl.len()).collect().item()
+    except pl.exceptions.PolarsError:
         return [source]
     return [replace(source, rows=(start, ROWS_A_TASK)) for start in range(0, max(rows, 1), ROWS_A_TASK)]
 

@@ -20,7 +20,7 @@ from connote.corpus.delimited import read_delimited
 from connote.corpus.folders import File
 from connote.corpus.header import header_of, is_table
 from connote.corpus.labels import parse_labels, resolved
-from connote.corpus.long_tweets import TWEET_TEXT, with_whole_texts
+from connote.corpus.long_tweets import with_whole_texts
 from connote.corpus.objects import ROWS
 from connote.corpus.records import looks_like_json, read_json
 from connote.corpus.scales import Scale, settle
@@ -97,8 +97,7 @@ class _SourceReader:
             raise ConnoteError(f"{self.name} is not a text file; save it as CSV or xlsx, or name its --encoding")
         if looks_like_json(first) or kind in ("json", "jsonl", "ndjson"):
             self.is_dump = True
-            for frame in read_json(pieces, self.choose, self.name, self.tally):
-                yield with_whole_texts(frame, file) if TWEET_TEXT in frame.columns else frame
+            yield from with_whole_texts(read_json(pieces, self.choose, self.name, self.tally), file)
         elif kind in ("csv", "tsv", "tab") or is_table(first, self.reading.text_column):
             self.escaped = True
             yield from read_delimited(streams.whole_lines(pieces, self.name), find, self.name, self.tally)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from connote.errors import DamageWarning
@@ -13,6 +14,11 @@ LARGEST_DOCUMENT = 512 * MB  # what must be held whole: one JSON value, or a wor
 DEEPEST_JSON = 200
 SHOWN_DAMAGE, SHOWN_NAMES = 5, 20
 SKIPPED = "\0skipped"  # a column that marks the records which are counted as dropped, but keep their positions
+
+
+def listed_counts(by_name: Mapping[str, int]) -> str:
+    """For a summary or a message."""
+    return ", ".join(f"{count:,} {name}" for name, count in by_name.items())
 
 
 @dataclass

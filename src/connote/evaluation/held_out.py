@@ -31,9 +31,7 @@ def measure(materials: Materials, table: pl.DataFrame) -> dict[str, Any]:
     truth = classes_of(block.posts["label"])
 
     def quality(entries: pl.DataFrame) -> dict[str, float | None]:
-        scorer = Scorer(entries, corpus.language)
-        matches = block.matches(scorer.matcher, corpus.vocabulary)
-        totals = scorer.add_up(block.offsets, matches)[1]
+        totals = block.totals(Scorer(entries, corpus.language), corpus.vocabulary)
         return post_quality(truth, totals[:, 1] + totals[:, 2], totals[:, 0])
 
     result = {"posts": len(block), "lexicon": quality(table)}

@@ -26,7 +26,6 @@ from connote.lexicon.table import (
 from connote.lexicon.word_tables import (
     LABEL_CELL,
     NAMED_LABEL,
-    listed_words,
     name_of,
     refuse,
     refuse_opposed_signs,
@@ -78,7 +77,9 @@ def _ignored(item: Any) -> pl.Series:
         return pl.Series("word", str(item).split(","))
     data = contents(os.fspath(item))
     is_one_line = len(data.strip().splitlines()) == 1 and not data.startswith((*BINARY, b"{", b"["))
-    return pl.Series("word", data.decode("utf-8", "replace").split(",")) if is_one_line else listed_words(item)
+    if is_one_line:
+        return pl.Series("word", data.decode("utf-8", "replace").split(","))
+    return word_table(item, data)["word"]
 
 
 def ignored_words(items: Sequence[Any], language: Language) -> list[str]:
@@ -108,8 +109,8 @@ def _stretched(table: pl.DataFrame, words: pl.Series, language: Language) -> lis
         return []
     plain = words.filter(words.str.contains(r"^\p{L}{3,}$"))
     parts = table["word"].str.strip_prefix("#").str.split(" ").explode().unique()
-    parts = parts.filter(~parts.is_in(pl.read_parquet(path, glob=False)["word"].implode()))
     alike = parts.filter(np.isin(keys_of(parts, SKELETON), keys_of(plain, SKELETON)))
+    alike = alike.filter(~alike.is_in(pl.read_parquet(path, columns=["word"], glob=False)["word"].implode()))
     patterns = ["+".join(word) + "+" for word in plain]
     return [part for part in alike if any(re.fullmatch(pattern, part) for pattern in patterns)]
 

@@ -135,8 +135,7 @@ class Scores:
     def _margins(self, posts: Block) -> tuple[Array, Array]:
         """For each post, the side that must reach the band, and what its entries add to the band."""
         table = self.entries.with_columns(score=self.values[:, 0], band=self.values[:, 1])
-        scorer = Scorer(table, self.materials.language)
-        totals = scorer.add_up(posts.offsets, posts.matches(scorer.matcher, self.materials.corpus.vocabulary))[1]
+        totals = posts.totals(Scorer(table, self.materials.language), self.materials.corpus.vocabulary)
         sides = np.sort(np.abs(totals[:, 1:3]), axis=1) / UNITS
         return sides[:, 1] - OFFSET * sides[:, 0], totals[:, 4] / UNITS - plain_band(posts.posts["length"])
 

@@ -75,7 +75,7 @@ def _labelled(block: Block) -> Block:
 
 
 def _scores(block: Block, scorer: Scorer, corpus: Corpus) -> Array:
-    totals = scorer.add_up(block.offsets, block.matches(scorer.matcher, corpus.vocabulary))[1]
+    totals = block.totals(scorer, corpus.vocabulary)
     return totals[:, 1] + totals[:, 2]
 
 

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.labels import resolved
+from connote.corpus.tally import listed_counts
 from connote.errors import ConnoteError
 from connote.runtime import progress
 from connote.runtime.kernels import SCRAMBLE, Array, Index, offsets_of
@@ -143,8 +144,9 @@ def _boundaries(shards: list[Stored], kept: list[Array]) -> tuple[Array, int, in
 def arrange(intake: Intake, *, keep_duplicates: bool = False) -> Corpus:
     shards, tally = intake.shards, deepcopy(intake.tally)
     if not shards:
-        skipped = ", ".join(f"{count:,} {reason}" for reason, count in tally.dropped.items())
-        raise ConnoteError(f"there are no posts in the input (skipped records: {skipped or 'none'})")
+        raise ConnoteError(
+            f"there are no posts in the input (skipped records: {listed_counts(tally.dropped) or 'none'})"
+        )
     progress.step("dropping duplicates and ordering posts")
     vocabulary, kept = together(
         lambda: _vocabulary(shards, intake.language), lambda: _first_copies(shards, keep_duplicates)

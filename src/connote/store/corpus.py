@@ -10,6 +10,7 @@ import polars as pl
 
 from connote.corpus.tally import Tally
 from connote.lexicon.matcher import Matcher, Matches, Text
+from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array, Index, kernel, offsets_of, runs
 from connote.runtime.threads import parallel
 from connote.text import tokenizer as tok
@@ -48,7 +49,7 @@ class Vocabulary:
     def fallbacks(self) -> Array:
         """Each word's second key, as scoring has it: when the word is not stretched, and when it is."""
         skeletons, hashtags = keys_of(self.words, tok.SKELETON), self.kinds == tok.HASHTAG
-        bare = keys_of(self.language.without_elision(self.words))
+        bare = keys_of(self.language.without_elision(self.words)) if self.language.elisions else self.keys
         both = np.stack([np.where(self.kinds == tok.EMOTICON, skeletons, bare), skeletons], 1)
         both[hashtags] = keys_of(self.words.filter(hashtags).str.slice(1))[:, None]
         return both
@@ -120,6 +121,10 @@ class Block:
         text = Text(self.offsets, np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.uint8))
         _keys(self.tokens, vocabulary.keys, vocabulary.fallbacks, text)
         return matcher.match(text, lambda _: self.tags)
+
+    def totals(self, scorer: Scorer, vocabulary: Vocabulary) -> Array:
+        """A row for each post, as `Scorer.add_up` gives it."""
+        return scorer.add_up(self.offsets, self.matches(scorer.matcher, vocabulary))[1]
 
 
 def joined(blocks: list[Block]) -> Block:

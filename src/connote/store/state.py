@@ -94,6 +94,11 @@ class State:
             if newer:
                 raise ConnoteError(f"{folder} is from a later version of connote; upgrade to use it")
 
+    @property
+    def needs_migration(self) -> bool:
+        """Whether version 0.1.0 wrote it last. Only later ones record how the posts were read."""
+        return "read_as" not in self.manifest
+
     def path(self, part: str) -> Path:
         path = self.folder / PARTS / part
         if not path.resolve().is_relative_to((self.folder / PARTS).resolve()):
@@ -125,10 +130,10 @@ class State:
 
     def intake(self) -> Intake:
         stored = self.manifest
-        shards = [
-            Stored(_migrated(_ShardFile(self.path(f"{digest}.npz"))), digest, scale and tuple(scale))
-            for digest, scale in stored["shards"]
-        ]
+        shards = []
+        for digest, scale in stored["shards"]:
+            file = _ShardFile(self.path(f"{digest}.npz"))
+            shards.append(Stored(_migrated(file) if self.needs_migration else file, digest, scale and tuple(scale)))
         tally = Tally(stored["read"], Counter(stored["dropped"]), Counter(stored["notes"]))
         tally.read_as = stored.get("read_as", {})
         values, count = stored["ratings"]["values"], stored["ratings"]["count"]
