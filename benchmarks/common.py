@@ -13,8 +13,10 @@ import numpy as np
 import polars as pl
 
 import connote
-from connote.corpus.labels import classes_of
-from connote.methods.validation import post_quality
+from connote.analysis.held_out import post_quality
+from connote.learn.config import Config
+from connote.pipeline import read_and_prepare
+from connote.schema import classes_of
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("CONNOTE_DATA", ROOT.parent / "shared" / "data"))
@@ -41,6 +43,12 @@ def train_set(name: str) -> Path:
 
 def held_out_set(name: str) -> Path:
     return DATA / "labelled" / "test" / f"{name}.csv"
+
+
+def prepared(posts, **options):
+    """The configuration, and what its method is given."""
+    config = Config.of(options)
+    return config, read_and_prepare(posts, config)
 
 
 def figures(auc: float, recall: float) -> str:

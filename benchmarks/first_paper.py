@@ -3,15 +3,14 @@
 from functools import cache
 
 import polars as pl
-from common import DATA, PAPER_SEED, PAPER_SETS, corpus, held_out_set, run, table
+from common import DATA, PAPER_SEED, PAPER_SETS, corpus, held_out_set, prepared, run, table
 
 import connote
-from connote.api.evaluating import materials_from
-from connote.evaluation.words import SUBSETS, TASKS, cross_validate
-from connote.evidence.series import FEATURES
-from connote.lexicon.formats import read_entries
+from connote.analysis.words import SUBSETS, TASKS, cross_validate
+from connote.io.lexicons.formats import read_entries
+from connote.learn.features.series import SERIES_FEATURES
 from connote.lexicon.seeds import fuse
-from connote.methods import timeseries
+from connote.text.languages import ENGLISH
 
 TRANSFER = {"labels": "transfer", "transfer_from": corpus("sentiment140")}
 # The paper's name for each way to label posts, and our stand-in for it.
@@ -38,16 +37,17 @@ def hundredths(figures: str) -> list[str]:
     return [f"0.{figure}" for figure in figures.split()]
 
 
-def materials(name: str):
+def word_task(name: str):
     posts, options = RUNS[name]
-    return materials_from(posts, {"method": "timeseries", "seeds": PAPER_SEED, **options})
+    config, given = prepared(posts, method="timeseries", seeds=PAPER_SEED, **options)
+    return config.method.word_task(given.corpus, given.labels, given.prior)
 
 
 @cache
 def validated(name: str) -> dict:
     subsets = SUBSETS if name in KAPPAS else {key: SUBSETS[key] for key in ("PMI-SO", "ALL")}
     no_pos = {"NO POS": ("sgd", "pmi")} if name.startswith(("ED.T", "ED.SL")) else {}
-    return cross_validate(materials(name), 1, 10, False, subsets | no_pos)
+    return cross_validate(word_task(name), "timeseries", ENGLISH, subsets=subsets | no_pos)
 
 
 def table_4() -> None:
@@ -82,7 +82,7 @@ def table_5() -> None:
 
 
 def table_6() -> None:
-    found = timeseries.evidence(materials("STS"))
+    found = word_task("STS").features
     published = {  # SGD-SO's last value, mean and deviation, then PMI-SO's
         ("congrats", "interjection"): (1.4, 0.9, 0.3, 2.8, 2.9, 0.2),
         ("connected", "adjective"): (0.4, 0.4, 0.3, -0.1, 0.1, 0.8),
@@ -94,7 +94,9 @@ def table_6() -> None:
     def rows():
         for (word, pos), theirs in published.items():
             for row in found.words.with_row_index().filter(word=word, pos=pos)["index"]:
-                ours = [f"{found.features[series][row, FEATURES.index(feature)]:.1f}" for series, feature in columns]
+                ours = [
+                    f"{getattr(found, series)[row, SERIES_FEATURES.index(feature)]:.1f}" for series, feature in columns
+                ]
                 yield f"{word}, {pos}", *beside(ours, theirs)
 
     table("Table 6: example features", ["word", *(f"{series} {feature}" for series, feature in columns)], rows())

@@ -8,11 +8,9 @@ import polars as pl
 from common import LARGE, SCRATCH, corpus, process, run, table, texts
 
 import connote
-from connote.api.building import lexicon_from
-from connote.corpus.columns import Request
-from connote.corpus.sources import sources_of
-from connote.settings import Reading, Settings
-from connote.store.ingest import ingest
+from connote import pipeline
+from connote.io.sources import sources_of
+from connote.learn.config import Config
 
 LEXICON = SCRATCH / "lexicon.tsv"
 MONTHS, FLIPS = 12, 20
@@ -124,11 +122,12 @@ def drift() -> None:
 
 def driver_share() -> None:
     start = time.process_time()
-    intake = ingest(sources_of(LARGE), Request(Reading(), labels=True, times=True), "en")
+    config = Config.of({"language": "en"})
+    raw = pipeline.read(sources_of(LARGE), config)
     read = time.process_time()
-    lexicon_from(intake, Settings(), Reading(), None)
+    pipeline.build(raw, config)
     built, posts = time.process_time(), len(texts(*LARGE))
-    size = sum(array.nbytes for shard in intake.shards for array in shard.arrays.values())
+    size = sum(array.nbytes for shard in raw.shards for array in shard.arrays.values())
     row = f"{(read - start) / posts * 1e6:.1f}", f"{built - read:.0f}", f"{size / posts:.0f}"
     table(
         "Costs of building the large corpus", ["workers: CPU µs a post", "driver: CPU seconds", "bytes a post"], [row]

@@ -5,16 +5,17 @@ from functools import cache
 
 import numpy as np
 import polars as pl
-from common import DATA, LARGE, PAPER_SEED, ROOT, corpus, held_out_set, run, table
+from common import DATA, LARGE, PAPER_SEED, ROOT, corpus, held_out_set, prepared, run, table
 
 import connote
-from connote.api.evaluating import materials_from
-from connote.evidence import contrast, cooccurrence
+from connote.learn.features import cooccurrence
+from connote.learn.features.contrast import CONTRAST_FEATURES
+from connote.learn.two_step import TwoStep
+from connote.learn.two_step.extraction import candidate_features, opinion_words
+from connote.learn.two_step.ising import SOLVERS
+from connote.learn.two_step.polarity import balanced_spins, external_field
 from connote.lexicon.seeds import load_seeds
-from connote.lexicon.table import SIGN
-from connote.methods import two_step
-from connote.methods.extractor import opinion_probabilities
-from connote.methods.ising import SOLVERS
+from connote.schema import POLES, SIGN
 
 LINIS, RUSENTILEX = DATA / "words" / "linis_crowd_2015.tsv", DATA / "seeds" / "rusentilex_2017.txt"
 PRODUCT_WORDS, MPQA = DATA / "words" / "productsentirus.tsv", DATA / "seeds" / "subjclueslen1-HLTEMNLP05.tff"
@@ -32,34 +33,34 @@ JUDGES = {"Russian reviews": RUSENTILEX, "English reviews": PAPER_SEED}
 
 
 @cache
-def materials(name: str):
+def given(name: str):
     posts, options = CORPORA[name]
-    return materials_from(posts, {"method": "two-step", **options})
+    return prepared(posts, method="two-step", **options)[1]
 
 
 def signs_by(judge, name: str, ids: np.ndarray) -> np.ndarray:
     """1, 0 or -1 for each word, and NaN where the judge lacks it."""
-    rated = load_seeds([judge], materials(name).language)[0].with_columns(sign=SIGN)
-    words = materials(name).corpus.vocabulary.words.gather(ids)
+    rated = load_seeds([judge], given(name).prior.language).words.with_columns(sign=SIGN)
+    words = given(name).corpus.vocabulary.words.gather(ids)
     return words.replace_strict(rated["word"], rated["sign"], default=None).cast(pl.Float64).to_numpy()
 
 
 def table_1() -> None:
     def rows():
         for name in (name for name in CORPORA if name.startswith("Russian")):
-            ids, features = two_step.candidates(materials(name))
+            ids, features = candidate_features(TwoStep(), given(name).corpus, given(name).prior)
             # The half of the words that training/opinion_words.py leaves out.
             unseen = [
-                zlib.crc32(word[:4].encode()) % 2 == 1 for word in materials(name).corpus.vocabulary.words.gather(ids)
+                zlib.crc32(word[:4].encode()) % 2 == 1 for word in given(name).corpus.vocabulary.words.gather(ids)
             ]
             signs = signs_by(LINIS, name, ids)
             judged = ~np.isnan(signs) & unseen
-            weirdness = features[:, [contrast.FEATURES.index(f"weirdness rich/{k}") for k in ("contrast", "general")]]
-            rankings = (opinion_probabilities(features), *weirdness.T)
+            weirdness = features[:, [CONTRAST_FEATURES.index(f"weirdness rich/{k}") for k in ("contrast", "general")]]
+            rankings = (given(name).prior.opinion_model.probabilities(features), *weirdness.T)
             ranked = [signs[judged][np.argsort(-values[judged], kind="stable")] != 0 for values in rankings]
             at_1000 = f"{ranked[0][:1000].mean():.3f} ({0.783 if 'reviews' in name else 0.799})"
             baseline = max(polar[:1000].mean() for polar in ranked[1:])
-            in_seed = np.isin(materials(name).seed_classes(materials(name).corpus.vocabulary.words.gather(ids)), (0, 2))
+            in_seed = np.isin(given(name).prior.seed_classes(given(name).corpus.vocabulary.words.gather(ids)), POLES)
             others = baseline, ranked[0].mean(), np.mean(signs[judged & in_seed] != 0)
             yield name, judged.sum(), f"{ranked[0][:100].mean():.2f} (0.95)", at_1000, *others
 
@@ -77,9 +78,9 @@ def table_1() -> None:
 
 @cache
 def network(name: str):
-    ids, opinion = two_step.extract(materials(name))
-    pairs = cooccurrence.cooccurrences(materials(name).corpus, ids)
-    return ids, pairs, cooccurrence.normalised_graph(pairs, opinion), *two_step.field_of(materials(name), ids)[:2]
+    ids, opinion = opinion_words(TwoStep(), given(name).corpus, given(name).prior)
+    pairs = cooccurrence.cooccurrences(given(name).corpus, ids, given(name).prior.rules.shifters)
+    return ids, pairs, cooccurrence.normalised_graph(pairs, opinion), external_field(given(name).labels, ids)
 
 
 def table_2() -> None:
@@ -87,7 +88,7 @@ def table_2() -> None:
 
     def rows():
         for name, judge in JUDGES.items():
-            ids, pairs, graph, field, posts = network(name)
+            ids, pairs, graph, field = network(name)
             signs = signs_by(judge, name, ids)
             gold = (np.abs(signs) == 1) & (np.diff(graph.indptr) > 0)
 
@@ -95,10 +96,12 @@ def table_2() -> None:
                 return f"{100 * np.mean(np.sign(spins[gold]) == signs[gold]):.1f}"
 
             for beta, theirs in published.items():
-                solved = (two_step.spins_of(graph, field, posts, solver, beta) for solver in SOLVERS)
+                solved = (balanced_spins(graph, field, solver, beta) for solver in SOLVERS)
                 cells = (f"{accuracy(spins)} ({figure})" for spins, figure in zip(solved, theirs, strict=True))
-                literal = SOLVERS["mean-field"](beta * cooccurrence.literal_graph(pairs, len(ids)), beta * field)
-                yield name, gold.sum(), str(beta), accuracy(field), *cells, accuracy(literal)
+                literal = SOLVERS["mean-field"](
+                    beta * cooccurrence.literal_graph(pairs, len(ids)), beta * field.strengths
+                )
+                yield name, gold.sum(), str(beta), accuracy(field.strengths), *cells, accuracy(literal)
 
     header = ["corpus", "words", "beta", "field alone", *SOLVERS, "mean-field, literal weights"]
     table("Table 2: accuracy of polarity, in percent", header, rows())

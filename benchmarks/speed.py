@@ -21,10 +21,10 @@ from common import (
 )
 
 import connote
-from connote.corpus.columns import Request
-from connote.corpus.reader import read_batches
-from connote.corpus.sources import sources_of
-from connote.corpus.tally import Tally
+from connote.io.columns import Request
+from connote.io.reader import read_batches
+from connote.io.sources import sources_of
+from connote.io.tally import Tally
 from connote.runtime.threads import parallel
 from connote.settings import Reading
 from connote.text.languages import ENGLISH

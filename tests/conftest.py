@@ -4,6 +4,8 @@ import pytest
 
 import connote
 from connote.cli.main import main
+from connote.learn.config import Config
+from connote.pipeline import read_and_prepare
 
 ROOT = Path(__file__).parent.parent
 CASES = ROOT / "tests" / "data" / "cases"
@@ -17,6 +19,12 @@ def rail_posts():
 @pytest.fixture(scope="session")
 def rail_lexicon(rail_posts):
     return connote.build(rail_posts)
+
+
+@pytest.fixture(scope="session")
+def prepare():
+    """Posts as a method gets them."""
+    return lambda posts, **options: read_and_prepare(posts, Config.of(options), needs_seed=False)
 
 
 @pytest.fixture

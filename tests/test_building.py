@@ -7,8 +7,8 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import connote
-from connote.api.evaluating import materials_from
-from connote.store import arrange, shelf
+from connote.analysis.held_out import ECHO
+from connote.corpus import arrange, duplicates, spill
 
 METHODS = ["blend", "timeseries", "two-step"]
 GOOD, BAD = (
@@ -87,8 +87,8 @@ class TestEveryMethod:
         monkeypatch.setattr(arrange, "BLOCK_TOKENS", 4000)
         first = connote.build(posts, method=method, seeds=SEED)
         monkeypatch.setenv("CONNOTE_THREADS", "1")
-        monkeypatch.setattr(shelf, "BUDGET", 0)
-        monkeypatch.setattr(arrange, "POSTS_AT_ONCE", 400)
+        monkeypatch.setattr(spill, "BUDGET", 0)
+        monkeypatch.setattr(duplicates, "POSTS_AT_ONCE", 400)
         monkeypatch.setattr(arrange, "RUN_TOKENS", 3000)
         second = connote.build(list(posts.reverse().iter_slices(400)), method=method, seeds=SEED)
         assert_frame_equal(first.table, second.table, check_exact=True)
@@ -189,7 +189,10 @@ def test_labels_without_one_sign_do_not_erase_it(rail_posts):
 
 def test_labels_from_the_bundled_lexicon_are_no_test_of_words(rail_posts):
     card = connote.build(rail_posts, method="timeseries", labels="transfer").card
-    assert card["quality"] == {"posts": {"unmeasured": "with --labels transfer, no label of your own is read"}}
+    assert card["quality"] == {
+        "posts": {"unmeasured": "with --labels transfer, no label of your own is read"},
+        "words_unmeasured": ECHO,
+    }
 
 
 def test_seeds_of_emoji_and_phrases_and_settings_from_arrays(tmp_path):
@@ -217,19 +220,19 @@ def test_a_negated_hashtag_starts_from_its_word():
     assert connote.build(posts)["#nothappy"]["score"] < 0
 
 
-def test_each_post_gets_its_best_label_and_duplicates_count_once():
+def test_each_post_gets_its_best_label_and_duplicates_count_once(prepare):
     texts = ["good day :(", "a day :)", "sad 😭", "both :) :(", "RT @a: a day :) http://x.com", "@a"]
     posts = pl.DataFrame({"text": texts, "label": ["positive", *[None] * 5]})
-    materials = materials_from(posts, {})
-    assert {origin: sum(classes.values()) for origin, classes in materials.labelling.described().items()} == {
+    prepared = prepare(posts)
+    assert {origin: sum(classes.values()) for origin, classes in prepared.labels.described().items()} == {
         "column": 1,
         "emoticons": 1,
         "transfer": 2,
     }
-    assert materials.corpus.tally.dropped == {"duplicate or retweet": 1, "no words": 1}
-    (part,) = materials.labelling.parts()
-    assert materials.corpus.vocabulary.words.gather(part.block.ids[part.hidden()]).to_list() == [":)"]
-    assert materials_from(posts, {"keep_duplicates": True}).corpus.size == 5
+    assert prepared.corpus.tally.dropped == {"duplicate or retweet": 1, "no words": 1}
+    (part,) = prepared.labels.blocks()
+    assert prepared.corpus.vocabulary.words.gather(part.block.ids[part.is_hidden()]).to_list() == [":)"]
+    assert prepare(posts, keep_duplicates=True).corpus.size == 5
 
 
 def test_labelling_emoticons_end_up_in_the_lexicon():
@@ -239,13 +242,13 @@ def test_labelling_emoticons_end_up_in_the_lexicon():
 
 
 @pytest.mark.parametrize("threshold", [None, 0.7])
-def test_transfer_from_another_corpus(threshold):
+def test_transfer_from_another_corpus(threshold, prepare):
     source = invented(new=("bad", "good")).with_columns(
         pl.col("label").replace({"positive": "negative", "negative": "positive"})
     )
     options = {"method": "timeseries", "seeds": SEED, "transfer_from": source, "threshold": threshold}
     options["label_values"] = "positive=positive,negative=negative"
-    (part,) = materials_from(["lovely nice", "awful sad train"], options).labelling.parts()
+    (part,) = prepare(["lovely nice", "awful sad train"], **options).labels.blocks()
     shorter, longer = part.labels[np.argsort(part.block.posts["length"])]
     assert shorter < 0 < longer
     assert (np.abs(part.labels) == 1).all() == bool(threshold)

@@ -12,12 +12,12 @@ import pytest
 from test_state import write_inputs
 
 import connote
-from connote.corpus import mapping
-from connote.corpus.columns import Request
-from connote.corpus.objects import ROWS
-from connote.corpus.sources import sources_of
-from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
+from connote.io import mapping
+from connote.io.columns import Request
+from connote.io.objects import ROWS
+from connote.io.sources import sources_of
+from connote.io.tally import Tally
 from connote.settings import Reading
 
 distributed = pytest.importorskip("distributed")

@@ -8,7 +8,7 @@ from conftest import CASES
 
 import connote
 from connote import ConnoteError
-from connote.corpus import streams
+from connote.io import streams
 
 POSTS = ["The train was awful today", "A lovely trip to the sea"]
 

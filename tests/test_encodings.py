@@ -3,7 +3,7 @@ from conftest import CASES
 
 import connote
 from connote import ConnoteError, DamageWarning
-from connote.corpus import streams
+from connote.io import streams
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from test_tokenizer import ANY_TEXT
 
 import connote
 from connote import ConnoteError, EntryWarning
-from connote.lexicon.matcher import WILDCARD
+from connote.schema import WILDCARD
 
 WORDS = CASES / "lexicons"
 

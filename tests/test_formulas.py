@@ -9,21 +9,25 @@ from scipy import stats
 from scipy.sparse import csr_array
 from sklearn import metrics
 
-from connote.api.evaluating import materials_from
-from connote.evaluation.statistics import corrected_t_test
-from connote.evidence import cooccurrence
-from connote.evidence.series import features_of, orientation_series, sgd_step
-from connote.lexicon import rules
-from connote.methods import two_step, validation, weights
-from connote.methods.ising import SOLVERS
+from connote.learn.blend.likelihood import TrainingPosts
+from connote.learn.blend.regression import fit_values
+from connote.learn.blend.score_prior import GaussianPrior
+from connote.learn.features import cooccurrence
+from connote.learn.features.series import orientation_series, series_features, sgd_step
+from connote.learn.two_step.ising import SOLVERS
+from connote.learn.two_step.polarity import Field, balanced_spins
+from connote.learn.validation import grouped_folds, stem_groups
+from connote.lexicon.rules import NEGATED, Rules
+from connote.metrics import auc, confusion, corrected_t_test, kappa, macro_recall
+from connote.text.languages import ENGLISH
 
 
-def test_both_series_match_a_plain_loop(rail_posts):
+def test_both_series_match_a_plain_loop(rail_posts, prepare):
     posts = pl.read_csv(rail_posts).filter(pl.col("label") != "neutral")
-    labelling = materials_from(posts, {"labels": "column"}).labelling
-    size = len(labelling.corpus.vocabulary)
-    series = orientation_series(labelling, lambda block: block.ids, size, 100)
-    (part,) = labelling.parts()
+    labels = prepare(posts, labels="column").labels
+    size = len(labels.corpus.vocabulary)
+    series = orientation_series(labels, lambda block: block.ids, size, 100)
+    (part,) = labels.blocks()
     w, bias, counts, totals = np.zeros(size), 0.0, np.ones((2, size)), np.ones(2)
     for post, label in enumerate(part.labels[:300]):
         words = np.unique(part.block.ids[part.block.offsets[post] : part.block.offsets[post + 1]])
@@ -52,8 +56,8 @@ def test_series_features_match_scipy():
         series.std(0, ddof=1),
         stats.iqr(series, 0),
     ]
-    np.testing.assert_allclose(features_of(series)[:, :6], np.transpose(expected), atol=1e-6)
-    assert features_of(np.array([[1.0], [2], [2], [3]]))[0, 7] == 0
+    np.testing.assert_allclose(series_features(series)[:, :6], np.transpose(expected), atol=1e-6)
+    assert series_features(np.array([[1.0], [2], [2], [3]]))[0, 7] == 0
 
 
 @pytest.mark.parametrize(("solver", "tolerance"), [("mean-field", 0.03), ("belief", 0.005), ("gibbs", 0.015)])
@@ -70,9 +74,9 @@ def test_solvers_match_enumeration(solver, tolerance):
     assert spins[7] == pytest.approx(np.tanh(field[7]))
 
 
-def test_cooccurrence_counts_distance_and_negation():
-    corpus = materials_from(["fine and dandy", "fine not very dandy", "dandy. fine", "fine dandy ok"], {}).corpus
-    pairs = cooccurrence.cooccurrences(corpus, corpus.vocabulary.ids_of(pl.Series(["fine", "dandy"])))
+def test_cooccurrence_counts_distance_and_negation(prepare):
+    corpus = prepare(["fine and dandy", "fine not very dandy", "dandy. fine", "fine dandy ok"]).corpus
+    pairs = cooccurrence.cooccurrences(corpus, corpus.vocabulary.ids_of(pl.Series(["fine", "dandy"])), ENGLISH.shifters)
     assert (pairs.counts[0], pairs.distances[0], pairs.negated[0]) == pytest.approx((3, 2, 1 / 3))
 
 
@@ -82,33 +86,33 @@ def test_the_network_does_not_collapse_at_any_size(count):
     first, second = np.nonzero(np.triu(random.random((300, 300)) < 0.2, 1))
     ones, field = np.ones(len(first)), random.normal(0.02, 0.2, 300)
     pairs = cooccurrence.Pairs(first, second, count * ones, 2 * ones, 0 * ones)
-    spins = two_step.spins_of(
-        cooccurrence.normalised_graph(pairs, np.ones(300)), field, np.full(300, 100), "mean-field", 0.4
+    spins = balanced_spins(
+        cooccurrence.normalised_graph(pairs, np.ones(300)), Field(field, np.full(300, 100)), "mean-field", 0.4
     )
     assert 0.35 < np.mean(spins > 0) < 0.7
     assert np.mean(SOLVERS["mean-field"](0.4 * cooccurrence.literal_graph(pairs, 300), 0.4 * field) > 0) in (0, 1)
 
 
 def test_the_fit_recovers_scores_through_negation():
-    random = np.random.default_rng(0)
+    random, rules = np.random.default_rng(0), Rules(ENGLISH.shifters)
     truth, entries = np.array([2.0, -2, 0, 1]), random.integers(4, size=(20_000, 1))
-    bits = random.choice([0, rules.NEGATED], size=entries.shape).astype(np.uint8)
-    sums = (truth[entries] * rules.multipliers()[bits, (truth[entries] < 0) * 1])[:, 0]
+    bits = random.choice([0, NEGATED], size=entries.shape).astype(np.uint8)
+    sums = (truth[entries] * rules.products[bits, (truth[entries] < 0) * 1])[:, 0]
     up, down = np.maximum(sums, 0), np.maximum(-sums, 0)
-    odds = np.exp([down - rules.OFFSET * up, np.full(len(sums), 1.2), up - rules.OFFSET * down]).T
+    odds = np.exp([down - rules.band.offset * up, np.full(len(sums), 1.2), up - rules.band.offset * down]).T
     shares = odds / odds.sum(1, keepdims=True)
-    posts = weights.Posts(np.arange(20_001), entries[:, 0].astype(np.int32), bits[:, 0], np.full(20_000, 1.2), shares)
-    prior = weights.Prior(np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 1), np.float32), np.zeros((1, 2)))
-    fit = weights.fit(posts, prior, 1.0)
+    posts = TrainingPosts(np.arange(20_001), entries[:, 0].astype(np.int32), bits[:, 0], np.full(20_000, 1.2), shares)
+    prior = GaussianPrior(np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 1), np.float32), np.zeros((1, 2)))
+    fit = fit_values(posts, prior, rules, 1.0)
     np.testing.assert_allclose(fit.values, np.stack([truth, np.zeros(4)], 1), atol=0.08)
 
 
 def test_measures_match_scikit_learn():
     truth, guess, scores = np.random.default_rng(0).integers(3, size=(3, 200))
-    table = validation.confusion(truth, guess)
-    assert validation.kappa(table) == pytest.approx(metrics.cohen_kappa_score(truth, guess))
-    assert validation.macro_recall(table) == pytest.approx(metrics.balanced_accuracy_score(truth, guess))
-    assert validation.auc(truth == 2, scores) == pytest.approx(metrics.roc_auc_score(truth == 2, scores))
+    table = confusion(truth, guess)
+    assert kappa(table) == pytest.approx(metrics.cohen_kappa_score(truth, guess))
+    assert macro_recall(table) == pytest.approx(metrics.balanced_accuracy_score(truth, guess))
+    assert auc(truth == 2, scores) == pytest.approx(metrics.roc_auc_score(truth == 2, scores))
 
 
 def test_the_corrected_t_test_widens_the_plain_one():
@@ -118,8 +122,6 @@ def test_the_corrected_t_test_widens_the_plain_one():
 
 
 def test_a_stem_stays_in_one_fold():
-    from connote.text.languages import ENGLISH
-
     words = pl.Series(["love", "hate", "loved", "rain", "#loving", "hates"])
-    folds = validation.grouped_folds(validation.stem_groups(words, ENGLISH), np.zeros(6, int), 3)
+    folds = grouped_folds(stem_groups(words, ENGLISH), np.zeros(6, int), 3)
     assert folds[0] == folds[2] == folds[4] != folds[1] == folds[5] != folds[3]

@@ -2,14 +2,15 @@
 
 import polars as pl
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError
-from connote.corpus.writing import FORMATS, write_frames
+from connote.io.writing import FORMATS, write_frames
+from connote.lexicon.entries import UNMATCHABLE, completed, respelled, rounded
 from connote.lexicon.seeds import load_seeds
-from connote.lexicon.table import SCHEMA, UNMATCHABLE, completed, respelled, rounded
+from connote.schema import ENTRY_COLUMNS
 from connote.text.languages import ENGLISH
 
 BOTH = {"zesty": "positive", "soggy": "negative"}
@@ -165,6 +166,7 @@ WORDS |= st.text("ab '\"#;,!=-+@:)_*", min_size=1, max_size=5) | st.text(min_siz
 @pytest.mark.parametrize("kind", FORMATS)
 @settings(max_examples=20, derandomize=True, database=None, deadline=None)
 @given(st.dictionaries(WORDS, st.integers(-4000, 4000), max_size=12))
+@example(scores={"'=": 0, "=)": 1})
 def test_save_and_load_round_trip(tmp_path_factory, kind, scores):
     rows = [(word, "negative" if n < 0 else "positive", n / 1000, abs(n)) for word, n in {**scores, "a": 1}.items()]
     table = respelled(pl.DataFrame(rows, ["word", "label", "score", "count"], orient="row"), ENGLISH)
@@ -172,7 +174,7 @@ def test_save_and_load_round_trip(tmp_path_factory, kind, scores):
     lexicon = connote.Lexicon(rounded(completed(table.unique("word"), ENGLISH)), {"note": "é"})
     lexicon.save(path := tmp_path_factory.getbasetemp() / f"trip.{kind}")
     loaded = connote.load(path)
-    assert loaded.table.schema == SCHEMA
+    assert loaded.table.schema == ENTRY_COLUMNS
     assert loaded.table.rows() == lexicon.table.rows()
     assert loaded.card["note"] == "é"
 

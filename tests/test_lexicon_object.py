@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import connote
 from connote.errors import ConnoteError
-from connote.lexicon.rules import AFTER_CONTRAST, BEFORE_CONTRAST, NEGATED, STRONGER, multipliers
+from connote.lexicon.rules import AFTER_CONTRAST, BEFORE_CONTRAST, NEGATED, STRONGER
 from connote.sklearn import LexiconFeatures
 
 ENTRIES = [
@@ -96,7 +96,7 @@ def test_notebook_html_is_escaped(lexicon):
 
 def test_an_explanation_names_its_rules(lexicon):
     def ruled(rules, score):
-        return pytest.approx(score * multipliers()[rules, int(score < 0)], abs=1e-4)
+        return pytest.approx(score * lexicon.rules.products[rules, int(score < 0)], abs=1e-4)
 
     explanation = lexicon.explain("😀 Not good &amp; so, but very BAD")
     parts = [(explanation.text[part.start : part.end], part.rules, part.contribution) for part in explanation.parts]

@@ -12,8 +12,8 @@ from conftest import CASES
 
 import connote
 from connote import ConnoteError
-from connote.corpus import workbooks
-from connote.corpus.tally import DEEPEST_JSON, LONGEST_POST, MB
+from connote.io import workbooks
+from connote.io.tally import DEEPEST_JSON, LONGEST_POST, MB
 
 CAPPED = """
 import json, resource, sys

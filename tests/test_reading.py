@@ -20,10 +20,10 @@ import xlsxwriter
 
 import connote
 from connote import ConnoteError, DamageWarning
-from connote.corpus import streams
-from connote.corpus.columns import Request
-from connote.corpus.reader import read_posts
-from connote.corpus.tally import Tally
+from connote.io import streams
+from connote.io.columns import Request
+from connote.io.reader import read_posts
+from connote.io.tally import Tally
 from connote.settings import Reading
 
 WILD = Path(__file__).parent / "data" / "wild"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError
-from connote.corpus import streams
+from connote.io import streams
 
 POSTS = [("Café is very good, I’m glad", 1), ('it was "bad"; so\nvery bad', -1), ("null", 0)]
 

@@ -158,7 +158,7 @@ def rewrite(state, **entries):
 @pytest.mark.parametrize(
     ("harm", "message"),
     [
-        (lambda state: rewrite(state, format_version=2), "later version of connote"),
+        (lambda state: rewrite(state, format_version=99), "later version of connote"),
         (lambda state: (state / "state.json").write_text("{"), "missing or damaged"),
         (lambda state: (state / "state.json").unlink(), "holds no state"),
         (lambda state: next(state.rglob("*.npz")).write_bytes(b"PK"), "missing or damaged"),

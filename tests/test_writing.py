@@ -10,7 +10,7 @@ import pytest
 
 import connote
 from connote import ConnoteError
-from connote.corpus.writing import FORMATS, write_frames
+from connote.io.writing import FORMATS, write_frames
 
 RISKY = ["=)", "-_-", "+1", "@x", "'=)", "''-", " =1", "\t=1", "{=1}", "'tis", "-1.5", "NA", 'a,"b"\r\nc', "_x000D_"]
 FRAME = pl.DataFrame({"text": ["good"]})
@@ -56,7 +56,7 @@ def test_a_failure_leaves_the_old_file(kind, stop, tmp_path):
 def test_a_full_disk_leaves_the_old_file(tmp_path):
     script = """
 import resource, sys, polars as pl, fastexcel, xlsxwriter
-from connote.corpus.writing import write_frames, ConnoteError
+from connote.io.writing import write_frames, ConnoteError
 frame = pl.select(n=pl.int_range(20_000).hash())
 resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
 for path in sys.argv[1:]:

@@ -34,8 +34,9 @@ def oct27() -> list[tuple[list[str], list[str]]]:
     return [post for part in ("train", "dev", "test") for post in read_conll(DATA / "pos" / f"oct27.{part}")]
 
 
-def materials_of(posts, **settings):
-    """A corpus and its seed, as a method gets them."""
-    from connote.api.evaluating import materials_from
+def prepared(posts, **options):
+    """A corpus and its prior, as a method gets them."""
+    from connote.learn.config import Config
+    from connote.pipeline import read_and_prepare
 
-    return materials_from(posts, settings)
+    return read_and_prepare(posts, Config.of(options))

@@ -3,11 +3,12 @@
 import sys
 
 import polars as pl
-from common import BUNDLED, CACHE, DATA, ROOT, corpus, materials_of, texts
+from common import BUNDLED, CACHE, DATA, ROOT, corpus, prepared, texts
 
 import connote
-from connote.evidence.contrast import habits
-from connote.lexicon.table import SCHEMA, SIGN, rounded
+from connote.learn.features.contrast import usage_in
+from connote.lexicon.entries import rounded
+from connote.schema import ENTRY_COLUMNS
 from connote.text.tags import TAGS
 
 LONGEST_ENTRY = 30
@@ -40,15 +41,16 @@ def russian_posts() -> list[pl.DataFrame]:
 
 def names_in(posts: list[pl.DataFrame], code: str) -> list[str]:
     """Words that are listed as names, or are mostly tagged or written as one, unless the seed gives them a sign."""
-    materials = materials_of(posts, language=code, seeds=BUNDLED / code / "seed.tsv", labels="column")
-    words, tags = materials.corpus.vocabulary.words, materials.corpus.tag_counts
+    given = prepared(posts, language=code, seeds=BUNDLED / code / "seed.tsv", labels="column")
+    words, tags = given.corpus.vocabulary.words, given.corpus.counts.by_tag
     proper = tags[:, [TAGS.index(tag) for tag in "^ZM"]].sum(1) > 0.5 * tags.sum(1)
-    inside, capital = habits(materials.corpus)[:2]
-    found = words.filter((proper | (capital > 0.7 * inside + 2)) & (materials.corpus.counts > 1))
+    usage = usage_in(given.corpus, given.prior.rules.shifters)
+    capitalised = usage.capitalised > 0.7 * usage.inside_sentence + 2
+    found = words.filter((proper | capitalised) & (given.corpus.counts.posts > 1))
     listed = pl.Series((ROOT / "training" / f"names_{code}.txt").read_text("utf-8").split())
-    polar = materials.seeds.filter(SIGN != 0)["word"]
+    polar = given.prior.polar_seeds["word"]
     found = found.filter(~found.is_in(polar.str.split(" ").explode().implode()))
-    spared = polar.to_list() + materials.language.common.split()
+    spared = polar.to_list() + list(given.prior.language.common)
     names = pl.concat([found, listed]).unique().sort()
     return names.filter(~names.is_in(spared) & names.str.contains(r"^\p{L}[\p{L}\d'-]+$")).to_list()
 
@@ -59,7 +61,7 @@ def build(code: str, posts: list[pl.DataFrame]) -> connote.Lexicon:
     # A hashtag is often someone's or something's name, and otherwise falls back on its word.
     unwanted = pl.col("word").str.contains(r"^#|\d\p{L}|\p{L}\d|\p{L}_|_\p{L}") & ~pl.col("word").str.contains("[A-Z]")
     unwanted |= pl.col("word").str.len_chars() > LONGEST_ENTRY
-    table = lexicon.table.filter(~unwanted | (pl.col("source") == "seed")).select(*SCHEMA)
+    table = lexicon.table.filter(~unwanted | (pl.col("source") == "seed")).select(*ENTRY_COLUMNS)
     table = rounded(table.with_columns(pl.col("score") * SCALE[code]))
     card = lexicon.card | {"settings": lexicon.card["settings"] | {"ignore": [f"{len(names):,} names"]}}
     card["quality"]["posts"].pop("bundled", None)  # the version before this one

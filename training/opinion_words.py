@@ -4,14 +4,15 @@ import zlib
 
 import numpy as np
 import polars as pl
-from common import BUNDLED, corpus, materials_of
+from common import BUNDLED, corpus, prepared
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from connote.evidence.contrast import general_table
-from connote.lexicon.seeds import load_seeds
-from connote.methods.extractor import opinion_probabilities
-from connote.methods.two_step import candidates
+from connote.learn.features.contrast import counts_table
+from connote.learn.features.opinion_model import OpinionModel
+from connote.learn.two_step import TwoStep
+from connote.learn.two_step.extraction import candidate_features
+from connote.lexicon.seeds import bundled_seed
 from connote.text.languages import RUSSIAN
 
 
@@ -31,9 +32,9 @@ def flattened(name: str, trees, output) -> dict[str, np.ndarray]:
 
 
 def examples(**options) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    materials = materials_of(corpus("ru_movie_reviews"), general=corpus("ru_news"), **options)
-    ids, features = candidates(materials)
-    words, seeds = materials.corpus.vocabulary.words.gather(ids), materials.seeds
+    given = prepared(corpus("ru_movie_reviews"), method="two-step", general=corpus("ru_news"), **options)
+    ids, features = candidate_features(TwoStep(), given.corpus, given.prior)
+    words, seeds = given.corpus.vocabulary.words.gather(ids), given.prior.seeds
     strengths = words.replace_strict(seeds["word"], seeds["score"].abs(), default=None).to_numpy()
     rows = ~np.isnan(strengths) & is_for_training(words)
     # A strong word is the surer example of opinion.
@@ -42,11 +43,9 @@ def examples(**options) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 
 def main() -> None:
     for code, news in (("en", "news"), ("ru", "ru_news")):
-        general_table(materials_of(corpus(news), language=code).corpus).write_parquet(
-            BUNDLED / code / "general.parquet"
-        )
+        counts_table(prepared(corpus(news), language=code).corpus).write_parquet(BUNDLED / code / "general.parquet")
     # The reviews against their plots, and the reviews split by a word list, as posts are when there is no contrast.
-    seed = load_seeds((), RUSSIAN)[0]
+    seed = bundled_seed(RUSSIAN).words
     listed = seed.filter(pl.col("score") != 0).sample(fraction=0.5, seed=0)
     ways = {"contrast": corpus("ru_movie_plots")}, {"subjective_words": listed}
     x, y, weights = map(np.concatenate, zip(*(examples(**way) for way in ways), strict=True))
@@ -64,7 +63,8 @@ def main() -> None:
         **flattened("forest", [tree.tree_ for tree in forest.estimators_], lambda value: value[:, 0, 1]),
     )
     expected = np.mean([model.predict_proba(x)[:, 1] for model in (linear, boosting, forest)], axis=0)
-    np.testing.assert_allclose(opinion_probabilities(x), expected, atol=1e-5)
+    with np.load(BUNDLED / "opinion_words.npz") as arrays:
+        np.testing.assert_allclose(OpinionModel.of(arrays).probabilities(x), expected, atol=1e-5)
 
 
 if __name__ == "__main__":

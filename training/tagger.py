@@ -6,7 +6,7 @@ import torch
 from common import BUNDLED, CACHE, oct27
 
 from connote.runtime.kernels import Index, owners
-from connote.runtime.vectors import interleaved
+from connote.runtime.simd import interleaved
 from connote.text import tagger as t
 from connote.text.tags import TAGS
 from connote.text.tokenizer import tokenize

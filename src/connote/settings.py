@@ -1,92 +1,157 @@
-"""Every setting, with its default, its check and its help. The command line's options are made from these."""
+"""Options, each with its default, its check and its help. The command line's are made from these.
+
+Those here apply whatever the method. A method declares its own in the same way.
+"""
 
 import os
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any, Self
+from enum import Enum, auto
+from typing import Any, NamedTuple, Self
 
 from connote.errors import ConnoteError
 
 
-def option(default: Any, help: str, **more: Any) -> Any:
-    """`more` may hold `choices`, `within` (bounds), `type`, `metavar`, a `hint` for a value of the wrong type, and
-    `many` for a repeatable option.
+class Input(Enum):
+    """What a file option names. In Python, it may also be the thing itself."""
 
-    Such an option may also take `posts` or `words` themselves, in place of files of them.
-    """
-    return field(default=default, metadata={"help": help, **more})
+    WORDS = auto()  # a table of them
+    BARE_WORDS = auto()  # which may be typed in place of the file's name
+    POSTS = auto()
+    LABELLED_POSTS = auto()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Option:
+    help: str
+    metavar: str | None = None
+    choices: tuple[str, ...] | None = None
+    number: type | None = None  # int or float
+    within: tuple[float, float] | None = None
+    repeatable: bool = False
+    holds: Input | None = None
+    hint: str = ""  # for a value of the wrong type
+
+    @property
+    def holds_posts(self) -> bool:
+        return self.holds in (Input.POSTS, Input.LABELLED_POSTS)
+
+
+def option(default: Any, help: str, **details: Any) -> Any:
+    """A field of an `Options` class. `details` are the fields of `Option`."""
+    return field(default=default, metadata={"option": Option(help=help, **details)})
+
+
+class Setting(NamedTuple):
+    """An option and the value that it was given."""
+
+    name: str
+    value: Any
+    default: Any
+    option: Option
+
+    @property
+    def flag(self) -> str:
+        return "--" + self.name.replace("_", "-")
+
+    @property
+    def is_default(self) -> bool:
+        if self.option.repeatable:
+            return not self.value
+        return self.value is None if self.default is None else bool(self.value == self.default)
+
+    def paths(self) -> list[Any]:
+        items = self.value if self.option.repeatable else [self.value]
+        return [item for item in items if self.option.holds and isinstance(item, str | os.PathLike)]
+
+    def described(self) -> Any:
+        """For a card. Files go by name alone and tables by their type, since cards get shared."""
+
+        def plain(value: Any) -> Any:
+            if self.option.holds and isinstance(value, str | os.PathLike):
+                return os.path.basename(os.path.normpath(value))
+            return value if isinstance(value, str | int | float | None) else f"<{type(value).__name__}>"
+
+        return list(map(plain, self.value)) if self.option.repeatable else plain(self.value)
 
 
 def _is_prose(item: Any) -> bool:
     return isinstance(item, str) and " " in item and not os.path.exists(item)
 
 
-def _number(name: str, value: Any, kind: type) -> Any:
-    try:
-        return kind(value)
-    except (TypeError, ValueError):
-        raise ConnoteError(f"{name} is {reprlib.repr(value)}; it must be a number") from None
+def _repeated(value: Any, option: Option) -> tuple[Any, ...]:
+    """A list stands for several values, unless it is one collection of texts."""
+    if value is None:
+        return ()
+    if isinstance(value, tuple):
+        return value
+    if option.holds is Input.BARE_WORDS and hasattr(value, "dtype"):  # a column or an array
+        return tuple(value)
+    is_list = isinstance(value, list | set | frozenset)
+    return tuple(value) if is_list and not (option.holds_posts and any(map(_is_prose, value))) else (value,)
+
+
+def _checked(name: str, value: Any, option: Option, is_text: bool) -> Any:
+    if option.number:
+        try:
+            value = option.number(value)
+        except (TypeError, ValueError):
+            raise ConnoteError(f"{name} is {reprlib.repr(value)}; it must be a number") from None
+    if is_text and not isinstance(value, str):
+        raise ConnoteError(f"{name} must be a string, not {type(value).__name__}{option.hint}")
+    if option.choices and value not in option.choices:
+        raise ConnoteError(f"{name} is {reprlib.repr(value)}; choose from {', '.join(option.choices)}")
+    if option.within and not option.within[0] <= value <= option.within[1]:
+        raise ConnoteError(f"{name} is {value}; it must be from {' to '.join(map(str, option.within))}")
+    return value
+
+
+def refuse_unknown(keywords: Iterable[str]) -> None:
+    for name in keywords:
+        raise ConnoteError(f"unknown setting {name!r}; see docs/api.md for the names")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
+    """A group of options, which checks its values when it is made."""
+
     def __post_init__(self) -> None:
         for spec in fields(self):
-            value, rules = getattr(self, spec.name), spec.metadata
-            if rules.get("words") and hasattr(value, "dtype"):  # a column or an array
-                value = list(value)
-            if "type" in rules and value is not None:
-                object.__setattr__(self, spec.name, value := _number(spec.name, value, rules["type"]))
-            if rules.get("many") and not isinstance(value, tuple):
-                is_list = isinstance(value, list | set | frozenset) and not (
-                    rules.get("posts") and any(map(_is_prose, value))
-                )
-                listed = () if value is None else tuple(value) if is_list else (value,)
-                object.__setattr__(self, spec.name, listed)
-            if value is None:
-                continue
-            if spec.type in (str, str | None) and not isinstance(value, str):
-                raise ConnoteError(f"{spec.name} must be a string, not {type(value).__name__}{rules.get('hint', '')}")
-            if "choices" in rules and value not in rules["choices"]:
-                raise ConnoteError(f"{spec.name} is {reprlib.repr(value)}; choose from {', '.join(rules['choices'])}")
-            if "within" in rules and not rules["within"][0] <= value <= rules["within"][1]:
-                raise ConnoteError(f"{spec.name} is {value}; it must be from {' to '.join(map(str, rules['within']))}")
+            value, option = getattr(self, spec.name), spec.metadata["option"]
+            if option.repeatable:
+                value = _repeated(value, option)
+            elif value is not None:
+                value = _checked(spec.name, value, option, is_text=spec.type in (str, str | None))
+            object.__setattr__(self, spec.name, value)
 
     @classmethod
-    def take(cls, given: dict[str, Any]) -> Self:
-        """Move this class's settings out of keyword arguments."""
-        return cls(**{spec.name: given.pop(spec.name) for spec in fields(cls) if spec.name in given})
+    def among(cls, keywords: Mapping[str, Any]) -> Self:
+        """From those of the keywords that belong to this group."""
+        return cls(**{spec.name: keywords[spec.name] for spec in fields(cls) if spec.name in keywords})
 
     @classmethod
-    def only(cls, given: dict[str, Any]) -> Self:
-        """As `take`, but no keyword may be left over."""
-        options = cls.take(given)
-        if given:
-            raise ConnoteError(f"unknown setting {next(iter(given))!r}; see docs/api.md for the names")
-        return options
+    def only(cls, keywords: Mapping[str, Any]) -> Self:
+        """From keywords that must all belong to this group."""
+        names = {spec.name for spec in fields(cls)}
+        refuse_unknown(name for name in keywords if name not in names)
+        return cls(**keywords)
 
-    def files(self) -> list[Any]:
-        """The paths that these settings read."""
-        values = [getattr(self, spec.name) for spec in fields(self) if spec.metadata.get("metavar") == "FILE"]
-        items = [item for value in values for item in (value if isinstance(value, tuple) else [value])]
-        return [item for item in items if isinstance(item, str | os.PathLike)]
+    def items(self) -> list[Setting]:
+        return [
+            Setting(spec.name, getattr(self, spec.name), spec.default, spec.metadata["option"]) for spec in fields(self)
+        ]
 
-    def described(self) -> dict[str, Any]:
-        """The settings for a card. Files go by name alone, since cards get shared."""
 
-        def plain(value: Any, is_file: bool) -> Any:
-            if isinstance(value, tuple):
-                return [plain(item, is_file) for item in value]
-            if is_file and isinstance(value, str | os.PathLike):
-                return os.path.basename(os.path.normpath(value))
-            return value if isinstance(value, str | int | float | None) else f"<{type(value).__name__}>"
-
-        return {s.name: plain(getattr(self, s.name), s.metadata.get("metavar") == "FILE") for s in fields(self)}
+def default_settings(*groups: type[Options]) -> dict[str, Setting]:
+    """By name. An option that several groups share stands once."""
+    return {setting.name: setting for group in groups for setting in group().items()}
 
 
 @dataclass(frozen=True, kw_only=True)
 class Reading(Options):
+    """How to read posts."""
+
     text_column: str | None = option(None, "the column or JSON path that holds the text", metavar="NAME")
     label_column: str | None = option(None, "the column that holds labels or ratings", metavar="NAME")
     time_column: str | None = option(None, "the column that holds dates", metavar="NAME")
@@ -100,8 +165,11 @@ class Reading(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings(Options):
-    method: str = option("blend", "how to learn (default: blend)", choices=("blend", "timeseries", "two-step"))
-    seeds: Sequence[Any] = option((), "a lexicon to start from in place of the bundled one", many=True, metavar="FILE")
+    """What is known before learning, and where the labels come from."""
+
+    seeds: Sequence[Any] = option(
+        (), "a lexicon to start from in place of the bundled one", repeatable=True, holds=Input.WORDS
+    )
     labels: str = option(
         "auto",
         "where posts get their labels (default: auto)",
@@ -109,55 +177,18 @@ class Settings(Options):
         hint='; to give the posts their labels, pass a table such as {"text": texts, "label": labels}',
     )
     language: str | None = option(None, "the posts' language (default: recognise it)", metavar="CODE")
-    corrections: Any = option(None, "a table of entries to fix or remove", metavar="FILE")
+    corrections: Any = option(None, "a table of entries to fix or remove", holds=Input.WORDS)
     ignore: Sequence[str] = option(
-        (), "a word that must get no score, or a file of them", many=True, words=True, metavar="FILE"
+        (), "a word that must get no score, or a file of them", repeatable=True, holds=Input.BARE_WORDS
     )
     score_identities: bool = option(False, "let names of religions, peoples, genders and orientations get a score")
     keep_duplicates: bool = option(False, "count every retweet and duplicate")
     transfer_from: Sequence[Any] = option(
-        (), "labelled posts that teach the transfer model", many=True, posts=True, metavar="FILE"
+        (), "labelled posts that teach the transfer model", repeatable=True, holds=Input.LABELLED_POSTS
     )
     threshold: float | None = option(
-        None, "make transferred labels hard, and drop those less sure than this", type=float, within=(0.5, 1)
+        None, "make transferred labels hard, and drop those less sure than this", number=float, within=(0.5, 1)
     )
-    vocabulary_size: int | None = option(
-        None, "the most words to learn (default: 60,000; timeseries 10,000)", type=int, within=(10, 400_000)
-    )
-    min_count: int | None = option(
-        None, "posts that a word needs (default: by the corpus's size)", type=int, within=(1, 10**9)
-    )
-    window: int | None = option(
-        None, "posts between two points of a series (default: by the corpus's size)", type=int, within=(1, 10**10)
-    )
-    remove_outliers: bool = option(False, "leave out of training the seed words that cross-validation gets wrong")
-    contrast: Sequence[Any] = option(
-        (), "two-step: texts of the domain, low in opinion", many=True, posts=True, metavar="FILE"
-    )
-    general: Sequence[Any] = option((), "two-step: general texts, such as news", many=True, posts=True, metavar="FILE")
-    subjective_words: Any = option(None, "two-step: a word list that marks opinionated posts", metavar="FILE")
-    solver: str = option("mean-field", "two-step: the Ising solver", choices=("mean-field", "belief", "gibbs"))
-    beta: float | None = option(None, "two-step: the inverse temperature (default: 0.4)", type=float, within=(0, 10))
-    paper_weights: bool = option(False, "two-step: the paper's literal edge weights, which collapse on large corpora")
-    combined: bool = option(False, "two-step: add the seed's strong words (the paper's section 6)")
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        is_two_step = self.method == "two-step"
-        transfers = self.labels == "transfer" or (self.labels == "auto" and not is_two_step)
-        needs = {
-            "--method two-step": (is_two_step, "contrast general subjective_words solver beta paper_weights combined"),
-            "--method blend or timeseries": (not is_two_step, "window remove_outliers"),
-            "--labels transfer": (transfers, "transfer_from threshold"),
-        }
-        defaults = {spec.name: spec.default for spec in fields(self)}
-        for need, (met, names) in needs.items():
-            for name in () if met else names.split():
-                value = getattr(self, name)
-                if not isinstance(value, type(defaults[name])) or (
-                    len(value) if isinstance(value, tuple) else value != defaults[name]
-                ):
-                    raise ConnoteError(f"--{name.replace('_', '-')} has no effect without {need}")
 
     @property
     def reads_labels(self) -> bool:

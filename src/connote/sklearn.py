@@ -8,8 +8,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from connote.api.loading import load
-from connote.corpus.objects import table_of
 from connote.errors import ConnoteError
+from connote.io.objects import table_of
 from connote.lexicon.lexicon import Lexicon
 from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array

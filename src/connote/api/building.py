@@ -1,108 +1,96 @@
-"""Run a method, measure the result, and write the card."""
+"""Build a lexicon, and add posts to an earlier build."""
 
 import os
 from contextlib import nullcontext
-from dataclasses import replace
-from importlib.metadata import version
-from typing import Any
+from dataclasses import asdict
+from typing import Any, Unpack
 
-from threadpoolctl import threadpool_limits
-
-from connote.api import updating
-from connote.corpus.columns import Request
-from connote.corpus.folders import files
-from connote.corpus.sources import paths_of, sources_of
-from connote.evaluation.held_out import measure
-from connote.evaluation.overlap import sketches
-from connote.lexicon.corrections import corrected
+from connote import pipeline
+from connote.api.stored_build import (
+    CORRECTIONS_FILE,
+    changes_since,
+    described_corrections,
+    kept_options,
+    save_build,
+    stored_config,
+    stored_model,
+    stored_options,
+    with_corrections,
+)
+from connote.corpus.ingest import RawPosts
+from connote.corpus.state import locked
+from connote.corpus.stored_posts import load_posts, refuse_to_forget
+from connote.io.folders import files
+from connote.io.sources import paths_of, sources_of
+from connote.keywords import ReadingKeywords, spelled_out
+from connote.learn.config import OPTION_GROUPS, BuildKeywords, Config
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.storage import FORMAT_VERSION
-from connote.lexicon.table import holds_any, rounded
-from connote.methods import method_named
-from connote.methods.materials import Learned, Materials
-from connote.runtime import progress
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
-from connote.settings import Reading, Settings
-from connote.store.ingest import Intake, ingest
-from connote.store.state import locked
+from connote.runtime.threads import one_blas_thread
+from connote.settings import Input, Reading
 
 
-def _check_files(settings: Settings) -> None:
+def _check_files(config: Config) -> None:
     """A mistyped name should not wait for a large corpus to be read."""
-    for path in replace(settings, ignore=()).files():
-        files(os.fspath(path))
+    for setting in config.learning_options():
+        for path in setting.paths() if setting.option.holds is not Input.BARE_WORDS else ():
+            files(os.fspath(path))
 
 
-def _card(intake: Intake, materials: Materials, learned: Learned, lexicon: Lexicon) -> dict[str, Any]:
-    corpus, settings, (seeds, clashes) = materials.corpus, materials.settings, materials.fused
-    progress.step("measuring the lexicon")
-    trial = lexicon.table if learned.trial is None else learned.trial
-    return {
-        "format_version": FORMAT_VERSION,
-        "made_with": f"connote {version('connote')}",
-        "language": {"code": corpus.language.code, "name": corpus.language.name, "recognised": not settings.language},
-        "settings": settings.described() | materials.reading.described(),
-        "inputs": [{"name": os.path.basename(name), "posts": posts} for name, posts in intake.inputs.items()],
-        "read_as": corpus.tally.read_as,
-        "posts": {
-            "read": corpus.tally.read,
-            "used": corpus.size,
-            "dropped": dict(sorted(corpus.tally.dropped.items())),
-            "notes": dict(sorted((+corpus.tally.notes).items())),
-        },
-        "labels": learned.labels or materials.labelling.described(),
-        "seed": {"words": dict(seeds["label"].value_counts().sort("label").rows()), "clashes": clashes},
-        "entries": dict(lexicon.table["source"].value_counts().sort("source").rows()),
-        "quality": {"posts": measure(materials, trial), **learned.quality},
-        "notes": materials.notes + learned.notes,
-        "post_hashes": sketches(corpus),
-    }
+def _write_report(path: PathLike | None, built: pipeline.Build, raw: RawPosts) -> None:
+    if path is not None:
+        from connote.report.page import write_report
 
-
-def lexicon_from(
-    intake: Intake, settings: Settings, reading: Reading, report: PathLike | None, *, keep_shards: bool = True
-) -> Lexicon:
-    method = method_named(settings.method)
-    # A matrix product's last bits depend on how it is shared among threads, so we share out whole products.
-    with threadpool_limits(1):
-        materials = Materials.of(intake, settings, reading)
-        if not keep_shards:
-            intake.shards.clear()
-        learned = method.learn(materials)
-        table = learned.table.filter(~holds_any(materials.ignored))
-        lexicon = Lexicon(rounded(corrected(table, materials.corrections, materials.language)))
-        lexicon.card = _card(intake, materials, learned, lexicon)
-        if report is not None:
-            from connote.report.page import write_report
-
-            write_report(report, lexicon, learned, materials, intake)
-    return lexicon
+        with one_blas_thread():
+            write_report(path, built.lexicon, built.model.diagnostics, built.prepared, raw)
 
 
 @fork_safe
+@spelled_out(*OPTION_GROUPS)
 def build(
-    posts: Any, *, report: PathLike | None = None, state: PathLike | None = None, scheduler: Any = None, **options: Any
+    posts: Any,
+    *,
+    report: PathLike | None = None,
+    state: PathLike | None = None,
+    scheduler: Any = None,
+    **options: Unpack[BuildKeywords],
 ) -> Lexicon:
-    """Learn a lexicon from paths, texts or a table. `options` are the command's, with underscores."""
-    settings, reading, sources = Settings.take(options), Reading.only(options), sources_of(posts)
+    """Learn a lexicon from posts, with or without labels.
+
+    Args:
+        posts: A path, a list of paths, texts, or a pandas, polars or Arrow column or table.
+        report: Where to write a page about the lexicon, to read in a browser.
+        state: A folder in which to keep what `update` needs.
+        scheduler: A Dask client, or its scheduler's address.
+        **options: Those of `connote build`, with underscores. A repeatable one takes a list.
+
+    Returns:
+        The lexicon. Its `card` says how it was made, and how well it did on held-out posts.
+
+    Example:
+        >>> import connote
+        >>> lexicon = connote.build("examples/rail_posts.csv", ignore=["tarnwick"])
+        >>> lexicon["rammed"]["label"]
+        'negative'
+    """
+    config, sources = Config.of(options), sources_of(posts)
     if report is not None:
-        check_output(report, paths_of(sources) + settings.files())
-    _check_files(settings)
+        check_output(report, paths_of(sources) + config.paths())
+    _check_files(config)
     with nullcontext() if state is None else locked(state, create=True) as folder:
-        request = Request(reading, labels=settings.reads_labels, times=True)
-        intake = ingest(sources, request, settings.language, with_text=report is not None, scheduler=scheduler)
-        intake.tally.warn_of_damage()
-        if folder is None:
-            return lexicon_from(intake, settings, reading, report, keep_shards=report is not None)
-        updating.refuse_to_forget(folder, intake)
-        lexicon = lexicon_from(intake, settings, reading, report)
-        kept = updating.kept_settings(folder, settings, reading, intake.language)
-        updating.save_state(folder, intake, kept, reading, lexicon)
-        return lexicon
+        raw = pipeline.read(sources, config, with_text=report is not None, scheduler=scheduler)
+        if folder is not None:
+            refuse_to_forget(folder, raw)
+        built = pipeline.build(raw, config)
+        _write_report(report, built, raw)
+        if folder is not None:
+            save_build(folder, raw, built, kept_options(folder, config, raw.language), config.reading)
+    return built.lexicon
 
 
 @fork_safe
+@spelled_out(Reading)
 def update(
     state: PathLike,
     posts: Any,
@@ -110,26 +98,46 @@ def update(
     corrections: Any = None,
     report: PathLike | None = None,
     scheduler: Any = None,
-    **reading: Any,
+    **reading: Unpack[ReadingKeywords],
 ) -> Lexicon:
-    """Add posts to the state of an earlier build. The lexicon's `changes` lists what entered or changed class."""
+    """Add posts to an earlier build, whose own files are no longer needed.
+
+    Args:
+        state: The folder that `build` made.
+        posts: As for `build`. Those that the state has already change nothing.
+        corrections: A file, table or dict of entries to fix or remove, on top of the state's.
+        report: Where to write a page about the lexicon.
+        scheduler: A Dask client, or its scheduler's address.
+        **reading: How to read these posts, where that differs from the build's.
+
+    Returns:
+        The lexicon of all the posts. Its `changes` lists the entries that entered it or changed class.
+
+    Example:
+        >>> import connote
+        >>> _ = connote.build("examples/rail_posts.csv", state="rail")
+        >>> connote.update("rail", ["A lovely trip, and early too"]).card["posts"]["read"]
+        1001
+    """
     sources = sources_of(posts)
     if report is not None:
         check_output(report, paths_of(sources))
     with locked(state, create=False) as folder:
-        updating.migrate(folder)
-        settings, read_as = updating.stored_settings(folder, corrections, reading)
-        earlier, request = folder.intake(), Request(read_as, labels=settings.reads_labels, times=True)
-        code = earlier.language.code
-        new = ingest(sources, request, code, earlier=earlier, with_text=report is not None, scheduler=scheduler)
-        new.tally.warn_of_damage()
-        intake = updating.merged(earlier, new)
-        lexicon = lexicon_from(intake, settings, read_as, report)
-        lexicon.changes = updating.changes(folder, lexicon)
-        lexicon.card["settings"] = dict(folder.manifest["described"])
-        kept = folder.manifest["settings"]
+        earlier, kept = load_posts(folder), stored_options(folder)
+        described, build_reading = dict(folder.entry("described")), Reading(**folder.entry("reading"))
+        given = {name: value for name, value in reading.items() if value is not None}
+        config = stored_config(folder, kept, Reading.only(asdict(build_reading) | given))
         if corrections is not None:
-            kept = kept | {"corrections": folder.keep_table(settings.corrections, "corrections.parquet")}
-            lexicon.card["settings"] |= {"corrections": Settings(corrections=corrections).described()["corrections"]}
-        updating.save_state(folder, intake, kept, Reading(**folder.manifest["reading"]), lexicon)
-        return lexicon
+            described["corrections"] = described_corrections(corrections)
+            config = with_corrections(config, corrections, earlier.language)
+
+        raw = pipeline.read(sources, config, earlier=earlier, with_text=report is not None, scheduler=scheduler)
+        built = pipeline.build(raw, config, stored_model(folder))
+        built.lexicon.card["settings"] = described
+        built.lexicon.changes = changes_since(folder, built.lexicon)
+        _write_report(report, built, raw)
+
+        if corrections is not None:
+            kept["corrections"] = folder.keep_table(config.settings.corrections, CORRECTIONS_FILE)
+        save_build(folder, raw, built, kept, build_reading)
+    return built.lexicon

@@ -1,91 +1,148 @@
 """Measure methods on words, lexicons on posts, and words over time."""
 
 import os
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any, Literal, Unpack
 
-from threadpoolctl import threadpool_limits
+import polars as pl
 
+from connote import pipeline
+from connote.analysis.drift import Drift, find_drift
+from connote.analysis.held_out import ECHO
+from connote.analysis.paper_protocol import paper_protocol
+from connote.analysis.posts import as_used, trivial
+from connote.analysis.ratings import against_ratings
+from connote.analysis.words import cross_validate
 from connote.api.loading import load
-from connote.corpus.columns import Request
-from connote.corpus.labels import CLASSES, classes_of
-from connote.corpus.reader import read_posts
-from connote.corpus.sources import paths_of, sources_of
-from connote.corpus.tally import Tally
 from connote.errors import ConnoteError
-from connote.evaluation import posts as on_posts
-from connote.evaluation import words as on_words
-from connote.evaluation.drift import Drift, find_drift
-from connote.lexicon.seeds import load_seeds
-from connote.methods import method_named
-from connote.methods.materials import Materials
+from connote.io.columns import Request
+from connote.io.reader import read_posts
+from connote.io.sources import paths_of, sources_of
+from connote.io.tally import Tally
+from connote.keywords import LabellingKeywords, ReadingKeywords, spelled_out
+from connote.learn.config import OPTION_GROUPS, BuildKeywords, Config
+from connote.learn.method import VocabularyOptions
+from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.seeds import bundled_seed, load_seeds, required
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
+from connote.runtime.threads import one_blas_thread
+from connote.schema import CLASSES, classes_of
 from connote.settings import Reading, Settings
-from connote.store.ingest import ingest
 from connote.text.languages import LANGUAGES, language_of, recognise
 
-ECHO = {
-    "blend": "most posts have no label or emoticon, so the series, and all rows but blend's, have little to go on",
-    "timeseries": "most labels came from the bundled lexicon, which holds the seed's words, so the figures are no test",
-}
+PAPER_REPEATS = 10
 
 
-def materials_from(posts: Any, options: dict[str, Any]) -> Materials:
-    settings, reading = Settings.take(options), Reading.only(options)
-    request = Request(reading, labels=settings.reads_labels, times=True)
-    intake = ingest(sources_of(posts), request, settings.language)
-    intake.tally.warn_of_damage()
-    return Materials.of(intake, settings, reading)
+class DriftKeywords(LabellingKeywords, ReadingKeywords, total=False):
+    min_count: int | None
 
 
 @fork_safe
+@spelled_out(*OPTION_GROUPS)
 def evaluate_words(
-    posts: Any, *, rated: Any = None, repeats: int = 1, folds: int = 10, thorough: bool = False, **options: Any
+    posts: Any,
+    *,
+    rated: Any = None,
+    repeats: int = 1,
+    folds: int = 10,
+    thorough: bool = False,
+    **options: Unpack[BuildKeywords],
 ) -> dict[str, Any]:
-    """Cross-validate a method on the seed's words. `thorough` is the first paper's 10 x 10 with a full grid search.
+    """Cross-validate a method on the seed's words.
 
-    With `rated`, a list of words that people rated, the built lexicon is compared with it too.
+    Args:
+        posts: As for `build`.
+        rated: A file or table of words that people rated, with which the built lexicon is compared too.
+        repeats: Of the cross-validation.
+        folds: In each repeat. A stem's forms stay in one.
+        thorough: Run the first paper's 10 x 10 folds with a full grid search.
+        **options: As for `build`.
+
+    Returns:
+        A dict. `tasks` has accuracy, kappa, AUC and calibration error for each task and set of features, `rated` the
+        agreement with the rated words, and `notes` what to mind in reading them.
+
+    Example:
+        >>> import connote
+        >>> result = connote.evaluate_words("examples/rail_posts.csv", folds=2)
+        >>> list(result["tasks"])
+        ['Neutrality', 'PosNeg', 'PosNegNeu']
     """
     if repeats < 1 or folds < 2:
         raise ConnoteError(f"cross-validation needs 1 repeat or more and 2 folds or more, not {repeats} and {folds}")
-    with threadpool_limits(1):
-        materials = materials_from(posts, options)
-        method = materials.settings.method
-        result: dict[str, Any] = {"method": method, "posts": materials.corpus.size, "notes": []}
-        if method != "two-step":  # which learns nothing from the seed's labels word by word
-            result |= on_words.cross_validate(materials, 10 if thorough and repeats == 1 else repeats, folds, thorough)
-            if materials.labels_echo_a_lexicon:
-                result["notes"].append(ECHO[method])
-        if rated is not None or method == "two-step":
-            judge = materials.seeds if rated is None else load_seeds([rated], materials.language)[0]
+    repeats = PAPER_REPEATS if thorough and repeats == 1 else repeats
+    config = Config.of(options)
+    with one_blas_thread():
+        prepared = pipeline.read_and_prepare(posts, config)
+        method, corpus, labels, prior = config.method, prepared.corpus, prepared.labels, prepared.prior
+        result: dict[str, Any] = {"method": method.name, "posts": corpus.size, "notes": prepared.verdict.notes}
+        if task := method.word_task(corpus, labels, prior):
+            result |= cross_validate(task, method.name, prior.language, repeats=repeats, folds=folds, thorough=thorough)
+            if labels.echo_the_seed:
+                result["notes"].append(f"{ECHO}, and the figures are no test; try --labels column or emoticons")
+        if rated is not None or task is None:
+            judge = prior.seeds if rated is None else load_seeds([rated], prior.language).words
             result["judged_by"] = "the seed, which the method also saw" if rated is None else "the rated words"
-            result["rated"] = on_words.against_ratings(method_named(method).learn(materials).table, judge)
-    return result | {"read_as": materials.corpus.tally.read_as, "notes": materials.notes + result["notes"]}
+            result["rated"] = against_ratings(method.fit(corpus, labels, prior, None).entries, judge)
+    return result | {"read_as": corpus.tally.read_as}
 
 
-def _named(lexicons: Any) -> dict[str, Any]:
-    if isinstance(lexicons, dict):
-        return lexicons
-    listed = lexicons if isinstance(lexicons, list | tuple) else [lexicons]
-    names = [
-        os.fspath(item) if isinstance(item, str | os.PathLike) else f"lexicon {k}" for k, item in enumerate(listed, 1)
-    ]
-    return dict(zip(names, listed, strict=True))
+def _loaded(lexicons: Any, language: str | None, ignore: Any) -> dict[str, Lexicon]:
+    if not isinstance(lexicons, dict):
+        listed = lexicons if isinstance(lexicons, list | tuple) else [lexicons]
+        lexicons = {
+            os.fspath(item) if isinstance(item, str | os.PathLike) else f"lexicon {number}": item
+            for number, item in enumerate(listed, 1)
+        }
+    # A bundled lexicon keeps its language, so that it can stand beside a list in another.
+    return {
+        name: load(item, language=None if isinstance(item, str) and item in LANGUAGES else language, ignore=ignore)
+        for name, item in lexicons.items()
+    }
+
+
+def _caveats(name: str, lexicon: Lexicon, share_in_its_corpus: float, texts: pl.Series) -> Iterator[str]:
+    if share_in_its_corpus:
+        yield f"{name} was built from about {share_in_its_corpus:.0%} of these posts, so its figures are no test"
+    if (found := recognise(texts, lexicon.scorer.language)).code != lexicon.language:
+        yield f"the posts seem to be in {found.name}, and {name} is for {lexicon.scorer.language.name}"
 
 
 @fork_safe
+@spelled_out(Reading)
 def evaluate_posts(
     posts: Any,
     lexicons: Any = None,
     *,
     language: str | None = None,
     ignore: Any = (),
-    protocol: str = "as-used",
-    seeds: Sequence[Any] = (),
-    **reading: Any,
+    protocol: Literal["as-used", "paper"] = "as-used",
+    seeds: Any = (),
+    **reading: Unpack[ReadingKeywords],
 ) -> dict[str, Any]:
-    """Measure one lexicon, a list or a dict of them on labelled posts. The default is the language's bundled one."""
+    """Measure lexicons on labelled posts.
+
+    Args:
+        posts: A path, a list of paths or a table, with labels.
+        lexicons: One, a list, or a dict by name, of anything that `load` takes. By default, the language's bundled one.
+        language: Whose rules a bare word list follows.
+        ignore: Words, or files of them, that get no score.
+        protocol: "paper" also fits the first paper's classifier to each lexicon's sums.
+        seeds: For that protocol, in place of the bundled seed.
+        **reading: How to read the posts.
+
+    Returns:
+        A dict. `lexicons` has each one's AUC, macro-recall, macro-F1, kappa and coverage with 95% intervals, and
+        `notes` what to mind in reading them.
+
+    Example:
+        >>> import connote
+        >>> posts = {"text": ["a good day", "a bad day"], "label": ["positive", "negative"]}
+        >>> connote.evaluate_posts(posts)["lexicons"]["en"]["auc"]
+        1.0
+    """
     if protocol not in ("as-used", "paper"):
         raise ConnoteError(f"protocol is {protocol!r}; choose from as-used, paper")
     tally = Tally()
@@ -98,51 +155,63 @@ def evaluate_posts(
         raise ConnoteError(f"evaluation needs labels of two classes or more, and {cause}")
     if lexicons is None:
         lexicons = (language_of(language) if language else recognise(texts)).code
-    loaded = {  # a bundled lexicon keeps its language, so that it can stand beside a list in another
-        name: load(item, language=None if isinstance(item, str) and item in LANGUAGES else language, ignore=ignore)
-        for name, item in _named(lexicons).items()
-    }
-    result: dict[str, Any] = {
+    loaded = _loaded(lexicons, language, ignore)
+
+    figures = {name: as_used(lexicon, texts, truth) for name, lexicon in loaded.items()}
+    caveats = (_caveats(name, loaded[name], each["share_in_its_corpus"], texts) for name, each in figures.items())
+    result = {
         "posts": len(texts),
         "unlabelled": len(table) - len(texts),
         "read_as": tally.read_as,
-        "trivial": on_posts.trivial(truth),
+        "trivial": trivial(truth),
+        "lexicons": figures,
+        "notes": list(chain.from_iterable(caveats)),
     }
-    result["lexicons"] = {name: on_posts.as_used(lexicon, texts, truth) for name, lexicon in loaded.items()}
-    result["notes"] = notes = []
-    for name, lexicon in loaded.items():
-        if share := result["lexicons"][name]["share_in_its_corpus"]:
-            notes.append(f"{name} was built from about {share:.0%} of these posts, so its figures are no test")
-        if (found := recognise(texts, lexicon.scorer.language)).code != lexicon.language:
-            notes.append(f"the posts seem to be in {found.name}, and {name} is for {lexicon.scorer.language.name}")
     if protocol == "paper":
-        if min((truth == 0).sum(), (truth == 2).sum()) < 10:
-            raise ConnoteError("the paper's protocol needs 10 positive and 10 negative posts or more")
-        seed = load_seeds(Settings(seeds=seeds).seeds, next(iter(loaded.values())).scorer.language)[0]
-        with threadpool_limits(1):
-            result["paper_protocol"] = on_posts.paper_protocol(loaded, seed, texts, truth)
+        spoken, sources = next(iter(loaded.values())).scorer.language, Settings(seeds=seeds).seeds
+        seed = load_seeds(sources, spoken) if sources else required(bundled_seed(spoken), spoken)
+        with one_blas_thread():
+            result["paper_protocol"] = paper_protocol(loaded, seed.words, texts, truth)
     return result
 
 
 @fork_safe
+@spelled_out(*OPTION_GROUPS)
 def drift(
     posts: Any,
     *,
-    by: str | None = None,
+    by: Literal["day", "week", "month"] | None = None,
     false_discovery_rate: float = 0.05,
     report: PathLike | None = None,
-    **options: Any,
+    **options: Unpack[DriftKeywords],
 ) -> Drift:
-    """The words that `moved` and those that are `new`, by day, week or month (by default, as suits the dates)."""
-    sources = sources_of(posts)
+    """Find the words whose orientation moved over time, and the words that are new.
+
+    Args:
+        posts: A path, a list of paths or a table, with dates.
+        by: The period. By default, as suits the dates.
+        false_discovery_rate: The share of the findings that may be chance.
+        report: Where to write a page about them.
+        **options: How to read and label the posts, as for `build`.
+
+    Returns:
+        An object with the tables `moved`, `new` and `timeline`, and `save(path)`.
+
+    Example:
+        >>> import connote
+        >>> connote.drift("examples/rail_posts.csv", by="month").moved.columns[:4]
+        ['word', 'when', 'before', 'after']
+    """
+    config, sources = Config.of(options), sources_of(posts)
     if not 0 < false_discovery_rate < 1:
         raise ConnoteError(f"false_discovery_rate is {false_discovery_rate}; it must be between 0 and 1")
     if report is not None:
-        check_output(report, paths_of(sources))
-    with threadpool_limits(1):
-        found = find_drift(materials_from(sources, options), by, false_discovery_rate)
+        check_output(report, paths_of(sources) + config.paths())
+    with one_blas_thread():
+        prepared = pipeline.read_and_prepare(sources, config, needs_seed=False)
+        found = find_drift(prepared, VocabularyOptions.among(options), by, false_discovery_rate)
     if report is not None:
         from connote.report.page import write_drift_report
 
-        write_drift_report(report, found.moved, found.new, found.timeline, found.paths, found.summary)
+        write_drift_report(report, found)
     return found

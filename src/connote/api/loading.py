@@ -2,35 +2,46 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
-from connote.corpus.columns import Request
-from connote.corpus.mapping import map_batches
-from connote.corpus.markup import clean
-from connote.corpus.reader import Batch, read_posts
-from connote.corpus.sources import like_input, sources_of
-from connote.corpus.tally import Tally
+from connote.corpus.ingest import recognised
 from connote.errors import ConnoteError
+from connote.io.columns import Request
+from connote.io.mapping import map_batches
+from connote.io.reader import Batch, read_posts
+from connote.io.sources import like_input, sources_of
+from connote.io.tally import Tally
+from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.corrections import ignored_words, without_words
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.storage import read_lexicon
 from connote.runtime.forks import fork_safe
 from connote.settings import Reading, Settings
-from connote.store.ingest import recognised
 from connote.text.language import Language
 from connote.text.languages import language_of
+from connote.text.markup import clean
 from connote.text.tags import TAGS
 from connote.text.tokenizer import as_written, by_post
 
 
 @fork_safe
 def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) -> Lexicon:
-    """A bundled lexicon ("en" or "ru"), a saved one, one in another project's format, or a table of words.
+    """Open a lexicon.
 
-    `language` says whose rules a bare word list follows. With no lexicon, it picks the bundled one (default: English).
-    The words in `ignore`, or in files of them, get no score.
+    Args:
+        lexicon: "en" or "ru" for a bundled one, a saved one, a file in another project's format, a table or a dict.
+        language: Whose rules a bare word list follows. With no `lexicon`, it picks the bundled one (default: English).
+        ignore: Words, or files of them, that get no score.
+
+    Returns:
+        The lexicon.
+
+    Example:
+        >>> import connote
+        >>> connote.load().score_text("What a lovely day").label
+        'positive'
     """
     ignore = Settings(ignore=ignore).ignore
     if lexicon is None:
@@ -38,16 +49,30 @@ def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) 
     if not isinstance(lexicon, Lexicon):
         lexicon = Lexicon(*read_lexicon(lexicon, language))
     elif language and language_of(language).code != lexicon.language:
-        lexicon = Lexicon(read_lexicon(lexicon.table, language)[0], lexicon.card)
+        lexicon = Lexicon(read_lexicon(lexicon.table, language)[0], lexicon.card, lexicon.classes)
     if not ignore:
         return lexicon
     spoken = language_of(lexicon.language)
-    return Lexicon(without_words(lexicon.table, ignored_words(ignore, spoken), spoken), lexicon.card)
+    return lexicon.with_table(without_words(lexicon.table, ignored_words(ignore, spoken), spoken))
 
 
 @fork_safe
-def read(posts: Any, **reading: Any) -> Any:
-    """Posts as connote sees them: `row`, `text` without markup, `label` from -1 to 1, and `time`."""
+@spelled_out(Reading)
+def read(posts: Any, **reading: Unpack[ReadingKeywords]) -> Any:
+    """Read posts as connote sees them.
+
+    Args:
+        posts: A path, a list of paths, texts, or a pandas, polars or Arrow column or table.
+        **reading: How to read them.
+
+    Returns:
+        A frame with `row`, `text` without markup, `label` from -1 to 1, and `time`. For pandas input it is pandas'.
+
+    Example:
+        >>> import connote
+        >>> connote.read({"text": ["fish &amp; chips"], "label": ["positive"]}).select("text", "label").row(0)
+        ('fish & chips', 1.0)
+    """
     sources, tally = sources_of(posts), Tally()
     table = read_posts(sources, Request(Reading.only(reading), labels=True, times=True), tally)
     tally.warn_of_damage()
@@ -73,7 +98,22 @@ def tag_frames(posts: Any, language: str | None, reading: Reading, tally: Tally)
 
 
 @fork_safe
-def tag(posts: Any, *, language: str | None = None, **reading: Any) -> Any:
-    """For each post, its `tokens` as they were written and their part-of-speech `tags`."""
+@spelled_out(Reading)
+def tag(posts: Any, *, language: str | None = None, **reading: Unpack[ReadingKeywords]) -> Any:
+    """Tokenize posts and tag their parts of speech.
+
+    Args:
+        posts: As for `read`.
+        language: "en" or "ru". By default it is recognised.
+        **reading: How to read the posts.
+
+    Returns:
+        A frame with each post's `tokens` as they were written, and their `tags` (those of Gimpel et al. 2011).
+
+    Example:
+        >>> import connote
+        >>> connote.tag(["I agree :)"]).row(0)
+        (['I', 'agree', ':)'], ['O', 'V', 'E'])
+    """
     sources = sources_of(posts)
     return like_input(pl.concat(tag_frames(sources, language, Reading.only(reading), Tally())), sources)

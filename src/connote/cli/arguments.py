@@ -1,108 +1,190 @@
 """The commands and their options. Nothing heavy is imported here, so that help is instant."""
 
 import argparse
-from collections.abc import Collection
-from dataclasses import fields
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from typing import Any, NoReturn
 
-from connote.settings import Options, Reading, Settings
+from connote.keywords import LabellingKeywords
+from connote.learn.config import OPTION_GROUPS
+from connote.learn.methods import METHODS, MethodChoice, users_of
+from connote.settings import Reading, Setting, Settings, default_settings
 
 POSTS_HELP = "files, folders, archives or globs of posts; - for standard input"
 LEXICON_HELP = "a lexicon file, or en or ru for a bundled one"
-LABELLING = ("labels", "language", "seeds", "transfer_from", "threshold", "ignore", "score_identities")
+Parser = argparse.ArgumentParser
 
 
-class _Parser(argparse.ArgumentParser):
+class _OneLineParser(Parser):
     def error(self, message: str) -> NoReturn:
         self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
-def _add_options(
-    parser: argparse.ArgumentParser, title: str, options: type[Options], only: Collection[str] = ()
-) -> None:
-    group = parser.add_argument_group(title)
-    for spec in fields(options):
-        if only and spec.name not in only:
-            continue
-        details: dict[str, Any] = {
-            k: v for k, v in spec.metadata.items() if k in ("help", "choices", "type", "metavar")
-        }
-        if spec.default is False:
-            details["action"] = "store_true"
-        elif spec.metadata.get("many"):
-            details |= {"action": "append", "help": details["help"] + "; repeatable"}
-        elif "choices" not in details:
-            details.setdefault("metavar", "N" if "type" in details else "TEXT")
-        group.add_argument("--" + spec.name.replace("_", "-"), default=argparse.SUPPRESS, **details)
+def _details(setting: Setting) -> dict[str, Any]:
+    """For `add_argument`."""
+    option = setting.option
+    if setting.default is False:
+        return {"help": option.help, "action": "store_true"}
+    if option.choices:
+        return {"help": option.help, "choices": option.choices}
+    metavar = option.metavar or ("FILE" if option.holds else "N" if option.number else "TEXT")
+    if option.repeatable:
+        return {"help": f"{option.help}; repeatable", "metavar": metavar, "action": "append"}
+    return {"help": option.help, "metavar": metavar, "type": option.number}
 
 
-def parser() -> argparse.ArgumentParser:
-    top = _Parser(prog="connote", description="Learn a sentiment lexicon from your own posts, and score text with it.")
-    top.add_argument("--version", action="store_true", help="show the version")
-    commands = top.add_subparsers(metavar="COMMAND")
+def _add_options(command: Parser, title: str, settings: Iterable[Setting]) -> None:
+    group = command.add_argument_group(title)
+    for setting in settings:
+        group.add_argument(setting.flag, default=argparse.SUPPRESS, **_details(setting))
 
-    def command(parent: Any, name: str, summary: str, run: str = "") -> argparse.ArgumentParser:
-        added: argparse.ArgumentParser = parent.add_parser(name, help=summary, description=summary, allow_abbrev=False)
-        added.set_defaults(run=run or name)
-        return added
 
-    build = command(commands, "build", "learn a lexicon from posts")
-    score = command(commands, "score", "score posts with a lexicon")
-    explain = command(commands, "explain", "show the entries and rules behind a score")
-    evaluate = commands.add_parser("evaluate", help="measure a method on words, or lexicons on posts")
-    kinds = evaluate.add_subparsers(metavar="KIND", required=True)
-    words = command(kinds, "words", "cross-validate a method on the seed's words", "evaluate_words")
-    posts = command(kinds, "posts", "measure lexicons on labelled posts", "evaluate_posts")
-    export = command(commands, "export", "write a lexicon in another tool's format")
-    update = command(commands, "update", "add posts to an earlier build")
-    drift = command(commands, "drift", "find the words that are new, and those whose orientation moved")
-    tag = command(commands, "tag", "tokenize posts and tag their parts of speech")
+def _named(*names: str) -> list[Setting]:
+    settings = default_settings(*OPTION_GROUPS)
+    return [settings[name] for name in names]
 
-    update.add_argument("state", metavar="DIR", help="the folder that `build --state` made")
-    for reader in (build, score, words, posts, update, drift, tag):
-        reader.add_argument("posts", nargs="*" if reader is score else "+", metavar="POSTS", help=POSTS_HELP)
-    for writer in (build, score, update, drift, tag):
-        writer.add_argument("-o", "--output", metavar="FILE", help="its extension picks the format (default: stdout)")
-    for reporter in (build, update, drift):
-        reporter.add_argument("--report", metavar="FILE", help="also write a page to read in a browser")
-    for spreader in (build, score, update):
-        spreader.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    for scorer in (score, explain):
-        scorer.add_argument("--lexicon", metavar="FILE", help=f"{LEXICON_HELP} (default: en)")
-    for loader in (score, explain, posts, export):
-        loader.add_argument(
-            "--language", metavar="CODE", help="whose negators and other rules a bare word list follows"
-        )
-        _add_options(loader, "words to leave out", Settings, ["ignore"])
-    for printer in (words, posts, explain):
-        printer.add_argument("--json", action="store_true", help="print JSON")
 
-    build.add_argument("--state", metavar="DIR", help="keep what `connote update` needs in this folder")
-    score.add_argument("--text", action="append", metavar="TEXT", help="score this text in place of files")
-    score.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy this column; repeatable")
-    explain.add_argument("text", metavar="TEXT")
-    words.add_argument("--rated", metavar="FILE", help="also compare the lexicon with these rated words")
-    words.add_argument("--repeats", type=int, default=1, metavar="N", help="of the cross-validation (default: 1)")
-    words.add_argument("--folds", type=int, default=10, metavar="N", help="(default: 10)")
-    words.add_argument("--thorough", action="store_true", help="the paper's 10 x 10 folds with a full grid search")
-    posts.add_argument(
+def _add_learning(command: Parser) -> None:
+    """The options that all methods share, and then each of the others under the methods that have it."""
+    groups = defaultdict(list)
+    for setting in default_settings(MethodChoice, Settings, *METHODS).values():
+        users = users_of(setting.name)
+        groups[f"--method {' or '.join(users)}" if 0 < len(users) < len(METHODS) else "learning"].append(setting)
+    for title, settings in groups.items():
+        _add_options(command, title, settings)
+
+
+def _add_posts(command: Parser, nargs: str = "+") -> None:
+    command.add_argument("posts", nargs=nargs, metavar="POSTS", help=POSTS_HELP)
+    _add_options(command, "reading posts", Reading().items())
+
+
+def _add_output(command: Parser) -> None:
+    command.add_argument("-o", "--output", metavar="FILE", help="its extension picks the format (default: stdout)")
+
+
+def _add_report(command: Parser) -> None:
+    command.add_argument("--report", metavar="FILE", help="also write a page to read in a browser")
+
+
+def _add_scheduler(command: Parser) -> None:
+    command.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+
+
+def _add_json(command: Parser) -> None:
+    command.add_argument("--json", action="store_true", help="print JSON")
+
+
+def _add_loading(command: Parser) -> None:
+    command.add_argument("--language", metavar="CODE", help="whose negators and other rules a bare word list follows")
+    _add_options(command, "words to leave out", _named("ignore"))
+
+
+def _add_lexicon(command: Parser) -> None:
+    command.add_argument("--lexicon", metavar="FILE", help=f"{LEXICON_HELP} (default: en)")
+    _add_loading(command)
+
+
+def _build(command: Parser) -> None:
+    _add_output(command)
+    _add_report(command)
+    _add_scheduler(command)
+    command.add_argument("--state", metavar="DIR", help="keep what `connote update` needs in this folder")
+    _add_learning(command)
+    _add_posts(command)
+
+
+def _score(command: Parser) -> None:
+    _add_output(command)
+    _add_scheduler(command)
+    _add_lexicon(command)
+    command.add_argument("--text", action="append", metavar="TEXT", help="score this text in place of files")
+    command.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy this column; repeatable")
+    _add_posts(command, nargs="*")
+
+
+def _explain(command: Parser) -> None:
+    command.add_argument("text", metavar="TEXT")
+    _add_lexicon(command)
+    _add_json(command)
+
+
+def _evaluate_words(command: Parser) -> None:
+    _add_json(command)
+    command.add_argument("--rated", metavar="FILE", help="also compare the lexicon with these rated words")
+    command.add_argument("--repeats", type=int, default=1, metavar="N", help="of the cross-validation (default: 1)")
+    command.add_argument("--folds", type=int, default=10, metavar="N", help="(default: 10)")
+    command.add_argument("--thorough", action="store_true", help="the paper's 10 x 10 folds with a full grid search")
+    _add_learning(command)
+    _add_posts(command)
+
+
+def _evaluate_posts(command: Parser) -> None:
+    _add_json(command)
+    command.add_argument(
         "--lexicon", dest="lexicons", action="append", metavar="FILE", help=f"{LEXICON_HELP}; repeatable"
     )
-    posts.add_argument(
+    _add_loading(command)
+    command.add_argument(
         "--protocol", choices=("as-used", "paper"), default="as-used", help="paper: fit a classifier too"
     )
-    export.add_argument("lexicon", metavar="LEXICON", help=LEXICON_HELP)
-    export.add_argument("-o", "--output", metavar="FILE", required=True)
-    export.add_argument("--format", choices=("vader", "afinn", "liwc", "sentiwordnet"), required=True)
-    drift.add_argument("--by", choices=("day", "week", "month"), help="(default: as suits the dates)")
-    drift.add_argument("--false-discovery-rate", type=float, default=0.05, metavar="N", help="(default: 0.05)")
+    _add_options(command, "the paper's protocol", _named("seeds"))
+    _add_posts(command)
 
-    for learner in (build, words):
-        _add_options(learner, "learning", Settings)
-    _add_options(posts, "the paper's protocol", Settings, ["seeds"])
-    _add_options(update, "learning", Settings, ["corrections"])
-    _add_options(drift, "labelling", Settings, [*LABELLING, "keep_duplicates", "min_count"])
-    _add_options(tag, "language", Settings, ["language"])
-    for reader in (build, score, words, posts, update, drift, tag):
-        _add_options(reader, "reading posts", Reading)
+
+def _export(command: Parser) -> None:
+    command.add_argument("lexicon", metavar="LEXICON", help=LEXICON_HELP)
+    command.add_argument("-o", "--output", metavar="FILE", required=True)
+    command.add_argument("--format", choices=("vader", "afinn", "liwc", "sentiwordnet"), required=True)
+    _add_loading(command)
+
+
+def _update(command: Parser) -> None:
+    command.add_argument("state", metavar="DIR", help="the folder that `build --state` made")
+    _add_output(command)
+    _add_report(command)
+    _add_scheduler(command)
+    _add_options(command, "learning", _named("corrections"))
+    _add_posts(command)
+
+
+def _drift(command: Parser) -> None:
+    _add_output(command)
+    _add_report(command)
+    command.add_argument("--by", choices=("day", "week", "month"), help="(default: as suits the dates)")
+    command.add_argument("--false-discovery-rate", type=float, default=0.05, metavar="N", help="(default: 0.05)")
+    _add_options(command, "labelling", _named(*LabellingKeywords.__annotations__, "min_count"))
+    _add_posts(command)
+
+
+def _tag(command: Parser) -> None:
+    _add_output(command)
+    _add_options(command, "language", _named("language"))
+    _add_posts(command)
+
+
+def _command(parent: Any, name: str, summary: str, add_arguments: Callable[[Parser], None]) -> None:
+    """It runs the function in commands.py that is named like `add_arguments`."""
+    command = parent.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+    command.set_defaults(run=add_arguments.__name__.removeprefix("_"))
+    add_arguments(command)
+
+
+def parser() -> Parser:
+    top = _OneLineParser(
+        "connote", description="Learn a sentiment lexicon from your own posts, and score text with it."
+    )
+    top.add_argument("--version", action="store_true", help="show the version")
+    commands = top.add_subparsers(metavar="COMMAND")
+    _command(commands, "build", "learn a lexicon from posts", _build)
+    _command(commands, "score", "score posts with a lexicon", _score)
+    _command(commands, "explain", "show the entries and rules behind a score", _explain)
+    evaluate = commands.add_parser("evaluate", help="measure a method on words, or lexicons on posts")
+    kinds = evaluate.add_subparsers(metavar="KIND", required=True)
+    _command(kinds, "words", "cross-validate a method on the seed's words", _evaluate_words)
+    _command(kinds, "posts", "measure lexicons on labelled posts", _evaluate_posts)
+    _command(commands, "export", "write a lexicon in another tool's format", _export)
+    _command(commands, "update", "add posts to an earlier build", _update)
+    _command(commands, "drift", "find the words that are new, and those whose orientation moved", _drift)
+    _command(commands, "tag", "tokenize posts and tag their parts of speech", _tag)
     return top

@@ -8,14 +8,15 @@ from typing import Any
 
 import connote
 from connote.cli import display
-from connote.corpus.sources import Source, paths_of, sources_in, sources_of
-from connote.corpus.tally import Tally, listed_counts
-from connote.corpus.writing import format_of, write_frames
 from connote.errors import ConnoteError
+from connote.io.sources import Source, paths_of, sources_in, sources_of
+from connote.io.tally import Tally, listed_counts
+from connote.io.writing import format_of, write_frames
+from connote.learn.config import OPTION_GROUPS
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.storage import card_path
 from connote.runtime.files import check_output
-from connote.settings import Reading, Settings
+from connote.settings import Reading
 
 
 def _sources(paths: list[str]) -> list[Source]:
@@ -33,9 +34,13 @@ def _check_outputs(output: str | None, others: list[Any], sources: list[Source],
         raise ConnoteError("two outputs would go to one file; give each its own name")
 
 
+def _named_files(options: dict[str, Any]) -> list[Any]:
+    return [path for group in OPTION_GROUPS for setting in group.among(options).items() for path in setting.paths()]
+
+
 def _check_lexicon_outputs(output: str | None, sources: list[Source], options: dict[str, Any]) -> None:
     card = card_path(output) if output not in (None, "-") and not os.path.isdir(output) else None
-    _check_outputs(output, [card, options["report"]], sources, Settings.take(dict(options)).files())
+    _check_outputs(output, [card, options["report"]], sources, _named_files(options))
 
 
 def _print_json(result: Any) -> None:
@@ -112,11 +117,11 @@ def export(lexicon: str, output: str, format: str, **loading: Any) -> None:
 
 
 def drift(posts: list[str], output: str | None, **options: Any) -> None:
-    from connote.evaluation.drift import new_words_path
+    from connote.analysis.drift import new_words_path
 
     sources, to_file = _sources(posts), output not in (None, "-")
     others = [options["report"], new_words_path(output) if output and to_file else None]
-    _check_outputs(output, others, sources, Settings.take(dict(options)).files())
+    _check_outputs(output, others, sources, _named_files(options))
     found = connote.drift(sources, **options)
     if output and to_file:
         display.drifted(found, found.save(output))

@@ -11,7 +11,7 @@ from typing import Any
 
 import polars as pl
 
-from connote.corpus.tally import Tally, listed_counts
+from connote.io.tally import Tally, listed_counts
 from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR, Explanation
 from connote.lexicon.lexicon import Lexicon
 from connote.runtime import progress
@@ -140,6 +140,8 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
         say(f"On {held['posts']:,} held-out posts: {_figures(held['lexicon'])}{beside}.")
     if words := quality.get("words"):
         say(f"On {words['words']:,} held-out seed words: kappa {words['kappa']:.2f}.")
+    elif reason := quality.get("words_unmeasured"):
+        say(f"The words' classes are unmeasured: {reason}.")
     notes(card["notes"])
     telling = lexicon.top(SHOWN_WORDS)
     for label in ("positive", "negative"):

@@ -8,7 +8,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from connote.evaluation.posts import METRICS
+from connote.analysis.posts import POST_METRICS
+from connote.analysis.words import WORD_METRICS
 
 SHOWN_GAINS = 5
 
@@ -26,7 +27,7 @@ def words(result: dict[str, Any]) -> None:
         rows = (
             [
                 name,
-                *(f"{r[m]:.3f} ± {r[m + '_sd']:.3f} {r[m + '_mark']}" for m in ("accuracy", "kappa", "auc")),
+                *(f"{r[m]:.3f} ± {r[m + '_sd']:.3f} {r[m + '_mark']}" for m in WORD_METRICS),
                 r["calibration_error"],
             ]
             for name, r in subsets.items()
@@ -49,7 +50,7 @@ def posts(result: dict[str, Any]) -> None:
         return interval and f"{values[metric]:.3f} ({interval[0]:.3f}-{interval[1]:.3f})"
 
     lexicons = result["lexicons"]
-    rows: Iterable[Any] = ([name, *(cell(values, m) for m in METRICS)] for name, values in lexicons.items())
+    rows: Iterable[Any] = ([name, *(cell(values, m) for m in POST_METRICS)] for name, values in lexicons.items())
     header = ["lexicon", "AUC", "macro-recall", "macro-F1", "kappa", "coverage"]
     _show(f"As used, on {result['posts']:,} posts (95% intervals)", header, rows)
     counted = {**lexicons, "all subjective, all positive": result["trivial"]}

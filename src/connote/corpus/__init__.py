@@ -1,1 +1,1 @@
-"""Files and tables in, batches of posts out."""
+"""The integer corpus: posts as word ids, without duplicates, in an order that their content alone decides."""

@@ -8,22 +8,10 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connote.corpus.labels import as_numbers
-from connote.corpus.tables import BINARY, contents
 from connote.errors import ConnoteError
-from connote.lexicon.matcher import WILDCARD, Matcher
-from connote.lexicon.table import (
-    GENERAL,
-    IS_PHRASE,
-    UNMATCHABLE,
-    completed,
-    holds_any,
-    label_of,
-    respelled,
-    score_for_label,
-    with_usable_tags,
-)
-from connote.lexicon.word_tables import (
+from connote.io.labels import as_numbers
+from connote.io.lexicons.files import BINARY, contents
+from connote.io.lexicons.word_tables import (
     LABEL_CELL,
     NAMED_LABEL,
     name_of,
@@ -32,15 +20,18 @@ from connote.lexicon.word_tables import (
     with_numbers,
     word_table,
 )
+from connote.lexicon.entries import UNMATCHABLE, completed, holds_any, respelled, with_usable_tags
+from connote.lexicon.matcher import Matcher
+from connote.lexicon.rules import Rules
+from connote.schema import ANY, GENERAL_LABEL, IS_PHRASE, WILDCARD, label_of, score_for_label
 from connote.text.keys import keys_of
 from connote.text.language import Language
-from connote.text.tags import ANY
 from connote.text.tokenizer import SKELETON
 
-SCHEMA = {"word": pl.String, "pos": pl.String, "label": pl.String, "score": pl.Float64}
+CORRECTION_COLUMNS = {"word": pl.String, "pos": pl.String, "label": pl.String, "score": pl.Float64}
 LEFT: dict[str, Any] = {"how": "left", "maintain_order": "left"}
 WITHOUT: dict[str, Any] = LEFT | {"how": "anti"}
-NO_CORRECTIONS = pl.DataFrame(schema=SCHEMA)
+NO_CORRECTIONS = pl.DataFrame(schema=CORRECTION_COLUMNS)
 
 
 def read_corrections(source: Any, language: Language) -> pl.DataFrame:
@@ -63,13 +54,18 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     )
     table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
     refuse_opposed_signs(table, name)
-    table = respelled(table.select(*SCHEMA), language)
+    table = respelled(table.select(*CORRECTION_COLUMNS), language)
     is_lost = pl.col("label").is_not_null() | pl.col("word").str.contains(" ")  # removing a name loses nothing
     for reason, unmatchable in UNMATCHABLE.items():
         refuse(table.filter(unmatchable).with_columns(word="typed"), is_lost, name, f"is {reason}")
         table = table.filter(~unmatchable)
     # A later row overrules an earlier one, as when a correction is appended to the file.
-    return with_usable_tags(table, language).select(*SCHEMA).unique(["word", "pos"], keep="last").sort("word", "pos")
+    return (
+        with_usable_tags(table, language)
+        .select(*CORRECTION_COLUMNS)
+        .unique(["word", "pos"], keep="last")
+        .sort("word", "pos")
+    )
 
 
 def _ignored(item: Any) -> pl.Series:
@@ -92,7 +88,7 @@ def ignored_words(items: Sequence[Any], language: Language) -> list[str]:
 
 def _replacements(table: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
     """The corrected entries, with the scores, counts and general labels that they inherit."""
-    general = [GENERAL] if GENERAL in table.columns else []
+    general = [GENERAL_LABEL] if GENERAL_LABEL in table.columns else []
     before = table.sort("count", descending=True, maintain_order=True).unique("word", keep="first")
     in_all = pl.col("count").filter(pos=ANY).first().fill_null(pl.col("count").sum())
     counts = pl.concat(
@@ -105,12 +101,12 @@ def _replacements(table: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFram
 
 def _stretched(table: pl.DataFrame, words: pl.Series, language: Language) -> list[str]:
     """The entries that are one of the words with letters doubled, such as "loove", unless they are words themselves."""
-    if not (path := language.bundled("general.parquet")):
+    if language.dictionary is None:
         return []
     plain = words.filter(words.str.contains(r"^\p{L}{3,}$"))
     parts = table["word"].str.strip_prefix("#").str.split(" ").explode().unique()
     alike = parts.filter(np.isin(keys_of(parts, SKELETON), keys_of(plain, SKELETON)))
-    alike = alike.filter(~alike.is_in(pl.read_parquet(path, columns=["word"], glob=False)["word"].implode()))
+    alike = alike.filter(~alike.is_in(language.dictionary.implode()))
     patterns = ["+".join(word) + "+" for word in plain]
     return [part for part in alike if any(re.fullmatch(pattern, part) for pattern in patterns)]
 
@@ -136,7 +132,8 @@ def _masks(table: pl.DataFrame, removed: pl.DataFrame, language: Language) -> pl
     """Neutral entries for the removed words that would fall back on a wildcard, or on their entry for any tag."""
     removed = removed.filter(~IS_PHRASE & ~pl.col("word").str.contains(WILDCARD))
     general = table.filter(pos=ANY)
-    matches = Matcher(general["word"], general["pos"], language).match_tokens(language.tokenize(removed["word"]))
+    matcher = Matcher(general.select("word", "pos"), language, Rules(language.shifters))
+    matches = matcher.match_tokens(language.tokenize(removed["word"]))
     return removed.filter(np.diff(matches.offsets) > 0).with_columns(label=pl.lit("neutral"))
 
 
@@ -153,5 +150,7 @@ def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language
 
 def without_words(table: pl.DataFrame, words: list[str], language: Language) -> pl.DataFrame:
     """No entry is left that would give one of these words a score."""
-    removals = pl.DataFrame([(word, ANY, None, None) for word in dict.fromkeys(words)], SCHEMA, orient="row")
+    removals = pl.DataFrame(
+        [(word, ANY, None, None) for word in dict.fromkeys(words)], CORRECTION_COLUMNS, orient="row"
+    )
     return corrected(table.filter(~holds_any(words)), removals, language)

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 from html import escape
 from typing import NamedTuple
 
+import polars as pl
+
+from connote.lexicon.scorer import Scorer
+from connote.text.tokenizer import Tokens
+
 # Blue and orange stay apart under every common kind of colour blindness.
 POSITIVE_COLOUR, NEGATIVE_COLOUR = "#1f6fb2", "#c2570c"
 
@@ -71,3 +76,26 @@ class Explanation:
 
         text = "".join(marked(*pair) for pair in self.pieces())
         return f'<p class="tex2jax_ignore" style="white-space:pre-wrap">{text}</p><p>{escape(self.verdict())}</p>'
+
+
+def explanation_of(text: str, tokens: Tokens, entries: pl.DataFrame, scorer: Scorer) -> Explanation:
+    """`tokens` are those of `text` alone, and `entries` the scorer's."""
+    matches, contributions, totals = scorer.score_tokens(tokens)
+    starts, ends = matches.spans(tokens)
+    is_first = matches.is_first
+    matched = entries.select("word", "pos", "score", "band")[matches.entries]
+    parts = tuple(
+        Part(
+            word=word,
+            pos=pos,
+            start=int(starts[k]),
+            end=int(ends[k]),
+            entry_score=score,
+            rules=scorer.rules.names_of(matches.rule_bits[k]),
+            contribution=float(contributions[k]),
+            band=band if is_first[k] else 0.0,
+        )
+        for k, (word, pos, score, band) in enumerate(matched.iter_rows())
+    )
+    result = scorer.as_score(totals)
+    return Explanation(text, result.label, result.score, result.positive, result.negative, totals["band"].item(), parts)

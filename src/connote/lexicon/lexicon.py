@@ -4,30 +4,32 @@ import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from html import escape
-from typing import Any
+from typing import Any, Unpack
 
 import polars as pl
 
-from connote.corpus.columns import Request
-from connote.corpus.markup import clean
-from connote.corpus.objects import as_text, to_pandas
-from connote.corpus.sources import Source, like_input, paths_of, sources_of
-from connote.corpus.tally import LONGEST_POST, MB, Tally
-from connote.corpus.writing import write_frames
 from connote.errors import ConnoteError
-from connote.lexicon import rules
+from connote.io.columns import Request
+from connote.io.lexicons.exports import export_table
+from connote.io.objects import as_text, to_pandas
+from connote.io.sources import Source, like_input, paths_of, sources_of
+from connote.io.tally import LONGEST_POST, MB, Tally
+from connote.io.writing import write_frames
+from connote.keywords import ReadingKeywords, spelled_out
+from connote.lexicon.batches import score_frames
 from connote.lexicon.corrections import corrected, read_corrections
-from connote.lexicon.explanation import Explanation, Part
-from connote.lexicon.exports import export_table
-from connote.lexicon.scorer import UNITS, Score, Scorer, as_score
-from connote.lexicon.scoring import score_frames
+from connote.lexicon.entries import first_of_each_pole, most_telling_first, rounded
+from connote.lexicon.explanation import Explanation, explanation_of
+from connote.lexicon.rules import Rules
+from connote.lexicon.scorer import Score, Scorer
 from connote.lexicon.storage import write_lexicon
-from connote.lexicon.table import rounded
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import Resident, fork_safe
+from connote.schema import ANY, SENTIMENT, Classes
 from connote.settings import Reading
 from connote.text.languages import language_of
-from connote.text.tags import ANY, SPELLINGS
+from connote.text.markup import clean
+from connote.text.tags import SPELLINGS
 from connote.text.tokenizer import Tokens, tokenize_one
 from connote.text.words import normalised
 
@@ -52,14 +54,38 @@ def _one_text(text: Any) -> str:
 
 
 class Lexicon(Resident):
-    """Made by `connote.build` or `connote.load`. `table` holds the entries, and `card` how they were made."""
+    """A table of entries that scores and explains text. `connote.build` and `connote.load` make one.
 
-    def __init__(self, table: pl.DataFrame, card: dict[str, Any] | None = None) -> None:
+    Attributes:
+        table: The entries, as a polars frame. docs/lexicon.md describes its columns.
+        card: How they were made, and how good they were on held-out data.
+        language: The code of the language whose texts it reads.
+        classes: The names of the labels that it gives.
+        rules: Its shifters, their multipliers and its neutral band.
+        changes: After `connote.update`, the entries that entered or changed class.
+    """
+
+    def __init__(
+        self,
+        table: pl.DataFrame,
+        card: dict[str, Any] | None = None,
+        classes: Classes = SENTIMENT,
+        rules: Rules | None = None,
+    ) -> None:
         if table.is_empty():
             raise ConnoteError("a lexicon needs at least one entry")
         self.table, self.card = table, card or {}
-        self.changes: pl.DataFrame | None = None  # set by `connote.update`
         self.language: str = table["language"][0]
+        self.classes, self.rules = classes, rules or self._usual_rules
+        self.changes: pl.DataFrame | None = None
+
+    @property
+    def _usual_rules(self) -> Rules:
+        return Rules(language_of(self.language).shifters)
+
+    def with_table(self, table: pl.DataFrame) -> "Lexicon":
+        """A lexicon of other entries, with this one's card, classes and rules."""
+        return Lexicon(table, self.card, self.classes, self.rules)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -67,47 +93,96 @@ class Lexicon(Resident):
 
     @fork_safe
     def _new_scorer(self) -> Scorer:
-        return Scorer(self.table, language_of(self.language))
+        return Scorer(self.table, language_of(self.language), self.rules, self.classes)
 
     @fork_safe
-    def score(self, posts: Any, *, keep: Sequence[str] = (), scheduler: Any = None, **reading: Any) -> Any:
-        """One row for each post, in order. `posts` is a path, texts or a table; for one text, see `score_text`.
+    @spelled_out(Reading)
+    def score(
+        self, posts: Any, *, keep: Sequence[str] = (), scheduler: Any = None, **reading: Unpack[ReadingKeywords]
+    ) -> Any:
+        """Score many posts. For one text, `score_text` is quicker.
 
-        The result is a polars frame or, for pandas input, a pandas frame with the same index.
+        Args:
+            posts: A path, a list of paths, texts, or a pandas, polars or Arrow column or table.
+            keep: Columns to copy from the input.
+            scheduler: A Dask client, or its scheduler's address.
+
+        Returns:
+            A row for each post, in order, with `row`, `label`, `score`, `positive`, `negative` and `matched`. It is a
+            polars frame or, for pandas input, a pandas frame with the same index.
+
+        Example:
+            >>> import connote
+            >>> connote.load({"good": "positive"}).score(["a good day", "a day"])["score"].to_list()
+            [1.5, 0.0]
         """
         sources, tally = _sources(posts), Tally()
-        scores = pl.concat(self._frames(sources, keep, scheduler, reading, tally))
+        scores = pl.concat(self._frames(sources, keep, scheduler, Reading.only(reading), tally))
         tally.warn_of_damage()
         return like_input(scores, sources)
 
     @fork_safe
+    @spelled_out(Reading)
     def score_to(
-        self, posts: Any, output: PathLike | None, *, keep: Sequence[str] = (), scheduler: Any = None, **reading: Any
+        self,
+        posts: Any,
+        output: PathLike | None,
+        *,
+        keep: Sequence[str] = (),
+        scheduler: Any = None,
+        **reading: Unpack[ReadingKeywords],
     ) -> Tally:
-        """As `score`, but into a file (or standard output) and in bounded memory. Returns what was read."""
+        """Score posts into a file, in bounded memory.
+
+        Args:
+            posts: As for `score`.
+            output: A file, whose extension picks the format, or None for standard output.
+            keep: Columns to copy from the input.
+            scheduler: A Dask client, or its scheduler's address.
+
+        Returns:
+            How many posts were `read`, and how many records were `dropped` for each reason.
+
+        Example:
+            >>> import connote
+            >>> connote.load().score_to(["a good day", "a day"], "scores.csv").read
+            2
+        """
         sources, tally = _sources(posts), Tally()
         if output is not None:
             check_output(output, paths_of(sources))
-        write_frames(self._frames(sources, keep, scheduler, reading, tally), output)
+        write_frames(self._frames(sources, keep, scheduler, Reading.only(reading), tally), output)
         tally.warn_of_damage()
         return tally
 
     def _frames(
-        self, sources: list[Source], keep: Sequence[str], scheduler: Any, reading: dict[str, Any], tally: Tally
+        self, sources: list[Source], keep: Sequence[str], scheduler: Any, reading: Reading, tally: Tally
     ) -> Iterator[pl.DataFrame]:
-        request = Request(Reading.only(reading), keep=(keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep)))
-        return score_frames(self.scorer, sources, request, tally, scheduler)
+        columns = (keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep))
+        return score_frames(self.scorer, sources, Request(reading, keep=columns), tally, scheduler)
 
     def _tokens(self, text: str | None) -> Tokens:
         return tokenize_one(_one_text(text), brackets=self.scorer.language.brackets)
 
     def score_text(self, text: str | None) -> Score:
-        """One text's label, score, two sums and number of matches, with no data frame."""
+        """Score one text, with no data frame.
+
+        Args:
+            text: A post. A missing value counts as an empty one.
+
+        Returns:
+            Its label, its score, the sums of its two sides, and how many entries it holds.
+
+        Example:
+            >>> import connote
+            >>> connote.load({"good": "positive"}).score_text("very good")
+            Score(label='positive', score=1.95, positive=1.95, negative=0.0, matched=1)
+        """
         # Only rewriting words needs polars, so most lexicons score in a forked process at full speed.
-        return self._score_text_safely(text) if self.scorer.matcher.rewrites else self._score_text(text)
+        return self._score_text_safely(text) if self.scorer.matcher.rewrites_words else self._score_text(text)
 
     def _score_text(self, text: str | None) -> Score:
-        return as_score(self.scorer.run(self._tokens(text))[2][0])
+        return self.scorer.as_score(self.scorer.score_tokens(self._tokens(text)).totals)
 
     @fork_safe
     def _score_text_safely(self, text: str | None) -> Score:
@@ -115,34 +190,76 @@ class Lexicon(Resident):
 
     @fork_safe
     def explain(self, text: str) -> Explanation:
-        """The entries and rules behind a text's score. Their contributions add up to it."""
+        """Show the entries and rules behind a text's score.
+
+        Args:
+            text: A post.
+
+        Returns:
+            Its label and sums, and `parts`, whose contributions add up to its score.
+
+        Example:
+            >>> import connote
+            >>> (part,) = connote.load({"good": "positive"}).explain("not good").parts
+            >>> part.word, part.rules, part.contribution
+            ('good', ('negated',), -0.75)
+        """
         tokens = self._tokens(text)
-        matches, each, totals = self.scorer.run(tokens)
-        entries = self.table.select("word", "pos", "score", "band")[matches.entries].iter_rows()
-        starts, ends = tokens.spans[matches.starts, 0], tokens.spans[matches.starts + matches.lengths - 1, 1]
-        details = zip(entries, starts.tolist(), ends.tolist(), matches.rules.tolist(), each.tolist(), strict=True)
-        parts = tuple(
-            Part(word, pos, start, end, score, rules.names_of(bits), units / UNITS, band * (not bits & rules.REPEATED))
-            for (word, pos, score, band), start, end, bits, units in details
-        )
-        seen = clean(pl.Series([as_text(text) if len(tokens.keys) else ""]))[0]
-        return Explanation(seen, *as_score(totals[0])[:4], int(totals[0, 4]) / UNITS, parts)
+        as_read = clean(pl.Series([as_text(text) if len(tokens.keys) else ""]))[0]
+        return explanation_of(as_read, tokens, self.table, self.scorer)
 
     @fork_safe
     def correct(self, corrections: Any) -> "Lexicon":
-        """A copy with corrections applied. Pass them to `build` instead to have them teach other words too."""
+        """Apply corrections, without learning again. Passed to `build`, they teach other words too.
+
+        Args:
+            corrections: A file or table with `word` and `label` or `score`, or a dict. The label "remove" deletes.
+
+        Returns:
+            A corrected copy.
+
+        Example:
+            >>> import connote
+            >>> connote.load().correct({"sick": "positive"})["sick"]["score"]
+            1.5
+        """
         language = language_of(self.language)
         fixes = read_corrections(corrections, language)
-        return Lexicon(rounded(corrected(self.table, fixes, language)) if len(fixes) else self.table, self.card)
+        return self.with_table(rounded(corrected(self.table, fixes, language)) if len(fixes) else self.table)
 
     @fork_safe
     def save(self, path: PathLike) -> None:
-        """Write the table, and the card beside it."""
+        """Write the table, and its card beside it as NAME.card.json.
+
+        Args:
+            path: A file, whose extension picks the format.
+
+        Example:
+            >>> import connote
+            >>> connote.load({"good": "positive"}).save("small.tsv")
+            >>> list(connote.load("small.tsv"))
+            ['good']
+        """
+        if self.classes != SENTIMENT or self.rules != self._usual_rules:
+            raise ConnoteError("a lexicon's file has no place for other classes or rules, and would lose them")
         write_lexicon(self.table, self.card, path)
 
     @fork_safe
     def export(self, path: PathLike, format: str) -> dict[str, int]:
-        """Write vader, afinn, liwc or sentiwordnet. Returns how many entries were left out, by reason."""
+        """Write the entries for another tool, which applies its own rules.
+
+        Args:
+            path: The file to write.
+            format: "vader", "afinn", "liwc" or "sentiwordnet".
+
+        Returns:
+            How many entries the format has no place for, by reason.
+
+        Example:
+            >>> import connote
+            >>> connote.load({"good": "positive", "fed up": "negative"}).export("vader.txt", "vader")
+            {'phrases': 1}
+        """
         left_out = export_table(self.table, path, format)
         if language_of(self.language).has_lemmas:
             warnings.warn("the entries are lemmas, so lemmatise texts before another tool scores them", stacklevel=2)
@@ -150,16 +267,28 @@ class Lexicon(Resident):
 
     @fork_safe
     def top(self, count: int = 10) -> pl.DataFrame:
-        """The most telling entries of each sign: strong, and common in the corpus."""
-        weight = pl.col("score").abs() * (pl.col("count") + 1).log1p()
-        ranked = self.table.filter(pl.col("label") != "neutral").sort(weight, descending=True, maintain_order=True)
-        return pl.concat(ranked.filter(label=label).head(count) for label in ("positive", "negative"))
+        """Find the most telling entries: strong, and common in the corpus.
+
+        Args:
+            count: How many of each sign.
+
+        Returns:
+            Rows of `table`, the positive ones first.
+
+        Example:
+            >>> import connote
+            >>> connote.load({"fine": 1, "superb": 3, "poor": -2}).top(1)["word"].to_list()
+            ['superb', 'poor']
+        """
+        return first_of_each_pole(most_telling_first(self.table), count)
 
     def to_polars(self) -> pl.DataFrame:
+        """A copy of `table`."""
         return self.table.clone()
 
     @fork_safe
     def to_pandas(self) -> Any:
+        """The entries as a pandas frame."""
         return to_pandas(self.table)
 
     @cached_property
@@ -172,7 +301,20 @@ class Lexicon(Resident):
 
     @fork_safe
     def get(self, word: str, pos: str | None = None) -> dict[str, Any] | None:
-        """A word's entry, however it is spelled. Without `pos`: its entry for any tag, else its commonest."""
+        """Look up an entry.
+
+        Args:
+            word: A word or phrase, however it is spelled.
+            pos: A part of speech. Without one: the word's entry for any, else its commonest.
+
+        Returns:
+            The entry's row, or None.
+
+        Example:
+            >>> import connote
+            >>> connote.load({"good": "positive"}).get("GOOD")["label"]
+            'positive'
+        """
         if word not in self._rows:
             word = normalised(pl.Series([as_text(word)]), language_of(self.language))[0]
         entries = [self.table.row(row, named=True) for row in self._rows.get(word, [])]
@@ -195,7 +337,7 @@ class Lexicon(Resident):
         return len(self.table)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Lexicon, (self.table, self.card), {"changes": self.changes}
+        return Lexicon, (self.table, self.card, self.classes, self.rules), {"changes": self.changes}
 
     @fork_safe
     def __repr__(self) -> str:

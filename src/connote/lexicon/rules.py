@@ -1,56 +1,82 @@
-"""The constants of the scoring rules. They belong to the lexicon format: changing one makes a new version."""
+"""How matches become a score and a label. The defaults belong to the lexicon format: changing one makes a new one."""
 
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from connote.runtime.kernels import Array, kernel
+from connote.schema import NEGATIVE, NEUTRAL, POSITIVE, USUAL_BAND
+from connote.text.language import Shifters
 
 # The rules that can apply to one match, as bits.
 NEGATED, STRONGER, WEAKER, BEFORE_CONTRAST, AFTER_CONTRAST, REPEATED = (1 << bit for bit in range(6))
-# Each one's name, and its multiplier for a positive entry and for a negative one.
-RULES = {
-    NEGATED: ("negated", -0.5, -0.2),
-    STRONGER: ("intensified", 1.3, 1.3),
-    WEAKER: ("softened", 0.6, 0.6),
-    BEFORE_CONTRAST: ("before a contrast", 0.4, 0.7),
-    AFTER_CONTRAST: ("after a contrast", 1.1, 1.1),
-    REPEATED: ("repeated", 0.5, 0.5),
-}
-NEGATION_SCOPE = 4  # tokens
-LONGEST_PHRASE = 8
-
-# A post is polar when its stronger side, less this share of its weaker side, reaches the band.
-OFFSET = 0.5
-BAND, BAND_TOKENS, NARROWEST_BAND = 1.2, 20, 0.2
-PLAIN_WORD = 1.5  # the score of a word that is known only to be positive
-DECIMALS = 3
+OF_POSITIVE, OF_NEGATIVE = range(2)  # the columns of `Rules.products`
 
 
-def multipliers() -> Array:
-    """For each set of rule bits, the product for a positive entry and for a negative one."""
-    table = np.ones((2 * max(RULES), 2))
-    for bit, (_, *factors) in RULES.items():
-        table[np.arange(len(table)) & bit > 0] *= factors
-    return table
+class Multiplier(NamedTuple):
+    """What one rule does to a positive entry's score, and to a negative one's."""
+
+    bit: int
+    name: str
+    of_positive: float
+    of_negative: float
 
 
-def names_of(bits: int) -> tuple[str, ...]:
-    return tuple(name for bit, (name, *_) in RULES.items() if bits & bit)
+class Band(NamedTuple):
+    """The scores around zero for which a post is neutral."""
+
+    width: float = USUAL_BAND
+    usual_length: float = 20.0  # tokens; the band of a longer post is wider
+    narrowest: float = 0.2  # whatever its entries take from it
+    offset: float = 0.5  # the share of a post's weaker side that counts against its stronger one
 
 
-def plain_band(tokens: Any) -> Any:
-    """The neutral band of a post of this length, before its entries widen or narrow it."""
-    return BAND * np.sqrt(np.sqrt(tokens / BAND_TOKENS))
+@dataclass(frozen=True)
+class Rules:
+    shifters: Shifters
+    multipliers: tuple[Multiplier, ...] = (
+        Multiplier(NEGATED, "negated", of_positive=-0.5, of_negative=-0.2),
+        Multiplier(STRONGER, "intensified", of_positive=1.3, of_negative=1.3),
+        Multiplier(WEAKER, "softened", of_positive=0.6, of_negative=0.6),
+        Multiplier(BEFORE_CONTRAST, "before a contrast", of_positive=0.4, of_negative=0.7),
+        Multiplier(AFTER_CONTRAST, "after a contrast", of_positive=1.1, of_negative=1.1),
+        Multiplier(REPEATED, "repeated", of_positive=0.5, of_negative=0.5),
+    )
+    negation_scope: int = 4  # tokens
+    band: Band = Band()
+
+    @cached_property
+    def products(self) -> Array:
+        """A row for each set of rule bits: the product of its multipliers, OF_POSITIVE and OF_NEGATIVE entries."""
+        rule_bits = np.arange(2 * REPEATED)
+        products = np.ones((len(rule_bits), 2))
+        for multiplier in self.multipliers:
+            products[rule_bits & multiplier.bit > 0] *= multiplier.of_positive, multiplier.of_negative
+        return products
+
+    def names_of(self, rule_bits: int) -> tuple[str, ...]:
+        return tuple(multiplier.name for multiplier in self.multipliers if rule_bits & multiplier.bit)
+
+
+def plain_band(band: Band, tokens: Any) -> Any:
+    """The neutral band of a post of this length, before its entries widen or narrow it.
+
+    >>> float(plain_band(Band(), 320))
+    2.4
+    """
+    return band.width * np.sqrt(np.sqrt(tokens / band.usual_length))
 
 
 @kernel
-def class_of(positive: float, negative: float, band: float) -> int:
-    """0, 1 or 2 for negative, neutral or positive, from the sizes of a post's two sums.
+def class_of(positive: float, negative: float, band: float, offset: float) -> int:
+    """A post's class, from the sizes of its two sums.
 
-    >>> class_of(2.0, 0.5, 1.2), class_of(2.0, 1.9, 1.2), class_of(0.0, 1.5, 1.2)
-    (2, 1, 0)
+    >>> class_of(2.0, 0.5, 1.2, 0.5) == POSITIVE, class_of(2.0, 1.9, 1.2, 0.5) == NEUTRAL
+    (True, True)
     """
-    if positive == negative or max(positive, negative) - OFFSET * min(positive, negative) < band:
-        return 1
-    return 2 if positive > negative else 0
+    margin = max(positive, negative) - offset * min(positive, negative)
+    if positive == negative or margin < band:
+        return NEUTRAL
+    return POSITIVE if positive > negative else NEGATIVE

@@ -1,4 +1,4 @@
-"""From a post's matches to its score and label."""
+"""Apply the rules to matches and add them up. Every score and label comes from here."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -6,24 +6,26 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.corpus.labels import CLASSES
-from connote.corpus.markup import composed, utf8
-from connote.lexicon import rules
 from connote.lexicon.matcher import Matcher, Matches
+from connote.lexicon.rules import OF_NEGATIVE, OF_POSITIVE, REPEATED, Band, Rules, class_of, plain_band
 from connote.runtime.kernels import Array, kernel
+from connote.schema import NEUTRAL, NO_CLASS, SENTIMENT, TOTALS, Classes
 from connote.text import tokenizer as tok
 from connote.text.language import Language
+from connote.text.markup import composed, utf8
 from connote.text.tokenizer import Tokens
 
-NO_LABEL = 3
-LABELS = (*CLASSES, None)
-# Contributions are whole numbers of these, so an explanation adds up to its score exactly.
-UNITS = 10_000
+# Contributions are rounded to whole numbers of these, so that an explanation adds up to its score exactly.
+UNITS_A_POINT = 10_000
 CACHED_BYTES = 1 << 17  # of text at a time, so that its tokens stay in the processor's cache
+ALL_BYTES = 1 << 30
 
 
 class Score(NamedTuple):
-    """`score` is `positive` + `negative`. The label is None for a text that is empty or in another script."""
+    """One text's result. `score` is `positive` + `negative`, and `matched` counts the entries that were found.
+
+    The label is None for a text that is empty or in another script.
+    """
 
     label: str | None
     score: float
@@ -32,70 +34,100 @@ class Score(NamedTuple):
     matched: int
 
 
-_plain_band = kernel(rules.plain_band)
+class Scored(NamedTuple):
+    matches: Matches
+    contributions: Array  # what each match adds to its post's score
+    totals: Array  # of TOTALS, for each post
+
+
+_plain_band = kernel(plain_band)
 
 
 @kernel
-def _totals(offsets: Array, matches: Matches, values: Array, multipliers: Array, each: Array, totals: Array) -> None:
-    """A row of `totals` is a post's class, its two sums, its number of matches and its band."""
-    for post in range(len(offsets) - 1):
-        tokens = offsets[post + 1] - offsets[post]
-        positive, negative, band = 0, 0, _plain_band(tokens)
+def _add_up(
+    offsets: Array,
+    matches: Matches,
+    scores: Array,
+    bands: Array,
+    products: Array,
+    band: Band,
+    contributions: Array,
+    totals: Array,
+) -> None:
+    for post in range(len(totals)):
+        length = offsets[post + 1] - offsets[post]
+        positive = negative = 0.0  # in whole units, and so exact
+        edge = plain_edge = _plain_band(band, length)
         for at in range(matches.offsets[post], matches.offsets[post + 1]):
-            score = values[matches.entries[at], 0]
-            each[at] = np.rint(score * multipliers[matches.rules[at], np.int64(score < 0)] * UNITS)
-            positive, negative = positive + max(each[at], 0), negative + min(each[at], 0)
-            band += 0 if matches.rules[at] & rules.REPEATED else values[matches.entries[at], 1]
-        band = max(band, rules.NARROWEST_BAND)
-        totals[post, 0] = rules.class_of(positive / UNITS, -negative / UNITS, band) if tokens else NO_LABEL
-        totals[post, 1], totals[post, 2], totals[post, 4] = positive, negative, np.rint(band * UNITS)
-        totals[post, 3] = matches.offsets[post + 1] - matches.offsets[post]
+            entry, rule_bits = matches.entries[at], matches.rule_bits[at]
+            side = OF_NEGATIVE if scores[entry] < 0 else OF_POSITIVE
+            units = np.rint(scores[entry] * products[rule_bits, side] * UNITS_A_POINT) + 0.0  # never -0.0
+            contributions[at] = units / UNITS_A_POINT
+            positive += max(units, 0.0)
+            negative += min(units, 0.0)
+            edge += 0.0 if rule_bits & REPEATED else bands[entry]
+
+        total = totals[post]
+        total["widening"] = edge - plain_edge
+        edge = max(edge, band.narrowest)
+        total["score"] = (positive + negative) / UNITS_A_POINT
+        total["positive"] = positive / UNITS_A_POINT
+        total["negative"] = negative / UNITS_A_POINT
+        total["matched"] = matches.offsets[post + 1] - matches.offsets[post]
+        total["band"] = np.rint(edge * UNITS_A_POINT) / UNITS_A_POINT
+        total["label"] = class_of(total["positive"], -total["negative"], edge, band.offset) if length else NO_CLASS
 
 
 @kernel
 def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, totals: Array) -> None:
     """Finding nothing in a script that the lexicon doesn't cover is no sign of neutrality."""
     for post in range(len(totals)):
-        if totals[post, 0] == 1:
-            balance = 0
-            for at in range(tokens.offsets[post], tokens.offsets[post + 1]):
-                if tokens.flags[at] >> tok.KIND_SHIFT == tok.WORD:
-                    balance += 1 if first_letter <= tokens.letters[tokens.edges[at]] <= last_letter else -1
-            totals[post, 0] = NO_LABEL if balance < 0 else 1
-
-
-def as_score(totals: Array) -> Score:
-    label, positive, negative, matched, _ = totals.tolist()
-    return Score(LABELS[label], (positive + negative) / UNITS, positive / UNITS, negative / UNITS, matched)
+        if totals[post]["label"] != NEUTRAL:
+            continue
+        balance = 0  # words in the script, less those in others
+        for at in range(tokens.offsets[post], tokens.offsets[post + 1]):
+            if tokens.flags[at] >> tok.KIND_SHIFT == tok.WORD:
+                balance += 1 if first_letter <= tokens.letters[tokens.edges[at]] <= last_letter else -1
+        if balance < 0:
+            totals[post]["label"] = NO_CLASS
 
 
 class Scorer:
-    def __init__(self, table: pl.DataFrame, language: Language) -> None:
-        self.language = language
-        self.matcher = Matcher(table["word"], table["pos"], language, table["count"].to_numpy())
-        self.values = table.select("score", "band").to_numpy(order="c", writable=True)
-        self.multipliers = rules.multipliers()
-        # Work that is done once a word type pays better on a large piece.
-        self.step = 1 << 30 if self.matcher.rewrites else CACHED_BYTES
+    """`entries` has `word`, `pos`, `count`, `score` and `band`."""
 
-    def add_up(self, offsets: Array, matches: Matches) -> tuple[Array, Array]:
-        """Each match's contribution and each post's totals, in UNITS."""
-        each, totals = np.empty(len(matches.entries), np.int64), np.empty((len(offsets) - 1, 5), np.int64)
-        _totals(offsets, matches, self.values, self.multipliers, each, totals)
-        return each, totals
+    def __init__(self, entries: pl.DataFrame, language: Language, rules: Rules, classes: Classes = SENTIMENT) -> None:
+        self.language, self.rules = language, rules
+        self.matcher = Matcher(entries, language, rules)
+        self.scores = entries["score"].to_numpy(writable=True)
+        self.bands = entries["band"].to_numpy(writable=True)
+        self._labels = (*classes, None)  # NO_CLASS counts from the end
 
-    def run(self, tokens: Tokens) -> tuple[Matches, Array, Array]:
-        matches = self.matcher.match_tokens(tokens)
-        each, totals = self.add_up(tokens.offsets, matches)
-        _unlabel_foreign(tokens, *self.language.script, totals)
-        return matches, each, totals
+    def add_up(self, offsets: Array, matches: Matches) -> Scored:
+        """`offsets` says where each post's tokens start."""
+        contributions, totals = np.empty(len(matches.entries)), np.empty(len(offsets) - 1, TOTALS)
+        _add_up(offsets, matches, self.scores, self.bands, self.rules.products, self.rules.band, contributions, totals)
+        return Scored(matches, contributions, totals)
 
-    def score(self, texts: pl.Series) -> pl.DataFrame:
+    def score_tokens(self, tokens: Tokens) -> Scored:
+        scored = self.add_up(tokens.offsets, self.matcher.match_tokens(tokens))
+        _unlabel_foreign(tokens, *self.language.script, scored.totals)
+        return scored
+
+    def as_score(self, totals: Array) -> Score:
+        """Of a single post. Unpacking is several times quicker than reading the fields by name."""
+        label, score, positive, negative, matched, _band, _widening = totals.item()
+        return Score(self._labels[label], score, positive, negative, matched)
+
+    def score_texts(self, texts: pl.Series) -> pl.DataFrame:
+        """A row for each text, with the columns of `Score`."""
         data, starts = utf8(composed(texts))
-        cuts = [*np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, self.step))).tolist(), len(texts)]
-        parts = (
-            tok.tokenize_bytes(data, starts[low : high + 1], self.language.brackets) for low, high in pairwise(cuts)
+        # Work that is done once for each distinct word pays better on a large piece.
+        piece_bytes = ALL_BYTES if self.matcher.rewrites_words else CACHED_BYTES
+        first_texts = np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, piece_bytes)))
+        pieces = (
+            tok.tokenize_bytes(data, starts[first : end + 1], self.language.brackets)
+            for first, end in pairwise([*first_texts.tolist(), len(texts)])
         )
-        label, positive, negative, matched, _ = np.concatenate([self.run(tokens)[2] for tokens in parts]).T
-        columns = (pl.Series(LABELS).gather(label), (positive + negative) / UNITS, positive / UNITS, negative / UNITS)
-        return pl.DataFrame(dict(zip(Score._fields, (*columns, matched.copy()), strict=True)))
+        totals = [self.score_tokens(tokens).totals for tokens in pieces]
+        columns = {name: np.concatenate([piece[name] for piece in totals]) for name in Score._fields}
+        return pl.DataFrame(columns | {"label": pl.Series(self._labels).gather(columns["label"])})

@@ -1,20 +1,25 @@
 """Seed lexicons, fused into one label for each word."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from connote.errors import ConnoteError
-from connote.lexicon.formats import read_entries
-from connote.lexicon.rules import PLAIN_WORD
-from connote.lexicon.table import IS_EXACT, SIGN, matchable, respelled
-from connote.lexicon.word_tables import name_of
+from connote.io.lexicons.formats import read_entries
+from connote.io.lexicons.word_tables import name_of
+from connote.lexicon.entries import IS_EXACT, matchable, respelled
+from connote.schema import PLAIN_WORD, SIGN
 from connote.text.language import Language
 
 
-def fuse(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, int]:
-    """The words on whose label all agree, and how many others there were. Within a table, the last row wins.
+class Seed(NamedTuple):
+    words: pl.DataFrame  # `word`, `label` and `score`
+    clashes: int  # words that were left out, since the sources disagree on them
+
+
+def fuse(tables: Sequence[pl.DataFrame]) -> Seed:
+    """The words on whose label all agree. Within a table, the last row wins.
 
     >>> one = pl.DataFrame({"word": ["good", "sick"], "label": ["positive", "negative"]})
     >>> seed, clashes = fuse([one, pl.DataFrame({"word": ["sick"], "label": ["positive"]})])
@@ -32,7 +37,7 @@ def fuse(tables: Sequence[pl.DataFrame]) -> tuple[pl.DataFrame, int]:
     )
     clash = pl.col("clash").any() | (pl.col("label").n_unique() > 1)
     words = rows.group_by("word").agg(pl.col("label").first(), pl.col("score").median(), clash).sort("word")
-    return words.filter(~pl.col("clash")).drop("clash"), int(words["clash"].sum())
+    return Seed(words.filter(~pl.col("clash")).drop("clash"), int(words["clash"].sum()))
 
 
 def _normal(source: Any, language: Language) -> pl.DataFrame:
@@ -47,13 +52,20 @@ def _normal(source: Any, language: Language) -> pl.DataFrame:
     return table.filter(agreed).unique("word", keep="first", maintain_order=True)
 
 
-def load_seeds(sources: Sequence[Any], language: Language) -> tuple[pl.DataFrame, int]:
-    """`word`, `label` and `score`, in normal spelling, and the number of clashes. No source means the bundled seed."""
-    if not sources:
-        if not (path := language.bundled("seed.tsv")):
-            raise ConnoteError(
-                f"the posts are in {language.name}, for which no seed is bundled; pass a list of positive and "
-                "negative words with --seeds, or correct the language with --language"
-            )
-        return fuse([read_entries(path)])
+def load_seeds(sources: Sequence[Any], language: Language) -> Seed:
+    """The user's, in normal spelling."""
     return fuse([_normal(source, language) for source in sources])
+
+
+def bundled_seed(language: Language) -> Seed | None:
+    path = language.bundled("seed.tsv")
+    return fuse([read_entries(path)]) if path else None
+
+
+def required(seed: Seed | None, language: Language) -> Seed:
+    if seed is None:
+        raise ConnoteError(
+            f"the posts are in {language.name}, for which no seed is bundled; pass a list of positive and "
+            "negative words with --seeds, or correct the language with --language"
+        )
+    return seed

@@ -10,16 +10,18 @@ from typing import Any
 
 import polars as pl
 
-from connote.corpus.writing import write_frames
 from connote.errors import ConnoteError, EntryWarning
+from connote.io.lexicons.formats import read_entries
+from connote.io.lexicons.hand_edits import EDITED
+from connote.io.lexicons.plain_tables import is_ours
+from connote.io.lexicons.published import with_inflections
+from connote.io.lexicons.word_tables import name_of
+from connote.io.tally import some_of
+from connote.io.writing import escaped, format_of, write_frames
 from connote.lexicon.corrections import without_stale
-from connote.lexicon.formats import read_entries
-from connote.lexicon.hand_edits import EDITED
-from connote.lexicon.plain_tables import is_ours
-from connote.lexicon.published import with_inflections
-from connote.lexicon.table import IS_EXACT, SCHEMA, completed, matchable, respelled, some_of, with_usable_tags
-from connote.lexicon.word_tables import name_of
+from connote.lexicon.entries import IS_EXACT, completed, matchable, respelled, with_usable_tags
 from connote.runtime.files import PathLike, atomic
+from connote.schema import ENTRY_COLUMNS
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, LANGUAGES, language_of, recognise
 
@@ -31,6 +33,12 @@ def card_path(path: PathLike) -> Path:
     return Path(path).with_suffix(".card.json")
 
 
+def _for_workbook(table: pl.DataFrame) -> pl.DataFrame:
+    """A workbook needs no escapes, but reading undoes them, since it may have been saved from our CSV."""
+    words = table["word"]
+    return table.with_columns(escaped(words).zip_with(words.str.starts_with("'"), words))
+
+
 def write_lexicon(table: pl.DataFrame, card: dict[str, Any], path: PathLike) -> None:
     if path == "-" or (os.path.exists(path) and not os.path.isfile(path) and not os.path.isdir(path)):
         write_frames([table], path, default="tsv")
@@ -39,7 +47,7 @@ def write_lexicon(table: pl.DataFrame, card: dict[str, Any], path: PathLike) -> 
     with atomic(card_path(path)) as temporary:
         text = json.dumps({"format_version": FORMAT_VERSION, **card}, indent=2, ensure_ascii=False)
         temporary.write_text(text + "\n", encoding="utf-8")
-        write_frames([table], path, default="tsv")
+        write_frames([_for_workbook(table) if format_of(path, "tsv") == "xlsx" else table], path, default="tsv")
 
 
 def _read_card(path: Path) -> dict[str, Any]:
@@ -100,7 +108,7 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
     if table.schema.get("stemmed") == pl.Boolean:
         table = with_inflections(table)
     if not is_ours(table):
-        table, card = table.select(column for column in (*SCHEMA, EDITED) if column in table.columns), {}
+        table, card = table.select(column for column in (*ENTRY_COLUMNS, EDITED) if column in table.columns), {}
     table = completed(matchable(respelled(table, spoken), name), spoken)
     table = with_usable_tags(table, spoken).with_columns(language=pl.lit(spoken.code))
     table = _one_row_an_entry(table, name)

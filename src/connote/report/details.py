@@ -3,105 +3,120 @@
 import base64
 import gzip
 import json
-from typing import Any
+from functools import partial
 
 import numpy as np
 import polars as pl
+from scipy.sparse import csr_array
 
-from connote.corpus.labels import CLASSES
-from connote.evidence.vectors import corpus_vectors, general_vectors, unit
-from connote.labels.labelling import ORIGINS
+from connote.corpus.ingest import RawPosts
+from connote.learn.features.context_vectors import context_vectors
+from connote.learn.features.pretrained_vectors import unit_rows
+from connote.learn.features.series import Series
+from connote.learn.model import Diagnostics
+from connote.learn.prepared import Prepared
+from connote.lexicon.entries import STRENGTH, most_telling_first
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.table import GENERAL
-from connote.methods.materials import Learned, Materials
 from connote.report.examples import find_examples
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.store.ingest import Intake
+from connote.schema import CLASSES, GENERAL_LABEL
 
-SERIES_POINTS, SERIES_WORDS, SERIES_STEP = 24, 20_000, 0.02
-SIMILAR, SIMILAR_WORDS, SIMILAR_AMONG = 6, 20_000, 8000
+SERIES_POINTS, SERIES_WORDS = 24, 20_000
+SERIES_STEP = 0.02  # values are whole numbers of these
+SIMILAR = 6  # words for each entry
+SIMILAR_FOR, SIMILAR_AMONG = 20_000, 8000  # the commonest entries
+ROWS_AT_ONCE = 512
+EDGES = 10  # for each word
+NEUTRAL_INTEREST = 0.2  # added to each entry's strength, so that common neutral words get examples too
 
 
-def entries_of(subjects: pl.DataFrame, table: pl.DataFrame) -> Array:
+def entry_rows(words: pl.DataFrame, table: pl.DataFrame) -> Array:
     """The lexicon's row for each word (and tag) that a method has evidence of, or -1."""
     rows = table.select("word", "pos").with_row_index("entry")
-    exact = subjects.join(rows, on=["word", "pos"], how="left", maintain_order="left")["entry"]
-    by_word = subjects.join(rows.unique("word", keep="first"), on="word", how="left", maintain_order="left")["entry"]
+    exact = words.join(rows, on=["word", "pos"], how="left", maintain_order="left")["entry"]
+    by_word = words.join(rows.unique("word", keep="first"), on="word", how="left", maintain_order="left")["entry"]
     return exact.fill_null(by_word).cast(pl.Int64).fill_null(-1).to_numpy()
 
 
-def _series(learned: Learned, entries: Array) -> dict[int, list[list[int]]]:
-    if learned.series is None or len(learned.series.pmi) < 2:
+def _series(series: Series | None, entries: Array) -> dict[int, list[list[int]]]:
+    if series is None or series.points < 2:
         return {}
-    points = np.unique(np.linspace(0, len(learned.series.pmi) - 1, SERIES_POINTS).round().astype(int))
-    both = np.stack([values[points, :SERIES_WORDS].T for values in (learned.series.pmi, learned.series.sgd)], 1)
+    points = np.unique(np.linspace(0, series.points - 1, SERIES_POINTS).round().astype(int))
+    both = np.stack([values[points, :SERIES_WORDS].T for values in (series.pmi, series.sgd)], 1)
     steps = np.diff(np.round(both / SERIES_STEP).astype(int), prepend=0)  # small numbers compress well
     # Reversed, so that of a word's tags the commonest has the last say.
-    return dict(reversed([pair for pair in zip(entries.tolist(), steps.tolist(), strict=False) if pair[0] >= 0]))
+    pairs = reversed(list(zip(entries.tolist(), steps.tolist(), strict=False)))
+    return {entry: of_word for entry, of_word in pairs if entry >= 0}
 
 
-def _similar(learned: Learned, materials: Materials, subjects: pl.DataFrame, entries: Array) -> dict[int, list[int]]:
-    seen = np.flatnonzero((entries >= 0) & (subjects["count"] > 0).to_numpy())
-    rows = np.sort(seen[np.unique(entries[seen], return_index=True)[1]])[:SIMILAR_WORDS]
-    words, corpus = subjects["word"].gather(rows), materials.corpus
-    if learned.vectors is not None:
-        vectors = unit(learned.vectors[rows])
-    elif general := general_vectors(materials.language):
-        vectors = general.of(words)[0]
-    else:
-        sample = materials.labelling.sample(tuple(range(len(ORIGINS))), 3_000_000).block
-        vectors = corpus_vectors(sample, corpus.vocabulary.ids_of(words), len(corpus.vocabulary))
+def _unit_vectors(diagnostics: Diagnostics, rows: Array, prepared: Prepared) -> Array:
+    """The best that there are for these rows of the method's words."""
+    words, corpus = diagnostics.words["word"].gather(rows), prepared.corpus
+    if diagnostics.features is not None:
+        return unit_rows(diagnostics.features[rows])
+    if prepared.prior.vectors is not None:
+        return prepared.prior.vectors.embed(words).vectors
+    return context_vectors(corpus, corpus.vocabulary.ids_of(words))
 
-    known = vectors.any(1)  # a word without a vector is no nearer to one word than to another
-    rows, vectors = rows[known], vectors[known]
 
-    def nearest(start: int) -> Array:
-        likeness = vectors[start : start + 512] @ vectors[:SIMILAR_AMONG].T
-        own, found = np.arange(len(likeness)), []
-        likeness[own[own + start < likeness.shape[1]], own[own + start < likeness.shape[1]] + start] = -2
-        for _ in range(min(SIMILAR, len(rows) - 1)):
-            found.append(likeness.argmax(1))
-            likeness[own, found[-1]] = -2
-        return np.stack(found, 1)
+def _nearest(vectors: Array, start: int) -> Array:
+    """For ROWS_AT_ONCE rows from `start`: the other rows that are most like each, best first."""
+    likeness = vectors[start : start + ROWS_AT_ONCE] @ vectors[:SIMILAR_AMONG].T
+    np.fill_diagonal(likeness[:, start:], -np.inf)
+    nearest = []
+    for _ in range(min(SIMILAR, len(vectors) - 1)):  # a few passes are quicker than a partial sort
+        nearest.append(likeness.argmax(1))
+        likeness[np.arange(len(likeness)), nearest[-1]] = -np.inf
+    return np.stack(nearest, 1)
 
-    if len(rows) < 2:
+
+def _similar(diagnostics: Diagnostics, prepared: Prepared, entries: Array) -> dict[int, list[int]]:
+    seen = np.flatnonzero((entries >= 0) & (diagnostics.words["count"] > 0).to_numpy())
+    _, first_of_entry = np.unique(entries[seen], return_index=True)
+    rows = np.sort(seen[first_of_entry])[:SIMILAR_FOR]
+    vectors = _unit_vectors(diagnostics, rows, prepared)
+    has_vector = vectors.any(1)  # a word without one is no nearer to one word than to another
+    entries, vectors = entries[rows[has_vector]], vectors[has_vector]
+    if len(entries) < 2:
         return {}
-    neighbours = entries[rows][np.concatenate(list(parallel(nearest, range(0, len(rows), 512))))]
-    return dict(zip(entries[rows].tolist(), neighbours.tolist(), strict=True))
+    nearest = np.concatenate(list(parallel(partial(_nearest, vectors), range(0, len(vectors), ROWS_AT_ONCE))))
+    return dict(zip(entries.tolist(), entries[nearest].tolist(), strict=True))
 
 
-def strongest_edges(graph: Any, word: int, count: int) -> list[tuple[int, float]]:
+def strongest_edges(graph: csr_array, word: int) -> list[tuple[int, float]]:
+    """Each one's other word and weight."""
     span = slice(graph.indptr[word], graph.indptr[word + 1])
-    best = np.argsort(-np.abs(graph.data[span]), kind="stable")[:count]
+    best = np.argsort(-np.abs(graph.data[span]), kind="stable")[:EDGES]
     return list(zip(graph.indices[span][best].tolist(), graph.data[span][best].round(3).tolist(), strict=True))
 
 
-def _edges(graph: Any, entries: Array) -> dict[int, list[tuple[int, float]]]:
+def _edges(graph: csr_array | None, entries: list[int]) -> dict[int, list[tuple[int, float]]]:
     if graph is None:
         return {}
-    numbers = entries.tolist()
-    edges = {entry: strongest_edges(graph, word, 10) for word, entry in enumerate(numbers) if entry >= 0}
-    return {entry: [(numbers[k], w) for k, w in listed if numbers[k] >= 0] for entry, listed in edges.items()}
+    return {
+        entry: [(entries[other], weight) for other, weight in strongest_edges(graph, word) if entries[other] >= 0]
+        for word, entry in enumerate(entries)
+        if entry >= 0
+    }
 
 
-def payload(lexicon: Lexicon, learned: Learned, materials: Materials, intake: Intake) -> str:
+def payload(lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw: RawPosts) -> str:
     """JSON, gzipped and in base 64, which also keeps every post's text away from the HTML parser."""
-    table, subjects = lexicon.table, learned.subjects
-    entries = entries_of(subjects, table)
-    counts = table["count"].to_numpy()
-    priority = np.argsort(-np.log1p(counts) * (0.2 + table["score"].abs().to_numpy()), kind="stable")
-    columns = table.select("word", "pos", "label", "score", "band", "count", "source", *CLASSES).to_dict(
-        as_series=False
-    )
+    table = lexicon.table
+    entries = entry_rows(diagnostics.words, table)
+    seen = table.with_row_index("entry").filter(pl.col("count") > 0)
+    by_interest = most_telling_first(seen, STRENGTH + NEUTRAL_INTEREST)["entry"].to_numpy()
+    columns = table.select("word", "pos", "label", "score", "band", "count", "source", *CLASSES)
+    general = table[GENERAL_LABEL].to_list() if GENERAL_LABEL in table.columns else []
     data = {
-        "columns": columns | {"general": table[GENERAL].to_list() if GENERAL in table.columns else []},
-        "series": _series(learned, entries),
+        "columns": columns.to_dict(as_series=False) | {"general": general},
+        "series": _series(diagnostics.series, entries),
         "seriesStep": SERIES_STEP,
-        "similar": _similar(learned, materials, subjects, entries),
-        "edges": _edges(learned.graph, entries),
-        "examples": find_examples(intake, lexicon.scorer, priority[: np.count_nonzero(counts)]),
-        "corrections": materials.corrections.with_columns(pl.col("label").fill_null("remove")).to_dicts(),
+        "similar": _similar(diagnostics, prepared, entries),
+        "edges": _edges(diagnostics.graph, entries.tolist()),
+        "examples": find_examples(raw, lexicon.scorer, by_interest),
+        "corrections": prepared.prior.corrections.with_columns(pl.col("label").fill_null("remove")).to_dicts(),
     }
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), 4, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()

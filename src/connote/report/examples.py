@@ -5,18 +5,18 @@ import re
 import numpy as np
 import polars as pl
 
-from connote.corpus.markup import clean
-from connote.lexicon.rules import REPEATED
+from connote.corpus.ingest import RawPosts
+from connote.corpus.shard import Shard
 from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array, Index, owners
 from connote.runtime.threads import parallel
-from connote.store.ingest import Intake, Stored
-from connote.store.shard import unpacked_text
 from connote.text import tokenizer as tok
+from connote.text.markup import clean
 from connote.text.tokenizer import Tokens
 
 CONTEXT_TOKENS, CONTEXT_LETTERS = 12, 90  # on each side of the entry
-MOST_EXAMPLES = 45_000
+EXAMPLES = 3  # for each entry
+MOST_EXAMPLES, MOST_ENTRIES = 45_000, 33_750  # which keep a page under 10 MB
 # E-mail and Mastodon addresses reach beyond the token of a mention.
 ADDRESS = re.compile(r"[\w.+@-]*@\w(?:[\w.-]*\w)?")
 Example = tuple[str, str, str]
@@ -45,19 +45,19 @@ def _snippet(text: str, tokens: Tokens, post: int, at: int, length: int) -> Exam
     )
 
 
-def find_examples(intake: Intake, scorer: Scorer, priority: Array) -> dict[int, list[Example]]:
-    """Three for each entry, or fewer for the last ones in `priority` when a page can't hold them all."""
-    wanted = np.zeros(len(scorer.values), np.int64)
-    wanted[priority[: MOST_EXAMPLES * 3 // 4]] = 1
-    wanted[priority[: (MOST_EXAMPLES - wanted.sum()) // 2]] = 3
+def find_examples(raw: RawPosts, scorer: Scorer, priority: Array) -> dict[int, list[Example]]:
+    """EXAMPLES for each entry, or fewer for the last ones in `priority` when a page can't hold them all."""
+    wanted = np.zeros(len(scorer.scores), np.int64)
+    wanted[priority[:MOST_ENTRIES]] = 1
+    wanted[priority[: (MOST_EXAMPLES - wanted.sum()) // (EXAMPLES - 1)]] = EXAMPLES
     examples: dict[int, list[Example]] = {}
 
-    def matched(shard: Stored) -> tuple[pl.Series, Tokens, pl.DataFrame]:
-        gists = shard.arrays["posts"]["gist"]
-        texts = unpacked_text(shard.arrays["texts"], shard.arrays["text_sizes"], Index(gists | 1).firsts)
+    def matched(shard: Shard) -> tuple[pl.Series, Tokens, pl.DataFrame]:
+        hashes = shard.arrays["posts"]["words_hash"] | 1  # an Index takes no 0
+        texts = shard.texts(Index(hashes).firsts)
         tokens = scorer.language.tokenize(texts)
         matches = scorer.matcher.match_tokens(tokens)
-        useful = (wanted[matches.entries] > 0) & (matches.rules & REPEATED == 0)
+        useful = (wanted[matches.entries] > 0) & matches.is_first
         columns = {
             "entry": matches.entries,
             "post": owners(matches.offsets),
@@ -66,7 +66,7 @@ def find_examples(intake: Intake, scorer: Scorer, priority: Array) -> dict[int, 
         }
         return texts, tokens, pl.DataFrame({name: values[useful] for name, values in columns.items()})
 
-    for texts, tokens, found in parallel(matched, (shard for shard in intake.shards if "texts" in shard.arrays)):
+    for texts, tokens, found in parallel(matched, (shard for shard in raw.shards if "texts" in shard.arrays)):
         found = found.filter(pl.int_range(pl.len()).over("entry") < wanted[found["entry"].to_numpy()])
         posts = found["post"].unique()
         cleaned = dict(zip(posts, clean(texts.gather(posts)), strict=True))

@@ -13,11 +13,13 @@ import polars as pl
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
-from connote.corpus.labels import CLASSES
-from connote.evidence.series import Series
+from connote.learn.features.series import Series
+from connote.lexicon.entries import most_telling_first
 from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR
 from connote.report.details import strongest_edges
+from connote.report.word_cloud import HALF_HEIGHT, HALF_WIDTH, laid_out
 from connote.runtime.kernels import Array
+from connote.schema import CLASSES
 
 COLOURS = dict(zip(CLASSES, (NEGATIVE_COLOUR, "#8a8f98", POSITIVE_COLOUR), strict=True))
 MARKERS = dict(zip(CLASSES, "v.^", strict=True))
@@ -66,14 +68,12 @@ def _short(word: str) -> str:
 
 
 def series_lines(series: Series, words: pl.DataFrame) -> Picture:
-    """`words` has the `subject` (a column of the series), `word` and `label` of the lines to draw."""
+    """`words` has the `row` (a column of the series), `word` and `label` of the lines to draw."""
     figure, axes = _canvas(2)
-    posts = np.arange(1, len(series.pmi) + 1) * series.window
+    posts = np.arange(1, series.points + 1) * series.window
     for panel, values, title in zip(axes, (series.sgd, series.pmi), ("SGD-SO", "PMI-SO"), strict=True):
-        for k, (subject, word, label) in enumerate(words.select("subject", "word", "label").rows()):
-            panel.plot(
-                posts, values[:, subject], ["-", "--", ":"][k % 3], color=COLOURS[label], label=" " + _short(word)
-            )
+        for k, (row, word, label) in enumerate(words.select("row", "word", "label").rows()):
+            panel.plot(posts, values[:, row], ["-", "--", ":"][k % 3], color=COLOURS[label], label=" " + _short(word))
         panel.axhline(0, color="#ccc", linewidth=0.8, zorder=0)
         panel.set(title=title, xlabel="posts seen")
         panel.locator_params(axis="x", nbins=4)
@@ -82,7 +82,7 @@ def series_lines(series: Series, words: pl.DataFrame) -> Picture:
 
 
 def _by_class(words: pl.DataFrame, most: int | None = None) -> Iterator[tuple[str, Array]]:
-    return ((label, words.filter(label=label)["subject"].to_numpy()[:most]) for label in CLASSES)
+    return ((label, words.filter(label=label)["row"].to_numpy()[:most]) for label in CLASSES)
 
 
 def scatter(series: Series, words: pl.DataFrame) -> Picture:
@@ -113,21 +113,11 @@ def clouds(table: pl.DataFrame) -> Picture:
     odds = ((pl.col("positive") + 0.002) / (pl.col("negative") + 0.002)).log(2).abs()
     for panel, label in zip(axes, ("positive", "negative"), strict=True):
         chosen = table.filter(label=label).with_columns(odds=odds).unique("word", keep="first", maintain_order=True)
-        chosen = chosen.sort(pl.col("odds") * (pl.col("count") + 1).log1p(), descending=True, maintain_order=True)
-        top = chosen.head(CLOUD_WORDS).sort("odds", descending=True, maintain_order=True)
-        placed: list[tuple[float, float, float, float]] = []
-        turns = np.arange(2500) * 0.2
-        spiral = np.stack([turns * np.cos(turns) * 0.26, turns * np.sin(turns) * 0.21], 1)  # in points
-        for word, strength in zip(map(_short, top["word"]), top["odds"], strict=True):
-            size = 6 + 11 * (strength / (top["odds"][0] or 1)) ** 2
-            half = np.array([0.33 * size * len(word) + 3, 0.62 * size])
-            free = (np.abs(spiral) + half < (126, 108)).all(1)
-            for other in np.array(placed):
-                free &= (np.abs(spiral - other[:2]) >= half + other[2:]).any(1)
-            if free.any():
-                placed.append((*spiral[free.argmax()], *half))
-                panel.text(*placed[-1][:2], word, size=size, color=COLOURS[label], ha="center", va="center")
-        panel.set(xlim=(-126, 126), ylim=(-108, 108), title=label)
+        top = most_telling_first(chosen, pl.col("odds")).head(CLOUD_WORDS)
+        top = top.sort("odds", descending=True, maintain_order=True)
+        for word, size, (x, y) in laid_out(list(map(_short, top["word"])), top["odds"].to_list()):
+            panel.text(x, y, word, size=size, color=COLOURS[label], ha="center", va="center")
+        panel.set(xlim=(-HALF_WIDTH, HALF_WIDTH), ylim=(-HALF_HEIGHT, HALF_HEIGHT), title=label)
         panel.axis("off")
     return _picture(figure, "word-clouds", "Learned words, sized by the log odds of positive against negative.")
 
@@ -136,7 +126,7 @@ def neighbours(graph: Any, words: pl.DataFrame, centres: list[int]) -> Picture:
     """`words` has the `word` and `label` of each of the graph's vertices."""
     figure, axes = _canvas(len(centres))
     for panel, centre in zip(axes, centres, strict=True):
-        edges = strongest_edges(graph, centre, 10)
+        edges = strongest_edges(graph, centre)
         angles = np.linspace(0, 2 * np.pi, len(edges), endpoint=False) + 0.3
         for (_, weight), angle in zip(edges, angles, strict=True):
             width = 0.5 + 2.5 * abs(weight) / (abs(edges[0][1]) or 1)

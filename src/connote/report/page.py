@@ -6,20 +6,23 @@ from typing import Any
 import polars as pl
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from connote.analysis.drift import Drift
+from connote.corpus.ingest import RawPosts
+from connote.learn.model import Diagnostics
+from connote.learn.prepared import Prepared
+from connote.lexicon.entries import STRENGTH, first_of_each_pole, most_telling_first
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.table import GENERAL, SIGN
-from connote.methods.materials import Learned, Materials
 from connote.report import figures
-from connote.report.details import entries_of, payload
+from connote.report.details import entry_rows, payload
 from connote.report.figures import Picture
 from connote.runtime import progress
 from connote.runtime.files import PathLike, atomic
 from connote.runtime.threads import together
-from connote.store.ingest import Intake
+from connote.schema import GENERAL_LABEL, SIGN
 
-SHOWN, PLOTTED, LISTED = 12, 12, 500
-WEAKEST_FINDING = 0.5
-TELLING = pl.col("score").abs() * (pl.col("count") + 1).log()
+SHOWN, PLOTTED, LISTED = 12, 12, 500  # words in a list of findings, in drift's figure, and in drift's tables
+SERIES_LINES = 3  # of each sign
+WEAKEST_FINDING = 0.5  # the score of a new word that is worth showing
 
 
 def _render(path: PathLike, template: str, **values: Any) -> None:
@@ -31,67 +34,76 @@ def _render(path: PathLike, template: str, **values: Any) -> None:
         temporary.write_text(environment.get_template(template).render(values), encoding="utf-8")
 
 
-def _pictures(table: pl.DataFrame, learned: Learned) -> Iterator[Picture]:
-    rows = pl.DataFrame({"entry": entries_of(learned.subjects, table)}).with_row_index("subject")
+def _pictures(table: pl.DataFrame, diagnostics: Diagnostics) -> Iterator[Picture]:
+    series, graph = diagnostics.series, diagnostics.graph
+    # The method's words, each with its `row` among them and its entry's columns.
+    rows = pl.DataFrame({"entry": entry_rows(diagnostics.words, table)}).with_row_index("row")
     words = rows.join(table.cast({"entry": pl.Int64}), on="entry", how="left", maintain_order="left")
-    words = words.with_columns(learned.subjects["word"])
+    words = words.with_columns(diagnostics.words["word"])
 
     def most_telling(among: pl.DataFrame, count: int) -> pl.DataFrame:
-        ranked = among.sort(TELLING, descending=True, maintain_order=True).unique(
-            "word", keep="first", maintain_order=True
-        )
-        return pl.concat(ranked.filter(label=label).head(count) for label in ("positive", "negative"))
+        return first_of_each_pole(most_telling_first(among).unique("word", keep="first", maintain_order=True), count)
 
-    if learned.series is not None and len(learned.series.pmi) > 1:
-        followed = words.head(learned.series.pmi.shape[1])
-        yield figures.series_lines(learned.series, most_telling(followed, 3))
-        yield figures.scatter(learned.series, followed)
-        yield figures.boxes(learned.series, followed)
-    if learned.graph is not None and (centres := most_telling(words, 1)["subject"].to_list()):
-        yield figures.neighbours(learned.graph, words, centres)
+    if series is not None and series.points > 1:
+        followed = words.head(series.words)
+        yield figures.series_lines(series, most_telling(followed, SERIES_LINES))
+        yield figures.scatter(series, followed)
+        yield figures.boxes(series, followed)
+    if graph is not None and (centres := most_telling(words, 1)["row"].to_list()):
+        yield figures.neighbours(graph, words, centres)
     if len(new := table.filter(SIGN != 0, source="learned")):
         yield figures.clouds(new)
 
 
-def write_report(path: PathLike, lexicon: Lexicon, learned: Learned, materials: Materials, intake: Intake) -> None:
+def _findings(table: pl.DataFrame, seeds: pl.DataFrame) -> dict[str, Any]:
+    """The most telling of the words that are `new`, and of those that `moved` to another class."""
+    if GENERAL_LABEL not in table.columns:
+        by_seed = pl.col("word").replace_strict(seeds["word"], seeds["label"], default=None)
+        table = table.with_columns(by_seed.alias(GENERAL_LABEL))
+    ranked = most_telling_first(table.filter(pl.col("count") > 0, pl.col("source").is_in(["learned", "bundled"])))
+    has_moved = (pl.col(GENERAL_LABEL) != pl.col("label")).fill_null(False)
+    is_seed = pl.col("word").is_in(seeds["word"].implode())
+    new = ranked.filter(~has_moved, ~is_seed, STRENGTH >= WEAKEST_FINDING, source="learned")
+    return {
+        "new": {label: new.filter(label=label).head(SHOWN).to_dicts() for label in ("positive", "negative")},
+        "moved": ranked.filter(has_moved).head(SHOWN).to_dicts(),
+    }
+
+
+def write_report(path: PathLike, lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw: RawPosts) -> None:
     progress.step("writing the report")
     table, words = lexicon.table.with_row_index("entry"), lexicon.card["quality"].get("words")
-    if GENERAL not in table.columns:
-        seeds = materials.seeds
-        table = table.with_columns(
-            pl.col("word").replace_strict(seeds["word"], seeds["label"], default=None).alias(GENERAL)
-        )
-    ranked = table.filter(pl.col("count") > 0, pl.col("source").is_in(["learned", "bundled"]))
-    ranked = ranked.sort(TELLING, descending=True, maintain_order=True)
-    moved = (pl.col(GENERAL) != pl.col("label")).fill_null(False)
-    new = ranked.filter(~moved, ~pl.col("word").is_in(materials.seeds["word"].implode()), source="learned")
-    new = new.filter(pl.col("score").abs() >= WEAKEST_FINDING)
 
     def draw() -> tuple[list[Picture], Picture | None]:
         with figures.styled():
-            return list(_pictures(table, learned)), figures.calibration(words["reliability"]) if words else None
+            return list(_pictures(table, diagnostics)), figures.calibration(words["reliability"]) if words else None
 
-    data, (pictures, calibration) = together(lambda: payload(lexicon, learned, materials, intake), draw)
+    data, (pictures, calibration) = together(lambda: payload(lexicon, diagnostics, prepared, raw), draw)
     _render(
         path,
         "lexicon.html",
         card=lexicon.card,
         size=len(lexicon),
-        new={label: new.filter(label=label).head(SHOWN).to_dicts() for label in ("positive", "negative")},
-        moved=ranked.filter(moved).head(SHOWN).to_dicts(),
         tags=table["pos"].unique().sort().to_list(),
         pictures=pictures,
         calibration=calibration,
         data=data,
-        has_all_texts=all("texts" in shard.arrays for shard in intake.shards),
+        has_all_texts=all("texts" in shard.arrays for shard in raw.shards),
+        **_findings(table, prepared.prior.seeds),
     )
 
 
-def write_drift_report(
-    path: PathLike, moved: pl.DataFrame, new: pl.DataFrame, timeline: pl.DataFrame, paths: pl.DataFrame, summary: Any
-) -> None:
+def write_drift_report(path: PathLike, drift: Drift) -> None:
     with figures.styled():
-        mood = figures.mood(timeline)
-        plotted = figures.paths(moved.head(PLOTTED), paths) if len(moved) else None
-    tables = {"moved": moved.head(LISTED).to_dicts(), "new": new.head(LISTED).to_dicts()}
-    _render(path, "drift.html", summary=summary, sizes=(len(moved), len(new)), mood=mood, plotted=plotted, **tables)
+        mood = figures.mood(drift.timeline)
+        plotted = figures.paths(drift.moved.head(PLOTTED), drift.paths) if len(drift.moved) else None
+    _render(
+        path,
+        "drift.html",
+        summary=drift.summary,
+        sizes=(len(drift.moved), len(drift.new)),
+        mood=mood,
+        plotted=plotted,
+        moved=drift.moved.head(LISTED).to_dicts(),
+        new=drift.new.head(LISTED).to_dicts(),
+    )

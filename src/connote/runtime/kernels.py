@@ -150,6 +150,14 @@ def owners(offsets: Array) -> Array:
     return np.repeat(np.arange(len(offsets) - 1, dtype=np.int32), np.diff(offsets))
 
 
+def sums_by_run(values: Array, offsets: Array) -> Array:
+    """
+    >>> sums_by_run(np.array([1, 2, 4]), np.array([0, 2, 2, 3])).tolist()
+    [3.0, 0.0, 4.0]
+    """
+    return np.bincount(owners(offsets), values, len(offsets) - 1).astype(np.float64)
+
+
 def positions_of(chosen: Array, size: int) -> Array:
     """For each number under `size`, its position among the chosen, or -1."""
     positions = np.full(size, -1, np.int32)

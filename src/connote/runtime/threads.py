@@ -2,8 +2,10 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import reduce
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -22,6 +24,14 @@ def thread_count() -> int:
     if not asked.isdecimal():
         raise ConnoteError(f"CONNOTE_THREADS is {asked!r}; set it to a number of threads, or to auto")
     return max(1, int(asked))
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """A matrix product's last bits depend on how it is shared among threads, so we share out whole products."""
+    import scipy.linalg  # noqa: F401  (it brings a library of its own, and only a loaded one can be limited)
+    from threadpoolctl import threadpool_limits
+
+    return threadpool_limits(1)
 
 
 def in_order(submit: Callable[[Item], Any], items: Iterable[Item], ahead: int) -> Iterator[Any]:
@@ -47,6 +57,15 @@ def parallel(function: Callable[[Item], Result], items: Iterable[Item]) -> Itera
         return
     with ThreadPoolExecutor(threads) as pool:
         yield from in_order(lambda item: pool.submit(function, item), chain(first, items), threads + 1)
+
+
+def summed(results: Iterable[Sequence[Any]]) -> list[Any]:
+    """Add up tuples item by item, in their order.
+
+    >>> summed([(1, 10), (2, 20)])
+    [3, 30]
+    """
+    return list(reduce(lambda totals, more: [a + b for a, b in zip(totals, more, strict=True)], results))
 
 
 def together(*jobs: Callable[[], Any]) -> list[Any]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 import polars as pl
 
@@ -12,25 +13,35 @@ from connote.text import tokenizer
 from connote.text.tags import BY_KIND
 from connote.text.tokenizer import Tokens
 
-LATIN, CYRILLIC, ANY_SCRIPT = (0, 0x24F), (0x400, 0x52F), (0, 0x10FFFF)
+# The first and last code point of each script's letters.
+SCRIPTS = {"latin": (0, 0x24F), "cyrillic": (0x400, 0x52F), "any": (0, 0x10FFFF)}
+Words = tuple[str, ...]
+
+
+class Shifters(NamedTuple):
+    """The words that change what the entries around them count for."""
+
+    negators: Words = ()
+    contrasts: Words = ()
+    intensifiers: Words = ()
+    softeners: Words = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
+    """Declared in data/languages.toml. Only lemmas and tags need a subclass."""
+
     code: str
     name: str
-    common: str = ""  # frequent words that other languages lack, by which it is recognised
-    negators: str = ""
-    contrasts: str = ""
-    intensifiers: str = ""
-    softeners: str = ""
-    prefixes: str = ""  # those that often start an opinion word
-    elisions: str = ""  # short words that an apostrophe joins to the next, as in l'échec
-    script: tuple[int, int] = LATIN
-    brackets: bool = False
+    script: tuple[int, int] = SCRIPTS["latin"]
+    common: Words = ()  # frequent words that other languages lack, by which it is recognised
+    shifters: Shifters = Shifters()
+    prefixes: Words = ()  # those that often start an opinion word
+    elisions: Words = ()  # short words that an apostrophe joins to the next, as in l'échec
+    brackets: bool = False  # whether an unpaired round bracket is a smiley
     stemmer: str = ""  # Snowball's name for it
-    has_tags: bool = False
-    has_lemmas: bool = False
+    has_tags: ClassVar[bool] = False
+    has_lemmas: ClassVar[bool] = False
 
     def tokenize(self, texts: pl.Series) -> Tokens:
         return tokenizer.tokenize(texts, brackets=self.brackets)
@@ -39,7 +50,7 @@ class Language:
         return words
 
     def without_elision(self, words: pl.Series) -> pl.Series:
-        return words.str.replace(f"^(?:{'|'.join(self.elisions.split())})'", "") if self.elisions else words
+        return words.str.replace(f"^(?:{'|'.join(self.elisions)})'", "") if self.elisions else words
 
     def lemma_keys(self, tokens: Tokens) -> Array:
         """The key of each token's lemma. Scoring needs no more, and a language can make this quick."""
@@ -56,6 +67,12 @@ class Language:
         """One of this language's own data files, if it has it."""
         path = BUNDLED / self.code / name
         return path if path.exists() else None
+
+    @cached_property
+    def dictionary(self) -> pl.Series | None:
+        """The words of edited text, if any are bundled."""
+        path = self.bundled("general.parquet")
+        return pl.read_parquet(path, columns=["word"], glob=False)["word"] if path else None
 
     @cached_property
     def identity_terms(self) -> list[str]:

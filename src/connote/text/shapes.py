@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from connote.corpus.markup import packed, rank
 from connote.runtime.kernels import Array, inlined, kernel
 from connote.text import characters as ch
 from connote.text.characters import alphanumeric, among, code, is_in, kind
 from connote.text.emoticons import run_end
+from connote.text.markup import packed, rank
 
 INSIDE_WORD = among("'-&")
 INSIDE_NUMBER = among(".,:/")

@@ -11,7 +11,7 @@ import numpy as np
 
 from connote.runtime.files import BUNDLED
 from connote.runtime.kernels import Array, Index, inlined, int64, kernel, mix, slot_of
-from connote.runtime.vectors import adder, aligned, multiplier, rectifier
+from connote.runtime.simd import adder, aligned, multiplier, rectifier
 from connote.text import tokenizer as tok
 from connote.text.tags import TAGS
 from connote.text.tokenizer import Tokens, hash_of

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from connote.schema import ANY
+
 NAMES = {
     "N": "common.noun",
     "O": "pronoun",
@@ -31,7 +33,6 @@ NAMES = {
 }
 TAGS = "".join(NAMES)
 POS = tuple(NAMES.values())
-ANY = "any"
 # The tag that each kind of token has where no tagger says more.
 BY_KIND = np.array([TAGS.index(tag) for tag in "G#EE,$^@"], np.uint8)
 

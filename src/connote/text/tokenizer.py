@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.corpus.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, composed, decode, rank, strings, utf8
 from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
+from connote.text.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, composed, decode, rank, strings, utf8
 
 # A token's flag byte: five bits, and above them its kind.
 CAPITAL, SHOUTED, STRETCHED, CLAUSE, SENTENCE = 1, 2, 4, 8, 16

@@ -1,20 +1,38 @@
 """The known languages, and how a corpus's own is recognised."""
 
 import re
+import tomllib
 from collections import Counter
 from functools import cache
+from typing import Any
 
 import polars as pl
 
 from connote.errors import ConnoteError
-from connote.text.language import ANY_SCRIPT, Language
-from connote.text.languages.english import ENGLISH
-from connote.text.languages.others import OTHERS
-from connote.text.languages.russian import RUSSIAN
+from connote.runtime.files import BUNDLED
+from connote.text.language import SCRIPTS, Language, Shifters
+from connote.text.languages.english import English
+from connote.text.languages.russian import Russian
 
-LANGUAGES = {language.code: language for language in (ENGLISH, RUSSIAN, *OTHERS)}
+WITH_OWN_CODE = {"en": English, "ru": Russian}
 UNKNOWN = "und"
 SAMPLE_POSTS, SAMPLE_LETTERS = 400, 300
+# Another language wins over the default if its common words are this many, this share of all, and this far ahead.
+FEWEST_HITS, LEAST_SHARE, LEAD = 3, 0.03, 1.2
+# With this many distinct words, a text whose common words stay under this share is in no known language.
+RICH_VOCABULARY, FOREIGN_SHARE = 500, 0.015
+
+
+def _declared(code: str, declaration: dict[str, Any]) -> Language:
+    lists = {key: tuple(declaration.get(key, "").split()) for key in ("common", "prefixes", "elisions")}
+    shifters = Shifters(**{role: tuple(words.split()) for role, words in declaration.get("shifters", {}).items()})
+    parsed = {**declaration, **lists, "shifters": shifters, "script": SCRIPTS[declaration.get("script", "latin")]}
+    return WITH_OWN_CODE.get(code, Language)(code, **parsed)
+
+
+_DECLARATIONS = tomllib.loads((BUNDLED / "languages.toml").read_text("utf-8"))
+LANGUAGES = {code: _declared(code, declaration) for code, declaration in _DECLARATIONS.items()}
+ENGLISH, RUSSIAN = LANGUAGES["en"], LANGUAGES["ru"]
 
 
 @cache
@@ -24,7 +42,7 @@ def language_of(code: str) -> Language:
     if plain not in names and not re.fullmatch("[a-z]{2,3}", plain):
         raise ConnoteError(f"{code!r} is not a language code; use one such as en, ru or es")
     name = "an unrecognised language" if plain == UNKNOWN else f"language {plain!r}"
-    return names.get(plain) or Language(plain, name, script=ANY_SCRIPT)
+    return names.get(plain) or Language(plain, name, script=SCRIPTS["any"])
 
 
 def recognise(texts: pl.Series, default: Language = ENGLISH) -> Language:
@@ -42,15 +60,16 @@ def recognise(texts: pl.Series, default: Language = ENGLISH) -> Language:
         initials[ord(word[0])] += count
 
     def hits(language: Language) -> int:
-        return sum(words[word] for word in language.common.split())
+        return sum(words[word] for word in language.common)
 
     def written_in(language: Language) -> bool:
         return 2 * sum(n for first, n in initials.items() if language.script[0] <= first <= language.script[1]) >= total
 
     candidates = [language for language in (default, *LANGUAGES.values()) if written_in(language)]
-    best = max(candidates, key=hits, default=language_of(UNKNOWN))
-    if not candidates or (hits(best) >= max(3, 0.03 * total) and hits(best) > 1.2 * hits(candidates[0])):
+    if not candidates:
+        return language_of(UNKNOWN)
+    expected, best = candidates[0], max(candidates, key=hits)
+    if hits(best) >= max(FEWEST_HITS, LEAST_SHARE * total) and hits(best) > LEAD * hits(expected):
         return best
-    # A rich vocabulary without the language's own common words is another language's.
-    foreign = len(words) > 500 and hits(candidates[0]) < 0.015 * total and candidates[0].common
-    return language_of(UNKNOWN) if foreign else candidates[0]
+    is_foreign = expected.common and len(words) > RICH_VOCABULARY and hits(expected) < FOREIGN_SHARE * total
+    return language_of(UNKNOWN) if is_foreign else expected

@@ -1,3 +1,5 @@
+"""Russian has lemmas and tags, both from pymorphy3."""
+
 import re
 from functools import cache, lru_cache
 from typing import Any
@@ -8,7 +10,7 @@ import polars as pl
 from connote.runtime.files import BUNDLED
 from connote.runtime.kernels import Array, Index
 from connote.text.keys import keys_of
-from connote.text.language import CYRILLIC, Language
+from connote.text.language import Language
 from connote.text.tags import TAGS
 from connote.text.tokenizer import KIND_SHIFT, WORD, Tokens
 
@@ -34,9 +36,8 @@ def _parse(word: str) -> tuple[str, int]:
     if not "а" <= word[:1] <= "я" or len(word) > LONGEST_WORD:
         return word, -1
     _, tag, lemma, *_ = _analyzer().parse(word)[0]
-    return re.sub(r"(.)\1\1+", r"\1\1", lemma.replace("ё", "е")), TAGS.index(
-        "^" if _PROPER & tag.grammemes else _TAGS.get(tag.POS, "G")
-    )
+    spelled = re.sub(r"(.)\1\1+", r"\1\1", lemma.replace("ё", "е"))
+    return spelled, TAGS.index("^" if _PROPER & tag.grammemes else _TAGS.get(tag.POS, "G"))
 
 
 def _lemma(word: str) -> str:
@@ -76,6 +77,8 @@ _forms = cache(_Forms)
 
 
 class Russian(Language):
+    has_tags = has_lemmas = True
+
     def lemmas(self, words: pl.Series) -> pl.Series:
         rows = _forms().index.find(keys_of(words))
         rest = np.flatnonzero(rows < 0)
@@ -92,20 +95,3 @@ class Russian(Language):
     def ambiguous(self, words: list[str], tag_counts: Array) -> Array:
         parts = ({_TAGS.get(tag.POS) for tag in _analyzer().tag(word[:LONGEST_WORD])} for word in words)
         return np.array([len(part) > 1 for part in parts], bool)
-
-
-RUSSIAN = Russian(
-    "ru",
-    "Russian",
-    common="и что это как я но с меня мне ты все только очень было его она если уже когда еще или был в не на",
-    negators="не нет ни нету никогда нисколько ничуть без нельзя",
-    contrasts="но однако зато",
-    intensifiers="очень оч весьма крайне абсолютно совершенно совсем слишком настолько невероятно безумно самый такой",
-    softeners="немного слегка чуть немножко довольно почти",
-    prefixes="не без бес недо пре анти сверх супер",
-    script=CYRILLIC,
-    brackets=True,
-    stemmer="russian",
-    has_tags=True,
-    has_lemmas=True,
-)

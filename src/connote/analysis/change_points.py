@@ -1,0 +1,148 @@
+"""Tests for one step in a word's course: in how positive its posts are, or in how many there are.
+
+A label here runs from 0 to 1. A cut is a way to part the periods into those before and those after.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, logit, ndtr, xlogy
+
+from connote.runtime.kernels import Array
+
+FEWEST_ON_A_SIDE = 15  # posts
+SMALLEST_CHANGE = 0.1  # on the scale from -1 to 1
+SUREST_MEAN = 0.002  # keeps the log odds finite
+NEWTON_STEPS = 6
+PRIOR_POSTS = 50  # of the median word's dispersion, that every word starts with
+Z_95 = 1.96
+NEW_RATIO = 0.05  # a word is new if it was at most this much as frequent before
+
+
+class WordCourses(NamedTuple):
+    posts: Array  # by word and period
+    sums: Array  # of their labels
+    squares: Array  # by word, the sum of its labels' squares
+
+    @property
+    def totals(self) -> Array:
+        return np.maximum(self.posts.sum(1), 1)
+
+    @property
+    def means(self) -> Array:
+        return np.clip(self.sums.sum(1) / self.totals, SUREST_MEAN, 1 - SUREST_MEAN)
+
+
+class _Sides(NamedTuple):
+    """Sums for each cut."""
+
+    before: Array
+    after: Array
+
+    @classmethod
+    def of(cls, by_period: Array) -> "_Sides":
+        before = by_period.cumsum(-1)[..., :-1]
+        return cls(before, by_period.sum(-1, keepdims=True) - before)
+
+    def at(self, cuts: Array) -> "_Sides":
+        """For each word, those of one cut."""
+        return _Sides(_chosen(self.before, cuts), _chosen(self.after, cuts))
+
+
+def _chosen(by_cut: Array, cuts: Array) -> Array:
+    return by_cut[np.arange(len(cuts)), cuts]
+
+
+def signed(labels: Array) -> Array:
+    """From 0..1 to -1..1."""
+    return 2 * labels - 1
+
+
+class NullModel(NamedTuple):
+    """No word moves: each keeps one level of log odds above the corpus's mood. Both are by word and period."""
+
+    excess: Array  # the labels' sum, less what the model expects
+    information: Array  # the variance of that, were the labels coin tosses
+
+
+def null_model(courses: WordCourses, mood: Array) -> NullModel:
+    """`mood` is the log odds of all posts, by period."""
+    levels = logit(courses.means) - courses.posts @ mood / courses.totals
+    for _ in range(NEWTON_STEPS):
+        expected = expit(levels[:, None] + mood)
+        information = courses.posts * expected * (1 - expected)
+        gradient = (courses.sums - courses.posts * expected).sum(1)
+        levels += np.clip(gradient / (information.sum(1) + 1e-9), -1, 1)
+    return NullModel(courses.sums - courses.posts * expit(levels[:, None] + mood), information)
+
+
+def _dispersions(courses: WordCourses) -> Array:
+    """Each word's variance, as a share of a coin toss's: soft and neutral labels vary less."""
+    means, totals = courses.means, courses.totals
+    own = np.maximum(courses.squares / totals - means**2, 0) / (means * (1 - means))
+    shrunk = (totals * own + PRIOR_POSTS * np.median(own)) / (totals + PRIOR_POSTS)
+    return np.maximum(own, shrunk) + 1e-6  # a rare word's labels can agree by chance
+
+
+def _z_scores(excess_after: Array, information: _Sides, dispersions: Array) -> Array:
+    """The score test of a step at each cut."""
+    # A continuity correction: a few posts of a rare class have heavier tails than the normal curve.
+    evidence = np.maximum(np.abs(excess_after) - 0.5 * dispersions[:, None], 0)
+    before, after = information
+    variance = dispersions[:, None] * before * after / (before + after + 1e-9)
+    return evidence / np.sqrt(variance + 1e-9)
+
+
+def _moved_by_itself(courses: WordCourses, posts: _Sides, excess_after: Array) -> Array:
+    """By cut. A word that stood still while the corpus's mood changed around it has not moved."""
+    sums = _Sides.of(courses.sums)
+    change = 2 * (sums.after / np.maximum(posts.after, 1) - sums.before / np.maximum(posts.before, 1))
+    return change * np.sign(excess_after) >= SMALLEST_CHANGE / 2
+
+
+def _step_sizes(courses: WordCourses, posts: _Sides, excess_after: Array, dispersions: Array) -> dict[str, Array]:
+    """At each word's chosen cut: its orientation on both sides, free of the mood, and a 95% interval of the change."""
+    means, totals = courses.means, courses.totals
+    before = means - excess_after / np.maximum(posts.before, 1)
+    after = means + excess_after / np.maximum(posts.after, 1)
+    between = (after - before) ** 2 * posts.before * posts.after / totals**2
+    within = np.maximum(dispersions * means * (1 - means) - between, 1e-4)
+    standard_error = np.sqrt(within * totals / np.maximum(posts.before * posts.after, 1))
+    change, margin = 2 * (after - before), 2 * Z_95 * standard_error
+    sizes = {"before": signed(before), "after": signed(after), "change": change}
+    return sizes | {"low": change - margin, "high": change + margin}
+
+
+class Steps(NamedTuple):
+    """Each word's likeliest step."""
+
+    periods: Array  # the first after it
+    p_values: Array  # with Bonferroni's correction for the choice of the cut
+    columns: dict[str, Array]
+
+
+def orientation_steps(courses: WordCourses, null: NullModel) -> Steps:
+    posts, excess_after, dispersions = _Sides.of(courses.posts), _Sides.of(null.excess).after, _dispersions(courses)
+    is_testable = np.minimum(posts.before, posts.after) >= FEWEST_ON_A_SIDE
+    z = _z_scores(excess_after, _Sides.of(null.information), dispersions)
+    z *= is_testable & _moved_by_itself(courses, posts, excess_after)
+
+    cuts = z.argmax(1)
+    p_values = np.minimum(2 * ndtr(-_chosen(z, cuts)) * np.maximum(is_testable.sum(1), 1), 1)
+    posts = posts.at(cuts)
+    sizes = _step_sizes(courses, posts, _chosen(excess_after, cuts), dispersions)
+    return Steps(cuts + 1, p_values, sizes | {"posts_before": posts.before, "posts_after": posts.after})
+
+
+def frequency_steps(courses: WordCourses, volume: Array) -> Steps:
+    """A likelihood-ratio test for one step up, from next to nothing, in each word's share of the `volume` of posts."""
+    posts, volumes = _Sides.of(courses.posts), _Sides.of(volume)
+    totals, share_before = courses.totals[:, None], np.clip(volumes.before / volume.sum(), 1e-9, 1 - 1e-9)
+    log_ratios = xlogy(posts.before, posts.before / (totals * share_before))
+    log_ratios += xlogy(posts.after, posts.after / (totals * (1 - share_before)))
+    log_ratios *= posts.before * volumes.after <= NEW_RATIO * posts.after * volumes.before
+
+    cuts = log_ratios.argmax(1)
+    p_values = np.minimum(np.exp(-_chosen(log_ratios, cuts)) * len(share_before), 1)  # by Chernoff's bound
+    posts = posts.at(cuts)
+    return Steps(cuts + 1, p_values, {"posts_before": posts.before, "posts_after": posts.after})

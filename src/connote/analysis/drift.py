@@ -1,0 +1,176 @@
+"""The words whose orientation moved in dated posts, and the words that are new."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.special import logit
+
+from connote.analysis.change_points import (
+    SMALLEST_CHANGE,
+    Steps,
+    WordCourses,
+    frequency_steps,
+    null_model,
+    orientation_steps,
+    signed,
+)
+from connote.corpus.corpus import Corpus
+from connote.corpus.shard import UNDATED
+from connote.errors import ConnoteError
+from connote.io.writing import write_frames
+from connote.learn.coverage import frequent_words
+from connote.learn.labels.origins import Origin
+from connote.learn.labels.post_labels import LabelledBlock, Labels
+from connote.learn.method import VocabularyOptions
+from connote.learn.prepared import Prepared
+from connote.runtime import progress
+from connote.runtime.files import PathLike
+from connote.runtime.forks import fork_safe
+from connote.runtime.kernels import Array, positions_of
+from connote.runtime.threads import summed
+
+PERIODS = {"day": "1d", "week": "1w", "month": "1mo"}
+DAY = 86400  # seconds
+MOST_DAYS = {"day": 45, "week": 270}  # with posts, for which each is the default period
+FEWEST_POSTS, SMALL_CORPUS_SHARE = 40, 30  # a word needs that many posts, or one in this many
+MOST_CELLS = 4_000_000  # words times periods
+
+
+@dataclass(frozen=True)
+class Drift:
+    """What `connote.drift` found. docs/scale.md describes the columns."""
+
+    moved: pl.DataFrame
+    new: pl.DataFrame
+    timeline: pl.DataFrame  # `period`, `posts`, `mean_label` and, where a model scored them, `mean_score`
+    paths: pl.DataFrame  # each moved word's orientation in each period
+    summary: dict[str, object]
+
+    @fork_safe
+    def save(self, path: PathLike) -> Path:
+        """Write the words that moved, and the new ones beside them. Returns the second file's path."""
+        write_frames([self.new], beside := new_words_path(path))
+        write_frames([self.moved], path)
+        return beside
+
+
+def new_words_path(path: PathLike) -> Path:
+    return Path(path).with_suffix(f".new{Path(path).suffix}")
+
+
+class _Timeline(NamedTuple):
+    """Sums over all posts, by period."""
+
+    posts: Array
+    labels: Array  # from 0 to 1
+    scores: Array  # the teacher's, or NaN
+
+
+def _period_starts(corpus: Corpus, by: str | None) -> tuple[pl.Series, str]:
+    """The first day of each period that has posts, and the kind of period."""
+    times = (posts["time"] for posts in corpus.posts())
+    days = np.unique(np.concatenate([np.unique(time[time != UNDATED] // DAY) for time in times]))
+    if not len(days):
+        raise ConnoteError("drift needs dated posts, and none has a date; name the column with --time-column")
+    by = by or next((period for period, most in MOST_DAYS.items() if len(days) <= most), "month")
+    if by not in PERIODS:
+        raise ConnoteError(f"by is {by!r}; choose from {', '.join(PERIODS)}")
+    starts = pl.Series(days).cast(pl.Date).dt.truncate(PERIODS[by]).unique().sort()
+    if len(starts) < 2:
+        raise ConnoteError(f"all the posts fall in one {by}; drift needs two or more (see --by)")
+    return starts, by
+
+
+def _tabulated(labels: Labels, ids: Array, starts: pl.Series) -> tuple[WordCourses, _Timeline]:
+    rows, shape = positions_of(ids, len(labels.corpus.vocabulary)), (len(ids), len(starts))
+    start_times = starts.cast(pl.Int64).to_numpy() * DAY
+
+    def sums(part: LabelledBlock) -> tuple[Array, ...]:
+        part = part.take(np.flatnonzero((part.origins != Origin.NONE) & (part.block.posts["time"] != UNDATED)))
+        periods = np.searchsorted(start_times, part.block.posts["time"], "right") - 1
+        presence = part.presence(rows[part.block.ids], len(ids))
+        word_labels, scores = part.labels[presence.posts], np.full(len(part.block), np.nan)
+        if labels.teacher and len(part.block):
+            prediction = labels.teacher.predict(part.block)
+            is_taught = part.origins[presence.posts] == Origin.TRANSFER
+            word_labels = np.where(is_taught, prediction.labels_without_each(presence), word_labels)
+            scores = prediction.log_odds
+
+        word_labels, cells = (
+            (word_labels + 1) / 2,
+            np.ravel_multi_index((presence.items, periods[presence.posts]), shape),
+        )
+        by_cell = (np.bincount(cells, values, math.prod(shape)).reshape(shape) for values in (None, word_labels))
+        by_period = (np.bincount(periods, values, len(starts)) for values in (None, (part.labels + 1) / 2, scores))
+        return *by_cell, np.bincount(presence.items, word_labels**2, len(ids)), *by_period
+
+    posts, label_sums, squares, *timeline = (total.astype(np.float64) for total in summed(labels.map(sums)))
+    return WordCourses(posts, label_sums, squares), _Timeline(*timeline)
+
+
+def _discoveries(steps: Steps, words: pl.Series, starts: pl.Series, false_discovery_rate: float) -> pl.DataFrame:
+    """By Benjamini and Hochberg's procedure. `row` is the word's place in `words`."""
+    from scipy.stats import false_discovery_control
+
+    table = pl.DataFrame({"word": words, "when": starts.gather(steps.periods), **steps.columns})
+    table = table.with_columns(pl.col(pl.Float64).round(4), row=pl.int_range(pl.len()))
+    table = table.with_columns(pl.col("^posts_.*$").cast(pl.Int64), q_value=false_discovery_control(steps.p_values))
+    return table.filter(pl.col("q_value") <= false_discovery_rate)
+
+
+def _paths(moved: pl.DataFrame, posts: Array, mood_free_sums: Array, starts: pl.Series) -> pl.DataFrame:
+    places, periods = np.nonzero(posts[moved["row"]])
+    cells = moved["row"].to_numpy()[places], periods
+    return pl.DataFrame(
+        {
+            "word": moved["word"].gather(places),
+            "period": starts.gather(periods),
+            "posts": posts[cells].astype(int),
+            "orientation": signed(mood_free_sums[cells] / posts[cells]),
+        }
+    )
+
+
+def _timeline_table(timeline: _Timeline, starts: pl.Series) -> pl.DataFrame:
+    posts = np.where(timeline.posts > 0, timeline.posts, np.nan)
+    means = {"mean_label": signed(timeline.labels / posts), "mean_score": timeline.scores / posts}
+    return pl.DataFrame({"period": starts, "posts": timeline.posts.astype(int), **means}).fill_nan(None)
+
+
+def find_drift(prepared: Prepared, options: VocabularyOptions, by: str | None, false_discovery_rate: float) -> Drift:
+    corpus = prepared.corpus
+    starts, by = _period_starts(corpus, by)
+    progress.step("following words through time")
+    fewest_posts = min(FEWEST_POSTS, corpus.size // SMALL_CORPUS_SHARE)
+    ids = frequent_words(corpus, prepared.prior, options, MOST_CELLS // len(starts), fewest_posts)
+    courses, timeline = _tabulated(prepared.labels, ids, starts)
+    if np.count_nonzero(timeline.posts) < 2:
+        raise ConnoteError(f"drift needs posts with both a date and a label in two {by}s or more; try --labels auto")
+
+    null = null_model(courses, mood=logit((timeline.labels + 0.5) / (timeline.posts + 1)))
+    mood_free_sums = null.excess + courses.posts * courses.means[:, None]
+    words = corpus.vocabulary.words.gather(ids)
+    moved = _discoveries(orientation_steps(courses, null), words, starts, false_discovery_rate)
+    moved = moved.filter(pl.col("change").abs() >= SMALLEST_CHANGE).sort("q_value", "word")
+    arrivals = frequency_steps(courses, timeline.posts)
+    arrivals.columns["orientation"] = signed(mood_free_sums.sum(1) / courses.totals)
+    new = _discoveries(arrivals, words, starts, false_discovery_rate).sort(-pl.col("posts_after"), "word")
+
+    used = int(timeline.posts.sum())
+    summary = {
+        "by": by,
+        "periods": len(starts),
+        "words_tested": len(ids),
+        "posts": used,
+        "undated_or_unlabelled": corpus.size - used,
+        "dropped": dict(corpus.tally.dropped),
+        "labels": prepared.labels.described(),
+        "read_as": corpus.tally.read_as,
+        "notes": prepared.verdict.notes,
+    }
+    paths = _paths(moved, courses.posts, mood_free_sums, starts)
+    return Drift(moved.drop("row"), new.drop("row"), _timeline_table(timeline, starts), paths, summary)

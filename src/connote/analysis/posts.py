@@ -1,0 +1,59 @@
+"""A lexicon on labelled posts, as it is used: with nothing fitted."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.overlap import share_in
+from connote.corpus.shard import hashed_posts
+from connote.learn.labels.votes import majority
+from connote.lexicon.lexicon import Lexicon
+from connote.metrics import confusion, kappa, macro_f1, macro_recall, polar_auc, precision_recall
+from connote.runtime.kernels import Array
+from connote.schema import NEUTRAL, NO_CLASS, POSITIVE, SIGN
+
+RESAMPLES = 300
+INTERVAL = (0.025, 0.975)
+POST_METRICS = ("auc", "macro_recall", "macro_f1", "kappa", "coverage")
+
+
+def _metrics(truth: Array, totals: Array) -> list[float]:
+    """The POST_METRICS. A post that can't be read counts as neutral."""
+    table = confusion(truth, np.where(totals["label"] == NO_CLASS, NEUTRAL, totals["label"]))
+    coverage = np.mean(totals["positive"] != totals["negative"])
+    return [polar_auc(truth, totals["score"]), macro_recall(table), macro_f1(table), kappa(table), coverage]
+
+
+def _by_counting(truth: Array, is_subjective: Array, is_positive: Array) -> dict[str, Any]:
+    """The second paper's two tasks."""
+    is_polar = truth != NEUTRAL
+    return {
+        "subjectivity": precision_recall(is_polar, is_subjective),
+        "polarity": precision_recall(truth[is_polar] == POSITIVE, is_positive[is_polar]),
+    }
+
+
+def trivial(truth: Array) -> dict[str, Any]:
+    """What calling every post subjective, and every polar post positive, scores."""
+    return _by_counting(truth, np.ones(len(truth), bool), np.ones(len(truth), bool))
+
+
+def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
+    """Intervals are by the bootstrap."""
+    tokens = lexicon.scorer.language.tokenize(texts)
+    matches, _, totals = lexicon.scorer.score_tokens(tokens)
+    random = np.random.default_rng(0)
+    draws = (random.integers(len(truth), size=len(truth)) for _ in range(RESAMPLES))
+    resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in draws])
+
+    result: dict[str, Any] = {}
+    for name, value, others in zip(POST_METRICS, _metrics(truth, totals), resampled.T, strict=True):
+        is_defined = not np.isnan(value)
+        result[name] = float(value) if is_defined else None
+        result[f"{name}_interval"] = np.nanquantile(others, INTERVAL).tolist() if is_defined else None
+
+    votes = majority(matches, lexicon.table.select(SIGN).to_series().to_numpy())
+    result |= _by_counting(truth, votes.has_votes, votes.labels > 0)
+    hashes = hashed_posts(tokens)["words_hash"]
+    return result | {"share_in_its_corpus": share_in(lexicon.card.get("post_hashes", []), hashes)}

@@ -1,0 +1,145 @@
+"""What a state keeps of a build beside its posts: the options with their files, the model and the lexicon."""
+
+import os
+import warnings
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from connote.corpus.ingest import RawPosts
+from connote.corpus.state import State
+from connote.corpus.stored_posts import keep_posts
+from connote.errors import ConnoteError
+from connote.io.folders import File
+from connote.io.labels import as_numbers
+from connote.io.lexicons.formats import read_entries
+from connote.io.lexicons.rescaling import centred
+from connote.io.lexicons.word_tables import with_numbers, word_table
+from connote.io.reader import read_posts
+from connote.io.sources import Source, sources_in
+from connote.io.tally import Tally
+from connote.learn.config import OPTION_GROUPS, Config
+from connote.learn.knowledge import collection_request
+from connote.learn.model import Model
+from connote.lexicon.corrections import ignored_words, read_corrections
+from connote.lexicon.lexicon import Lexicon
+from connote.pipeline import Build
+from connote.settings import Input, Reading, Setting, default_settings
+from connote.text.language import Language
+
+CORRECTIONS_FILE = "corrections.parquet"
+STORED_LABELS = "-1..1,confirmed"  # the user's --label-values were applied before they were stored
+
+
+def _corrections_table(sources: list[Any], language: Language) -> pl.DataFrame:
+    """Later corrections over earlier ones, in the form that a user would type."""
+    table = pl.concat(read_corrections(source, language) for source in sources)
+    table = table.unique(["word", "pos"], keep="last", maintain_order=True)
+    return table.with_columns(pl.col("label").fill_null("remove"))
+
+
+def with_corrections(config: Config, corrections: Any, language: Language) -> Config:
+    table = _corrections_table([config.settings.corrections, corrections], language)
+    return replace(config, settings=replace(config.settings, corrections=table))
+
+
+def described_corrections(corrections: Any) -> Any:
+    return Config.of({"corrections": corrections}).described()["corrections"]
+
+
+def _keep_words(state: State, source: Any) -> str:
+    if isinstance(source, str | os.PathLike):
+        return state.keep_file(Path(source).resolve() if Path(source).is_dir() else Path(source))
+    return state.keep_table(word_table(source), "words.parquet")
+
+
+def _kept_value(state: State, setting: Setting, reading: Reading, language: Language) -> Any:
+    holds, value = setting.option.holds, setting.value
+    if holds is None or setting.is_default:
+        return value
+    if holds is Input.BARE_WORDS:
+        return ignored_words(value, language)
+    if setting.name == "corrections":
+        return state.keep_table(_corrections_table([value], language), CORRECTIONS_FILE)
+    if holds is Input.WORDS:
+        return [_keep_words(state, each) for each in value] if setting.option.repeatable else _keep_words(state, value)
+    request = collection_request(reading, labels=holds is Input.LABELLED_POSTS)
+    posts = read_posts(sources_in(value), request, Tally()).select("text", "label")
+    return [state.keep_table(posts, "posts.parquet")]
+
+
+def kept_options(state: State, config: Config, language: Language) -> dict[str, Any]:
+    """The options as JSON. Every file or table that they name is copied into the state, and named by its part."""
+    return {each.name: _kept_value(state, each, config.reading, language) for each in config.learning_options()}
+
+
+def _readable_seed(state: State, part: str) -> str:
+    """A state of format 1 may hold a table that is now refused as unclear. It keeps the meaning that it had."""
+    try:
+        read_entries(path := state.path(part))
+    except ConnoteError as refusal:
+        table = with_numbers(word_table(path), str(path))
+        if "label" in table.columns and "score" in table.columns:
+            table = table.select("word", "label")
+        else:
+            number = as_numbers(pl.col("score" if "score" in table.columns else "label").cast(pl.String))
+            ratings = table.select(number).to_series()
+            top = ratings.to_numpy().max()
+            ends = (0, 1) if top <= 1 else (1, 5) if top <= 5 else (1, 9)
+            table = table.select("word", score=centred(ratings, ends, path.name))
+        warnings.warn(f"the state's seed is used as before, but a new build would stop: {refusal}", stacklevel=2)
+        return state.keep_table(table, "words.parquet")
+    return part
+
+
+def stored_options(state: State) -> dict[str, Any]:
+    """As `kept_options` gave them."""
+    kept = dict(state.entry("settings"))
+    if state.format_version == 1:
+        kept["seeds"] = [_readable_seed(state, part) for part in kept["seeds"]]
+    return kept
+
+
+def stored_config(state: State, kept: dict[str, Any], reading: Reading) -> Config:
+    """With the state's copies in place of the files that the options named."""
+    known = default_settings(*OPTION_GROUPS)
+
+    def restored(name: str, value: Any) -> Any:
+        option = known[name].option if name in known else None
+        if option and option.holds_posts:
+            paths = (str(state.path(part)) for part in value)
+            return [Source(path, File(path), own_label_values=STORED_LABELS) for path in paths]
+        if option and option.holds is Input.WORDS and value:
+            return list(map(state.path, value)) if option.repeatable else state.path(value)
+        return value
+
+    return replace(Config.of({name: restored(name, value) for name, value in kept.items()}), reading=reading)
+
+
+def stored_model(state: State) -> Model | None:
+    """Format 1 stored none."""
+    return None if state.format_version == 1 else Model(state.table("model_entries"), state.arrays("model_parameters"))
+
+
+def save_build(state: State, raw: RawPosts, built: Build, kept: dict[str, Any], reading: Reading) -> None:
+    state.commit(
+        {
+            **keep_posts(state, raw, built.prepared.corpus.vocabulary),
+            "settings": kept,
+            "reading": asdict(reading),
+            "described": built.lexicon.card["settings"],
+            "model_entries": state.keep_table(built.model.entries.rechunk(), "entries.parquet"),
+            "model_parameters": state.keep_arrays(built.model.parameters, "parameters.npz"),
+            "lexicon": state.keep_table(built.lexicon.table, "lexicon.parquet"),
+        }
+    )
+
+
+def changes_since(state: State, lexicon: Lexicon) -> pl.DataFrame:
+    """The entries that entered the lexicon (`before` is null) or changed class, commonest first."""
+    before = state.table("lexicon").select("word", "pos", before="label")
+    both = lexicon.table.join(before, on=["word", "pos"], how="left")
+    changed = both.filter(pl.col("before").ne_missing(pl.col("label")))
+    return changed.select("word", "pos", "before", "label", "score", "count").sort(-pl.col("count"), "word", "pos")

@@ -1,0 +1,230 @@
+"""A corpus as blocks of flat integer arrays, and the counts that every method needs."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.shard import TAG_SHIFT
+from connote.corpus.vocabulary import Vocabulary
+from connote.io.tally import Tally
+from connote.lexicon.matcher import KeyedText, Matcher, Matches
+from connote.lexicon.rules import Rules
+from connote.lexicon.scorer import Scored, Scorer
+from connote.runtime.kernels import Array, kernel, offsets_of, owners, runs
+from connote.runtime.threads import parallel
+from connote.schema import IS_PHRASE_OR_TAGGED
+from connote.text import tokenizer as tok
+from connote.text.language import Language
+from connote.text.tags import TAGS
+
+Result = TypeVar("Result")
+# A token is one integer: its word's id, then its tag, then its flag byte.
+ID_SHIFT = 13
+TAG_VALUES = 1 << (ID_SHIFT - TAG_SHIFT)
+POST = np.dtype(
+    [
+        ("time", np.int64),
+        ("words_hash", np.int64),
+        ("length", np.int32),
+        ("shard", np.int32),  # with `row`, where its id and kept columns are: see `RawPosts.columns_of`
+        ("row", np.int32),
+    ]
+)
+
+
+class HashBits(NamedTuple):
+    """Posts are drawn by their hashes, so their order doesn't matter and more posts change no earlier draw."""
+
+    shift: int
+    bits: int
+
+    def fractions(self, hashes: Array) -> Array:
+        """A number from 0 to 1 for each hash."""
+        return (hashes >> self.shift & ((1 << self.bits) - 1)) / (1 << self.bits)
+
+
+# Draws that must not depend on each other use different bits.
+HOLDING_OUT, SAMPLING = HashBits(shift=0, bits=16), HashBits(shift=24, bits=24)
+
+
+@kernel
+def _keyed(tokens: Array, keys: Array, fallbacks: Array, out: KeyedText) -> None:
+    for at in range(len(tokens)):
+        word, is_stretched = tokens[at] >> ID_SHIFT, np.int64(tokens[at] & tok.STRETCHED != 0)
+        out.keys[at] = keys[word]
+        out.fallbacks[at] = fallbacks[word, is_stretched]
+        out.flags[at] = tokens[at] & 0xFF
+
+
+class Presence(NamedTuple):
+    """Which items each post holds, however often: the rows of a sparse matrix."""
+
+    offsets: Array
+    items: Array
+    places: Array  # for each token, where its item stands in `items`, or -1
+
+    @property
+    def posts(self) -> Array:
+        """The post of each of `items`."""
+        return owners(self.offsets)
+
+
+@kernel
+def _distinct(offsets: Array, items: Array, last_place: Array, out: Presence) -> int:
+    count = out.offsets[0] = 0
+    for post in range(len(offsets) - 1):
+        for at in range(offsets[post], offsets[post + 1]):
+            item = items[at]
+            if item >= 0 and last_place[item] < out.offsets[post]:
+                last_place[item], out.items[count] = count, item
+                count += 1
+            out.places[at] = last_place[item] if item >= 0 else -1
+        out.offsets[post + 1] = count
+    return count
+
+
+@dataclass(frozen=True)
+class Block:
+    """Some posts of a corpus."""
+
+    offsets: Array  # where each post's tokens start
+    tokens: Array
+    posts: Array  # of POST
+
+    @classmethod
+    def of(cls, tokens: Array, posts: Array) -> "Block":
+        return cls(offsets_of(posts["length"]), tokens, posts)
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+        tokens = np.concatenate([block.tokens for block in blocks])
+        return cls.of(tokens, np.concatenate([block.posts for block in blocks]))
+
+    def __len__(self) -> int:
+        return len(self.posts)
+
+    @property
+    def lengths(self) -> Array:
+        return self.posts["length"]
+
+    @cached_property
+    def ids(self) -> Array:
+        return (self.tokens >> ID_SHIFT).view(np.int32)
+
+    @cached_property
+    def tags(self) -> Array:
+        return (self.tokens >> TAG_SHIFT).astype(np.uint8) & (TAG_VALUES - 1)
+
+    @cached_property
+    def flags(self) -> Array:
+        return self.tokens.astype(np.uint8)
+
+    def take(self, rows: Array) -> "Block":
+        offsets, positions = runs(self.offsets, rows)
+        return Block(offsets, self.tokens[positions], self.posts[rows])
+
+    def is_sampled(self, share: float) -> Array:
+        return SAMPLING.fractions(self.posts["words_hash"]) < share
+
+    def presence(self, items: Array, size: int) -> Presence:
+        """`items` has a number under `size` for each token, or -1 to leave it out."""
+        out = Presence(np.empty_like(self.offsets), np.empty(len(items), np.int32), np.empty(len(items), np.int32))
+        count = _distinct(self.offsets, items, np.full(size, -1, np.int32), out)
+        return out._replace(items=out.items[:count])
+
+    def keyed(self, vocabulary: Vocabulary) -> KeyedText:
+        size = len(self.tokens)
+        text = KeyedText(self.offsets, np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.uint8))
+        _keyed(self.tokens, vocabulary.keys, vocabulary.fallbacks, text)
+        return text
+
+    def matches(self, matcher: Matcher, vocabulary: Vocabulary) -> Matches:
+        return matcher.match(self.keyed(vocabulary), lambda _: self.tags)
+
+    def scored(self, scorer: Scorer, vocabulary: Vocabulary) -> Scored:
+        return scorer.add_up(self.offsets, self.matches(scorer.matcher, vocabulary))
+
+
+class WordCounts(NamedTuple):
+    """By word id."""
+
+    posts: Array  # that hold it
+    by_tag: Array  # its tokens
+
+    @property
+    def tokens(self) -> Array:
+        return self.by_tag.sum(1)
+
+
+@kernel
+def _count(offsets: Array, tokens: Array, last_post: Array, counts: WordCounts) -> None:
+    for post in range(len(offsets) - 1):
+        for at in range(offsets[post], offsets[post + 1]):
+            word, tag = tokens[at] >> ID_SHIFT, tokens[at] >> TAG_SHIFT & (TAG_VALUES - 1)
+            counts.posts[word] += last_post[word] != post
+            counts.by_tag[word, tag] += 1
+            last_post[word] = post
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Posts by time and then by hash. It holds no labels, so it can be shown to any method."""
+
+    vocabulary: Vocabulary
+    stored_blocks: list[Mapping[str, Array]]  # each with `tokens` and `posts`
+    size: int
+    tally: Tally
+
+    @property
+    def language(self) -> Language:
+        return self.vocabulary.language
+
+    def blocks(self) -> Iterator[Block]:
+        return (Block.of(stored["tokens"], stored["posts"]) for stored in self.stored_blocks)
+
+    def posts(self) -> Iterator[Array]:
+        """Each block's, without reading its tokens."""
+        return (stored["posts"] for stored in self.stored_blocks)
+
+    def map(self, function: Callable[[Block], Result]) -> Iterator[Result]:
+        return parallel(function, self.blocks())
+
+    def total(self, function: Callable[[Block], Array]) -> Array:
+        return np.asarray(sum(self.map(function)))
+
+    def sample(self, tokens: int) -> Block:
+        """All posts, or as many as hold about `tokens`."""
+        share = tokens / sum(int(posts["length"].sum()) for posts in self.posts())
+        return Block.joined(list(self.map(lambda block: block.take(np.flatnonzero(block.is_sampled(share))))))
+
+    @cached_property
+    def counts(self) -> WordCounts:
+        size = len(self.vocabulary)
+        counts = WordCounts(np.zeros(size, np.int64), np.zeros((size, len(TAGS)), np.int64))
+        for block in self.blocks():
+            _count(block.offsets, block.tokens, np.full(size, -1, np.int32), counts)
+        return counts
+
+    def posts_with(self, words: pl.Series) -> Array:
+        """How many posts hold each word."""
+        ids = self.vocabulary.ids_of(words)
+        return np.where(ids >= 0, self.counts.posts[ids], 0)
+
+    def with_phrase_counts(self, entries: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+        """Set the `count` of each phrase and tagged word, which only matching can give."""
+        rows = entries.select(IS_PHRASE_OR_TAGGED.arg_true()).to_series().to_numpy()
+        if not len(rows):
+            return entries
+        matcher = Matcher(entries[rows].select("word", "pos"), self.language, rules)
+
+        def count(block: Block) -> Array:
+            matches = block.matches(matcher, self.vocabulary)
+            return np.bincount(matches.entries[matches.is_first], minlength=len(rows))
+
+        counts = entries["count"].to_numpy().copy()
+        counts[rows] = self.total(count)
+        return entries.with_columns(count=counts)

@@ -1,0 +1,102 @@
+"""Read posts into shards, and settle their language and the scale of their labels."""
+
+from collections import Counter, defaultdict
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.shard import Shard, shard_of
+from connote.corpus.spill import SpillFile
+from connote.io.columns import Request
+from connote.io.mapping import map_batches
+from connote.io.reader import peek, read_batches
+from connote.io.scales import Scale, settle
+from connote.io.sources import Source
+from connote.io.tally import Tally
+from connote.runtime import progress
+from connote.runtime.kernels import Array
+from connote.text.language import Language
+from connote.text.languages import language_of, recognise
+
+SAMPLED_FILES = 4  # to recognise the language
+
+
+@dataclass
+class RawPosts:
+    """Posts as they were read, duplicates and all."""
+
+    language: Language
+    shards: list[Shard] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+    inputs: Counter[str] = field(default_factory=Counter)  # posts by source
+    ratings: Scale = field(default_factory=Scale)
+    word_keys: Array | None = None  # by id, from the last build of these posts
+
+    def extended(self, new: "RawPosts") -> "RawPosts":
+        if not new.shards:
+            return self
+        tally, ratings = deepcopy(self.tally), deepcopy(self.ratings)
+        tally.add(new.tally)
+        ratings.add(new.ratings)
+        shards, inputs = self.shards + new.shards, self.inputs + new.inputs
+        return RawPosts(self.language, shards, tally, inputs, ratings, self.word_keys)
+
+    def columns_of(self, posts: Array) -> pl.DataFrame:
+        """A row for each of a block's `posts`: its `time`, and any `id` and kept columns, as the reader names them."""
+        order = np.argsort(posts["shard"], kind="stable")
+        numbers, starts = np.unique(posts["shard"][order], return_index=True)
+        rows = np.split(posts["row"][order], starts[1:])
+        tables = [self.shards[number].columns(rows[k]) for k, number in enumerate(numbers)]
+        return pl.concat(tables, how="diagonal_relaxed")[np.argsort(order)] if tables else pl.DataFrame()
+
+
+def recognised(sources: list[Source], request: Request, tally: Tally) -> tuple[Language, list[Source]]:
+    """The posts' language, and the sources with nothing taken from them."""
+    batches = peek(sources, Request(request.reading), SAMPLED_FILES)
+    if not batches:
+        begun = read_batches(sources[:1], request, tally)
+        batches = list(islice(begun, 1))
+        sources = [replace(sources[0], frames=None, batches=chain(batches, begun)), *sources[1:]]
+    return recognise(pl.concat([pl.Series([""]), *(batch.posts["text"] for batch in batches)])), sources
+
+
+def ingest(
+    sources: list[Source],
+    request: Request,
+    language_code: str | None,
+    *,
+    earlier: RawPosts | None = None,
+    with_tags: bool = True,
+    with_text: bool = False,
+    scheduler: Any = None,
+) -> RawPosts:
+    """With `earlier`, the result holds its posts, and the batches that it lacks."""
+    tally = Tally()
+    language, sources = (language_of(language_code), sources) if language_code else recognised(sources, request, tally)
+    raw, storage = RawPosts(language, tally=tally), SpillFile()
+    known = {shard.digest for shard in earlier.shards} if earlier else set()
+    scales: dict[str, Scale] = defaultdict(Scale)
+    label_values = {source.name: source.label_values(request.reading) for source in sources}
+
+    make_shard = partial(shard_of, language.code, with_tags=with_tags, with_text=with_text)
+    for shard in map_batches(make_shard, sources, request, tally, scheduler):
+        posts = shard.arrays["posts"]
+        if shard.digest in known:
+            tally.read -= len(posts)
+            continue
+        raw.inputs[shard.source] += len(posts)
+        progress.step(f"reading: {raw.inputs.total():,} posts")
+        scales[shard.source].see(posts["rating"])
+        raw.shards.append(replace(shard, arrays=storage.put(**shard.arrays), label_values=label_values[shard.source]))
+
+    ends = settle(scales, tally, earlier.ratings if earlier else None)
+    raw.shards = [replace(shard, scale=ends.get(shard.source)) for shard in raw.shards]
+    for scale in scales.values():
+        raw.ratings.add(scale)
+    tally.warn_of_damage()
+    return earlier.extended(raw) if earlier else raw

@@ -1,0 +1,151 @@
+"""One batch of posts, tokenized, tagged and hashed. Making it is a pure function, shared by threads and clusters."""
+
+import hashlib
+import io
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from connote.io.labels import Ends, LabelValues, resolved
+from connote.io.reader import KEPT, Batch
+from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, runs
+from connote.text import tokenizer as tok
+from connote.text.keys import keys_of
+from connote.text.languages import language_of
+from connote.text.markup import column_of, utf8
+from connote.text.tokenizer import Tokens
+from connote.text.words import words_of
+
+UNDATED = np.iinfo(np.int64).min
+NO_WORDS = 0  # as a `words_hash`
+RETWEET = "rt"
+TAG_SHIFT = 8  # a token's tag stands above its flag byte
+# A state knows a batch by these bytes, so their layout is part of its format.
+SHARD_POST = np.dtype(
+    [
+        ("time", np.int64),  # in seconds, or UNDATED
+        ("text_hash", np.int64),  # of every token
+        ("words_hash", np.int64),  # of the words and faces alone, which retweets and templated posts share
+        ("label", np.float32),
+        ("rating", np.float32),  # a label whose scale only the whole source shows
+        ("length", np.int32),
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Shard:
+    """A shard numbers its own words. Its `arrays` are:
+
+    - by post: `posts`, of SHARD_POST;
+    - by token: `ids`, and `marks` with the tag and flags;
+    - by word: `keys`, `counts`, `kinds`, and `spellings` with their `spelling_sizes`;
+    - `columns`, the posts' ids and kept columns as a Parquet file, if they have any;
+    - `texts` and `text_sizes`, if a report needs them.
+    """
+
+    arrays: Mapping[str, Array]
+    digest: str
+    scale: Ends | None = None  # of its ratings
+    source: str = ""  # unless it comes from a state
+    label_values: LabelValues | None = None  # likewise
+
+    def posts(self) -> Array:
+        """With each rating turned into a label."""
+        posts = self.arrays["posts"].copy()
+        posts["label"] = resolved(posts["label"], posts["rating"], self.scale)
+        return posts
+
+    def spellings(self, words: Array) -> pl.Series:
+        return unpacked_text(self.arrays["spellings"], self.arrays["spelling_sizes"], words)
+
+    def texts(self, rows: Array) -> pl.Series:
+        return unpacked_text(self.arrays["texts"], self.arrays["text_sizes"], rows)
+
+    def columns(self, rows: Array) -> pl.DataFrame:
+        """These posts' `time`, and any `id` and kept columns."""
+        times = pl.Series("time", self.arrays["posts"]["time"][rows]).replace(UNDATED, None)
+        table = times.to_frame()
+        return (
+            table.hstack(pl.read_parquet(self.arrays["columns"].tobytes())[rows]) if "columns" in self.arrays else table
+        )
+
+    @property
+    def has_unconfirmed_labels(self) -> bool:
+        if self.label_values is None or self.label_values.is_confirmed:
+            return False
+        posts = self.arrays["posts"]
+        return not (np.isnan(posts["label"]) & np.isnan(posts["rating"])).all()
+
+
+@cache
+def retweet_key() -> int:
+    return int(keys_of(pl.Series([RETWEET]))[0])
+
+
+@kernel
+def _hash_posts(offsets: Array, keys: Array, flags: Array, retweet: int, posts: Array) -> None:
+    for post in range(len(posts)):
+        text_hash = words_hash = int64(NO_WORDS)
+        for at in range(offsets[post], offsets[post + 1]):
+            text_hash = mix(text_hash + flags[at], keys[at])
+            is_word_or_face = flags[at] >> tok.KIND_SHIFT <= tok.EMOJI  # no punctuation, number, ticker, name or link
+            if is_word_or_face and keys[at] != retweet:
+                words_hash = mix(words_hash * 31, keys[at])
+        posts[post]["text_hash"], posts[post]["words_hash"] = text_hash, words_hash
+
+
+def hashed_posts(tokens: Tokens) -> Array:
+    """Of SHARD_POST, with the hashes and lengths filled in."""
+    posts = np.zeros(len(tokens.offsets) - 1, SHARD_POST)
+    _hash_posts(tokens.offsets, tokens.keys, tokens.flags, retweet_key(), posts)
+    posts["length"] = np.diff(tokens.offsets)
+    return posts
+
+
+def packed_text(texts: pl.Series) -> tuple[Array, Array]:
+    """The texts' bytes end to end, and their sizes."""
+    data, offsets = utf8(texts)
+    return data, np.diff(offsets).astype(np.int32)
+
+
+def unpacked_text(data: Array, sizes: Array, chosen: Array) -> pl.Series:
+    offsets, positions = runs(offsets_of(sizes), chosen)
+    return column_of(data[positions], offsets)
+
+
+def _packed_columns(table: pl.DataFrame) -> dict[str, Array]:
+    # No file can hold Python objects.
+    columns = [column for column in table if column.dtype != pl.Object and re.fullmatch(f"id|{KEPT}.*", column.name)]
+    if not columns:
+        return {}
+    pl.DataFrame(columns).write_parquet(file := io.BytesIO(), compression="lz4", statistics=False)
+    return {"columns": np.frombuffer(file.getvalue(), np.uint8)}
+
+
+def shard_of(language_code: str, batch: Batch, *, with_tags: bool, with_text: bool) -> Shard:
+    language, table = language_of(language_code), batch.posts
+    tokens = language.tokenize(table["text"])
+    posts = hashed_posts(tokens)
+    for name, missing in (("time", UNDATED), ("label", np.nan), ("rating", np.nan)):
+        posts[name] = table[name].fill_null(missing).to_numpy() if name in table.columns else missing
+
+    types = words_of(tokens, language)
+    tags = language.tags(tokens) if with_tags else np.zeros_like(tokens.flags)
+    arrays = {
+        "posts": posts,
+        "ids": types.ids.astype(np.uint16 if len(types.keys) <= 1 << 16 else np.uint32),
+        "marks": tags.astype(np.uint16) << TAG_SHIFT | tokens.flags,
+        "keys": types.keys,
+        "counts": np.bincount(types.ids, minlength=len(types.keys)).astype(np.int32),
+        "kinds": tokens.flags[types.firsts] >> tok.KIND_SHIFT,
+        **_packed_columns(table),
+    }
+    arrays["spellings"], arrays["spelling_sizes"] = packed_text(types.words)
+    if with_text:
+        arrays["texts"], arrays["text_sizes"] = packed_text(table["text"])
+    return Shard(arrays, hashlib.sha256(posts.tobytes()).hexdigest()[:32], source=batch.source)

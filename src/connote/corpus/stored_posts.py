@@ -1,0 +1,109 @@
+"""The posts in a state folder: a file for each shard, and their counts in the manifest."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from connote.corpus.ingest import RawPosts
+from connote.corpus.shard import SHARD_POST, Shard, packed_text
+from connote.corpus.state import MANIFEST, State, npz_bytes, reading_state
+from connote.corpus.vocabulary import Vocabulary
+from connote.errors import ConnoteError
+from connote.io.scales import Scale
+from connote.io.tally import Tally
+from connote.runtime.kernels import Array, Index
+from connote.text.keys import keys_of
+from connote.text.languages import language_of
+from connote.text.markup import composed
+
+
+class _ShardFile(Mapping[str, Array]):
+    """Opened for each read, since a state can have more shards than a process can have open files."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __getitem__(self, name: str) -> Array:
+        with reading_state(self.path), np.load(self.path, allow_pickle=False) as arrays:
+            return arrays[name].view(SHARD_POST) if name == "posts" else arrays[name]  # the layout counts, not names
+
+    def __iter__(self) -> Iterator[str]:
+        with reading_state(self.path), np.load(self.path, allow_pickle=False) as arrays:
+            return iter(arrays.files)
+
+    def __contains__(self, name: object) -> bool:
+        return name in list(self)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def _with_composed_letters(shard: Shard) -> Shard:
+    """Format 1 kept some letters, such as Hindi's with a dot, in two spellings."""
+    arrays = shard.arrays
+    words = shard.spellings(np.arange(len(arrays["keys"])))
+    if (respelled := composed(words)).equals(words):
+        return shard
+    merged = Index(keys := keys_of(respelled))
+    changed = {
+        "ids": merged.ids[arrays["ids"]].astype(np.uint32),
+        "keys": keys[merged.firsts],
+        "counts": np.bincount(merged.ids, arrays["counts"]).astype(np.int32),
+        "kinds": arrays["kinds"][merged.firsts],
+    }
+    changed["spellings"], changed["spelling_sizes"] = packed_text(respelled.gather(merged.firsts))
+    return replace(shard, arrays={**arrays, **changed})
+
+
+def _ratings(stored: dict[str, Any]) -> Scale:
+    values, count = stored["values"], stored["count"]
+    counts = stored.get("counts") or [count // len(values) for _ in values]  # format 1 has only their sum
+    return Scale(Counter(dict(zip(values, counts, strict=True))), count)
+
+
+def load_posts(state: State) -> RawPosts:
+    manifest = state.manifest
+    with reading_state(state.folder / MANIFEST):
+        listed = [(digest, scale and tuple(scale)) for digest, scale in manifest["shards"]]
+        tally = Tally(manifest["read"], Counter(manifest["dropped"]), Counter(manifest["notes"]))
+        tally.read_as = manifest.get("read_as", {})
+        code, inputs, ratings = manifest["language"], Counter(manifest["inputs"]), _ratings(manifest["ratings"])
+    shards = [Shard(_ShardFile(state.path(f"{digest}.npz")), digest, scale) for digest, scale in listed]
+    if state.format_version == 1:
+        return RawPosts(language_of(code), list(map(_with_composed_letters, shards)), tally, inputs, ratings)
+    return RawPosts(language_of(code), shards, tally, inputs, ratings, state.arrays("vocabulary")["keys"])
+
+
+def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary) -> dict[str, Any]:
+    """Write the shards that the state lacks. Returns the manifest's entries for them."""
+    for shard in raw.shards:
+        if not isinstance(shard.arrays, _ShardFile):
+            state.write(f"{shard.digest}.npz", npz_bytes(shard.arrays))
+    inputs: Counter[str] = Counter()
+    for name, posts in raw.inputs.items():
+        inputs[Path(name).name] += posts
+    ratings = dict(sorted(raw.ratings.values.items()))
+    return {
+        "language": raw.language.code,
+        "read": raw.tally.read,
+        "dropped": raw.tally.dropped,
+        "notes": raw.tally.notes,
+        "inputs": inputs,
+        "read_as": raw.tally.read_as,
+        "ratings": {"values": list(ratings), "counts": list(ratings.values()), "count": raw.ratings.count},
+        "shards": [(shard.digest, shard.scale) for shard in raw.shards],
+        "vocabulary": state.keep_arrays({"keys": vocabulary.keys}, "vocabulary.npz"),
+    }
+
+
+def refuse_to_forget(state: State, raw: RawPosts) -> None:
+    """A new build may replace a state only if it has all the state's posts: their files may be long gone."""
+    held = {digest for digest, _ in state.manifest.get("shards", [])}
+    if held - {shard.digest for shard in raw.shards}:
+        raise ConnoteError(
+            f"{state.folder} holds other posts than these; add to it with `connote update`, or delete it to start anew"
+        )

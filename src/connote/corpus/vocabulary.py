@@ -1,0 +1,117 @@
+"""A corpus's words, and the ids that they keep from one update to the next."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.shard import Shard
+from connote.runtime.kernels import Array, Index
+from connote.text import tokenizer as tok
+from connote.text.keys import keys_of
+from connote.text.language import Language
+
+LARGEST_VOCABULARY = 400_000
+TRACKED_WORDS = 2_000_000  # past this many distinct words, the rarest so far are forgotten while counting
+RARE = 0  # the id of every word that is not among the commonest
+RARE_KEY = 1  # which no word's hash can be
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A word's id is its position in each array. Ids mean nothing, so nothing that is learned may depend on them."""
+
+    words: pl.Series
+    keys: Array
+    kinds: Array
+    ranks: Array  # 1 for the commonest word, with ties settled by key
+    language: Language
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def index(self) -> Index:
+        return Index(self.keys)
+
+    def ids_of(self, words: pl.Series) -> Array:
+        """-1 for a word that the corpus lacks."""
+        return self.index.find(keys_of(words))
+
+    def is_among(self, words: Iterable[str]) -> Array:
+        """A mask by id."""
+        return self.words.is_in(list(words)).to_numpy()
+
+    @cached_property
+    def fallbacks(self) -> Array:
+        """Each word's second key, as scoring has it: when the word is not stretched, and when it is."""
+        skeletons = keys_of(self.words, tok.SKELETON)
+        bare = keys_of(self.language.without_elision(self.words)) if self.language.elisions else self.keys
+        unstretched = np.where(self.kinds == tok.EMOTICON, skeletons, bare)
+        both = np.stack([unstretched, skeletons], 1)
+        hashtags = self.kinds == tok.HASHTAG
+        both[hashtags] = keys_of(self.words.filter(hashtags).str.slice(1))[:, None]
+        return both
+
+
+class _Counts(NamedTuple):
+    keys: Array
+    counts: Array
+
+
+def _merged(parts: list[_Counts], most: int) -> _Counts:
+    """The `most` commonest keys, commonest first."""
+    keys, counts = map(np.concatenate, zip(*parts, strict=True))
+    index = Index(keys)
+    keys, counts = keys[index.firsts], np.bincount(index.ids, counts)
+    by_key = np.argsort(keys)
+    order = by_key[np.argsort(-counts[by_key], kind="stable")[:most]]
+    return _Counts(keys[order], counts[order])
+
+
+def _keys_by_rank(shards: list[Shard]) -> Array:
+    parts: list[_Counts] = []
+    pending = 0
+    for shard in shards:
+        parts.append(_Counts(shard.arrays["keys"], shard.arrays["counts"]))
+        pending += len(parts[-1].keys)
+        if pending > 2 * TRACKED_WORDS:
+            parts, pending = [_merged(parts, TRACKED_WORDS)], 0
+    return np.concatenate([[RARE_KEY], _merged(parts, LARGEST_VOCABULARY - 1).keys])
+
+
+def _stable_ids(keys: Array, earlier_keys: Array) -> Array:
+    """A word keeps its earlier id. New words get the next ones, or those of words that became too rare to keep.
+
+    >>> _stable_ids(np.array([30, 50, 10, 40]), earlier_keys=np.array([10, 20, 30])).tolist()
+    [2, 1, 0, 3]
+    """
+    ids = Index(earlier_keys[: len(keys)]).find(keys)
+    is_free = np.ones(len(keys), bool)
+    is_free[ids[ids >= 0]] = False
+    ids[ids < 0] = np.flatnonzero(is_free)
+    return ids
+
+
+def vocabulary_of(shards: list[Shard], language: Language, earlier_keys: Array | None) -> Vocabulary:
+    """`earlier_keys` are those of the vocabulary that this one grows out of."""
+    by_rank = _keys_by_rank(shards)
+    ranks = np.arange(len(by_rank)) if earlier_keys is None else np.argsort(_stable_ids(by_rank, earlier_keys))
+    keys = by_rank[ranks]
+
+    # Each word's spelling and kind come from the first shard that has it.
+    index, kinds = Index(keys), np.full(len(keys), tok.PLACEHOLDER, np.uint8)
+    is_missing = np.arange(len(keys)) != RARE
+    spelled_ids, spellings = [np.array([RARE])], [pl.Series(["RARE"])]
+    for shard in shards:
+        ids = index.find(shard.arrays["keys"])
+        new = np.flatnonzero((ids >= 0) & is_missing[ids])
+        is_missing[ids[new]] = False
+        kinds[ids[new]] = shard.arrays["kinds"][new]
+        spelled_ids.append(ids[new])
+        spellings.append(shard.spellings(new))
+    words = pl.concat(spellings).gather(np.argsort(np.concatenate(spelled_ids))).rename("word")
+    return Vocabulary(words, keys, kinds, ranks.astype(np.int32), language)

@@ -1,1 +1,0 @@
-"""How good a lexicon is, on words and on posts."""

@@ -1,1 +1,0 @@
-"""What a corpus shows of each word."""

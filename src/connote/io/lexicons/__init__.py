@@ -1,0 +1,1 @@
+"""Word tables in any format in, and lexicons in other tools' formats out."""

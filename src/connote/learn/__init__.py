@@ -1,0 +1,1 @@
+"""What a method is given (a prior, labels and a corpus), and the methods that learn entries from that."""

@@ -1,0 +1,30 @@
+"""The default method: word classes from all the evidence, and scores fitted to whatever labels the posts have.
+
+fit.py shows its steps.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from connote.learn.method import Method, WordClassOptions
+
+if TYPE_CHECKING:
+    from connote.corpus.corpus import Corpus
+    from connote.learn.labels.post_labels import Labels
+    from connote.learn.model import Model, WordTask
+    from connote.learn.prior import Prior
+
+
+@dataclass(frozen=True, kw_only=True)
+class Blend(WordClassOptions, Method):
+    name: ClassVar[str] = "blend"
+
+    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
+        from connote.learn.blend.fit import fit_blend
+
+        return fit_blend(self, corpus, labels, prior)
+
+    def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "WordTask":
+        from connote.learn.blend.fit import blend_task
+
+        return blend_task(self, corpus, labels, prior)

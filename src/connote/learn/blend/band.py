@@ -1,0 +1,63 @@
+"""The neutral band of a lexicon that had no neutral labels to fit it. It is inherited, and the scores must suit it."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from connote.corpus.corpus import Block, Corpus
+from connote.learn.blend.draft import Draft
+from connote.learn.blend.likelihood import has_neutral
+from connote.learn.labels.origins import Origin
+from connote.learn.labels.post_labels import Labels
+from connote.learn.prior import Prior
+from connote.lexicon.rules import Rules, plain_band
+from connote.lexicon.scorer import Scorer
+from connote.runtime.kernels import Array
+
+SAMPLE_TOKENS = 300_000
+LEAST_POLAR, MOST_POLAR = 0.6, 0.97  # shares of the posts
+LEAST_SCALE, MOST_SCALE = 0.5, 4
+FEWEST_POSTS = 2000  # a smaller corpus may just be factual, so its bands stay
+BAND_SHARES = np.linspace(1, 0, 11)
+
+
+class _Margins(NamedTuple):
+    """A post is polar when its `margin` reaches its plain band and its `widening`."""
+
+    margin: Array
+    plain: Array
+    widening: Array
+
+    def polar_share(self, score_scale: float = 1, band_share: float = 1) -> float:
+        return float(np.mean(score_scale * self.margin >= self.plain + band_share * self.widening))
+
+
+def _margins(draft: Draft, posts: Block, corpus: Corpus, rules: Rules) -> _Margins:
+    totals = posts.scored(Scorer(draft.table(), corpus.language, rules), corpus.vocabulary).totals
+    positive, negative = totals["positive"], -totals["negative"]
+    margin = np.maximum(positive, negative) - rules.band.offset * np.minimum(positive, negative)
+    plain = plain_band(rules.band, posts.lengths)
+    return _Margins(margin, plain, totals["band"] - plain)
+
+
+def _score_scale(fitted: _Margins, start: _Margins) -> float:
+    """A fit to two classes is free to shrink or swell. This calls as many posts polar as the start did."""
+    polar_share = np.clip(start.polar_share(), LEAST_POLAR, MOST_POLAR)
+    reach = np.quantile(fitted.margin / (fitted.plain + fitted.widening), 1 - polar_share)
+    return float(np.clip(1 / (reach + 1e-6), LEAST_SCALE, MOST_SCALE))
+
+
+def with_inherited_band(fitted: Draft, start: Draft, labels: Labels, prior: Prior) -> Draft:
+    corpus, was_fitted = labels.corpus, labels.column_has_both_signs
+    if was_fitted and has_neutral(labels.counts[Origin.COLUMN]):
+        return fitted
+    posts = corpus.sample(SAMPLE_TOKENS)
+    margins = _margins(fitted, posts, corpus, prior.rules)
+    score_scale = _score_scale(margins, _margins(start, posts, corpus, prior.rules)) if was_fitted else 1.0
+
+    # Where nearly every post has words that mark a post as factual elsewhere, they mark nothing.
+    band_share = 1.0
+    if corpus.size >= FEWEST_POSTS:
+        band_share = next((share for share in BAND_SHARES if margins.polar_share(score_scale, share) >= LEAST_POLAR), 0)
+    return replace(fitted, values=np.where(fitted.is_movable, fitted.values * [score_scale, band_share], fitted.values))

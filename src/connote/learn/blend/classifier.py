@@ -1,0 +1,158 @@
+"""Blend's word classifier: kernel ridge regression on the features, and ridge regression on the spelling.
+
+Each predicts the two poles. A calibrator, fitted to their cross-validated outputs, joins them into probabilities.
+"""
+
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from scipy.linalg import cho_factor, cho_solve
+from scipy.sparse import csr_array
+
+from connote.corpus.corpus import Corpus
+from connote.errors import ConnoteError
+from connote.learn.blend.features import BlendFeatures
+from connote.learn.coverage import default_min_count
+from connote.learn.features.spelling import letter_grams
+from connote.learn.method import WordClassOptions
+from connote.learn.validation import Calibrator, grouped_folds, stem_groups
+from connote.runtime.kernels import Array
+from connote.runtime.threads import parallel
+from connote.schema import CLASSES, NEUTRAL, NO_CLASS, POLES
+from connote.text.keys import keys_of
+
+FOLDS = 4
+ROWS_AT_ONCE = 2048
+# The kernel is an RBF, approximated on some of the training words (Nystroem's method).
+CENTRES = 1500
+GAMMA = 0.4
+POLAR_PREFERENCE = 3  # polar words are the rarer and the more varied, so they are this much likelier to be centres
+KERNEL_RIDGE, PLAIN_RIDGE = 0.3, 0.05  # on the kernel's norm, and on every coefficient
+SPELLING_RIDGE, SPELLING_STEPS = 1.0, 12
+RARE_WEIGHT = 0.2  # in the calibration, of a seed word that the corpus hardly holds: new words are all frequent
+
+
+def _spelling_weights(grams: csr_array, targets: Array) -> Array:
+    """Ridge regression by conjugate gradients, for all columns of `targets` at once."""
+    dual, residual, direction = np.zeros_like(targets), targets.copy(), targets.copy()
+    for _ in range(SPELLING_STEPS):
+        image, size = grams @ (grams.T @ direction) + SPELLING_RIDGE * direction, (residual**2).sum(0) + 1e-12
+        step = size / ((direction * image).sum(0) + 1e-12)
+        dual += step * direction
+        residual -= step * image
+        direction = residual + (residual**2).sum(0) / size * direction
+    return grams.T @ dual
+
+
+class _Basis:
+    """Turns features into what the regression is linear in: their likeness to each centre, themselves, and 1."""
+
+    def __init__(self, words: pl.Series, features: Array, classes: Array) -> None:
+        lots = (keys_of(words) >> 16 & 0xFFFFFF) / np.where(classes == NEUTRAL, 1, POLAR_PREFERENCE)
+        self.centres = features[np.argsort(lots, kind="stable")[:CENTRES]]
+        self.kernel = self._likeness(self.centres)
+        self.mean = self.kernel.mean(0)
+
+    def _likeness(self, features: Array) -> Array:
+        """exp(-GAMMA * squared distance), with the square multiplied out."""
+        exponent = features @ (2 * GAMMA * self.centres.T)
+        exponent -= GAMMA * (features**2).sum(1, keepdims=True)
+        exponent -= GAMMA * (self.centres**2).sum(1)
+        return np.exp(exponent, out=exponent)
+
+    def __call__(self, features: Array) -> Array:
+        return np.hstack([self._likeness(features) - self.mean, features, np.ones((len(features), 1), np.float32)])
+
+    def penalty(self) -> Array:
+        centres, width = self.centres.shape
+        penalty = np.eye(centres + width + 1, dtype=np.float32) * PLAIN_RIDGE
+        penalty[:centres, :centres] += KERNEL_RIDGE * self.kernel
+        return penalty
+
+
+class _Fold(NamedTuple):
+    """Its share of the normal equations. Leaving it out is then a subtraction, and no new pass over the words."""
+
+    rows: Array
+    basis: Array
+    gram: Array  # X'X
+    moments: Array  # X'y
+
+
+class _Regressions(NamedTuple):
+    of_basis: Array
+    of_spelling: Array
+
+    def outputs(self, basis: Array, grams: csr_array) -> Array:
+        return np.hstack([basis @ self.of_basis, grams @ self.of_spelling])
+
+
+class WordClassifier:
+    """`held_out` has the training words' probabilities from the folds that left their `groups` out.
+
+    `weights` count in the calibration. A word for which `is_taught` is false serves for that alone.
+    """
+
+    def __init__(
+        self, words: pl.Series, features: Array, classes: Array, groups: Array, weights: Array, is_taught: Array
+    ) -> None:
+        self.basis, grams = _Basis(words, features, classes), letter_grams(words)
+        one_hot = np.eye(len(CLASSES), dtype=np.float32)[classes]
+        targets = np.ascontiguousarray((one_hot - one_hot.mean(0))[:, POLES])
+
+        def fold_of(rows: Array) -> _Fold:
+            basis = self.basis(features[rows])
+            taught = basis if is_taught.all() else basis[is_taught[rows]]
+            return _Fold(rows, basis, taught.T @ taught, taught.T @ targets[rows[is_taught[rows]]])
+
+        numbers = grouped_folds(groups, classes, FOLDS)
+        folds = list(parallel(fold_of, (np.flatnonzero(numbers == number) for number in range(FOLDS))))
+        gram = np.asarray(sum(fold.gram for fold in folds)) + self.basis.penalty()
+        moments = np.asarray(sum(fold.moments for fold in folds))
+
+        def without(fold: _Fold) -> _Regressions:
+            rows = np.setdiff1d(np.flatnonzero(is_taught), fold.rows, assume_unique=True)
+            factor = cho_factor(gram - fold.gram, overwrite_a=True, check_finite=False)
+            of_basis = cho_solve(factor, moments - fold.moments, check_finite=False)
+            return _Regressions(of_basis, _spelling_weights(grams[rows], targets[rows]))
+
+        no_fold = fold_of(np.empty(0, np.int64))
+        *by_fold, self.regressions = parallel(without, [*folds, no_fold])
+        outputs = np.zeros((len(words), 2 * len(POLES)))
+        for fold, regressions in zip(folds, by_fold, strict=True):
+            outputs[fold.rows] = regressions.outputs(fold.basis, grams[fold.rows])
+        self.calibrator = Calibrator(outputs, classes, weights)
+        self.held_out = self.calibrator(outputs)
+
+    def probabilities(self, words: pl.Series, features: Array) -> Array:
+        def outputs(start: int) -> Array:
+            basis = self.basis(features[start : start + ROWS_AT_ONCE])
+            return self.regressions.outputs(basis, letter_grams(words.slice(start, ROWS_AT_ONCE)))
+
+        parts = parallel(outputs, range(0, max(1, len(words)), ROWS_AT_ONCE))
+        return self.calibrator(np.concatenate(list(parts), dtype=np.float64))
+
+
+def train_classifier(
+    options: WordClassOptions, corpus: Corpus, features: BlendFeatures, is_allowed: Array
+) -> tuple[WordClassifier, Array]:
+    """On the allowed seed words of which anything is known. Also returns their rows."""
+    classes = features.training_classes()
+    is_known = (features.counts > 0) | (features.pretrained.is_known if features.pretrained else True)
+    rows = np.flatnonzero(is_allowed & is_known & (classes != NO_CLASS))
+    classes = classes[rows]
+    if not np.isin(POLES, classes).all():
+        raise ConnoteError(
+            "the posts need both positive and negative words of the seed; add posts, or words to --seeds"
+        )
+    words = features.words["word"].gather(rows)
+    is_frequent = features.counts[rows] >= (options.min_count or default_min_count(corpus))
+    weights, groups = np.where(is_frequent, 1, RARE_WEIGHT), stem_groups(words, corpus.language)
+
+    train = partial(WordClassifier, words, features.combined[rows], classes, groups, weights)
+    classifier = train(is_taught=np.ones(len(rows), bool))
+    if options.remove_outliers:
+        classifier = train(is_taught=classifier.held_out.argmax(1) == classes)
+    return classifier, rows

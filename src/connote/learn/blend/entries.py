@@ -1,0 +1,67 @@
+"""The entries of a blend lexicon: those known before the posts are read, the new ones, and those worth keeping."""
+
+import polars as pl
+
+from connote.learn.blend.draft import Draft
+from connote.learn.prior import Prior
+from connote.lexicon.corrections import corrected
+from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.rules import NEGATED, Rules
+from connote.runtime.kernels import Array
+from connote.schema import ANY, ENTRY_COLUMNS, GENERAL_LABEL, IS_PHRASE_OR_TAGGED, SIGN, with_probabilities
+
+SEED_SHRINKAGE = 0.8  # a seed rates words alone, and fitted scores come out smaller
+# A new word starts at zero until one pole is this much likelier than the other, and then gains this fast.
+LEAST_LEAN, SCORE_A_LEAN = 0.3, 2
+IDLE = 0.1  # a neutral word that the corpus lacks is left out unless it adds this much to a score or the band
+
+
+def known_entries(prior: Prior) -> pl.DataFrame:
+    """The seed's entries, under the bundled lexicon's, under the corrections."""
+    known = completed(prior.seeds.with_columns(pl.col("score") * SEED_SHRINKAGE), prior.language)
+    if prior.lexicon is not None:
+        bundled = prior.lexicon.select(*ENTRY_COLUMNS).filter(~holds_any(prior.ignored))
+        bundled = bundled.with_columns(pl.col("source").replace("learned", "bundled"))
+        known = pl.concat([bundled, known]).unique(["word", "pos"], keep="first", maintain_order=True)
+    return corrected(known.with_columns(pl.col("label").alias(GENERAL_LABEL)), prior.corrections, prior.language)
+
+
+def _hashtag_score(known: pl.DataFrame, rules: Rules) -> pl.Expr:
+    """The score of the known word in a hashtag, such as #awful or #nothappy, or null."""
+
+    def score_of(word: pl.Expr) -> pl.Expr:
+        return word.replace_strict(known["word"], known["score"], default=None)
+
+    text = pl.col("word").str.extract("^#(.+)")
+    negators = "|".join(sorted(rules.shifters.negators, key=len, reverse=True)) or "$"
+    negated = score_of(text.str.extract(f"^(?:{negators})(...+)"))
+    of_positive, of_negative = rules.products[NEGATED]
+    return pl.coalesce(score_of(text), negated * pl.when(negated > 0).then(of_positive).otherwise(of_negative))
+
+
+def first_draft(known: pl.DataFrame, words: pl.DataFrame, probabilities: Array, prior: Prior) -> Draft:
+    """The known entries, and the corpus's other `words`, whose scores start from their classes' `probabilities`."""
+    words, untagged = words.with_row_index("row"), known.filter(pos=ANY)
+    new = with_probabilities(words, probabilities).filter(pl.col("count") > 0)
+    new = new.join(untagged, on="word", how="anti", maintain_order="left")
+    lean = pl.col("positive") - pl.col("negative")
+    by_class = SCORE_A_LEAN * lean.sign() * (lean.abs() - LEAST_LEAN).clip(0)
+    new = new.with_columns(score=_hashtag_score(untagged, prior.rules).fill_null(by_class))
+
+    known = known.drop("count").join(words.drop("pos"), on="word", how="left", maintain_order="left")
+    entries = pl.concat([completed(new, prior.language, "learned"), known], how="diagonal")
+    entries = entries.with_columns(start="score", count=pl.col("count").fill_null(0))
+    return Draft(entries, entries.select("score", "band").to_numpy())
+
+
+def worth_keeping(entries: pl.DataFrame, prior: Prior) -> pl.DataFrame:
+    """Without the inherited entries that do next to nothing, and without the columns of a draft."""
+    is_unseen = pl.col("count") == 0
+    if prior.lexicon is not None:
+        is_inherited = is_unseen & (pl.col("source") == "seed")
+        entries = entries.with_columns(source=pl.when(is_inherited).then(pl.lit("bundled")).otherwise("source"))
+    is_faint = (SIGN == 0) & (pl.max_horizontal(pl.col("score", "band").abs()) < IDLE)
+    # The entry for any tag stays with a word's tagged ones, as does a phrase that hides its words.
+    is_needed = IS_PHRASE_OR_TAGGED.any().over("word")
+    is_idle = is_unseen & is_faint & ~is_needed & (pl.col("source") == "bundled")
+    return entries.filter(~is_idle).select(*ENTRY_COLUMNS, GENERAL_LABEL)

@@ -1,0 +1,111 @@
+"""Everything that blend knows of a word before it looks at the seed's labels."""
+
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.corpus import Corpus
+from connote.learn.coverage import frequent_words
+from connote.learn.features.context_sentiment import context_sentiment
+from connote.learn.features.context_vectors import context_vectors
+from connote.learn.features.pretrained_vectors import Embedded
+from connote.learn.features.series import SERIES_FEATURES, Series, orientation_series
+from connote.learn.features.word_features import WordFeatures
+from connote.learn.labels.origins import Origin
+from connote.learn.labels.post_labels import Labels
+from connote.learn.method import WordClassOptions
+from connote.learn.prior import Prior
+from connote.runtime import progress
+from connote.runtime.kernels import Array, positions_of
+from connote.runtime.threads import together
+from connote.schema import ANY
+
+MOST_WORDS = 60_000
+SERIES_POINTS = 48  # blend uses only their level and spread, for which few points serve
+HALF_RELIABLE = 10  # posts; what the corpus shows of a word seen this often counts half
+OUTLIER = 3  # standard deviations, towards which larger values are squashed
+# How far each kind of feature sets two words apart, where pretrained vectors count 1.
+CONTEXT_VECTOR_WEIGHT = 0.35
+ORIENTATION_WEIGHT = 0.15  # for each of its four columns
+TAG_WEIGHT = 0.2
+CONTEXT_SENTIMENT_WEIGHT = 0.2
+RELIABILITY_WEIGHT = 0.2
+WITHOUT_PRETRAINED = 2.5  # the corpus's features then have to fill the kernel's width alone
+
+
+def _standardised(values: Array, reliability: Array) -> Array:
+    """Centred and scaled on the words that are seen often, and drawn to zero for the others."""
+    weights = reliability + 1e-9
+    centred = values - np.average(values, 0, weights)
+    deviations = np.sqrt(np.average(centred**2, 0, weights)) + 1e-3
+    return np.tanh(centred / deviations / OUTLIER) * OUTLIER * reliability[:, None]
+
+
+@dataclass(frozen=True)
+class BlendFeatures(WordFeatures):
+    """Those from the corpus are zero for the words that the series don't follow."""
+
+    context_sentiment: Array
+    context_vectors: Array
+    pretrained: Embedded | None
+
+    @cached_property
+    def combined(self) -> Array:
+        """All side by side, each scaled to its share of the distance between two words."""
+        reliability = self.counts / (self.counts + HALF_RELIABLE) * self.tags.any(1)
+        mean, deviation = SERIES_FEATURES.index("mean"), SERIES_FEATURES.index("sd")
+        orientation = np.column_stack([self.sgd[:, mean], self.sgd[:, deviation], self.pmi[:, mean], self.last_pmi])
+        from_corpus = [
+            self.context_vectors * reliability[:, None] * CONTEXT_VECTOR_WEIGHT,
+            _standardised(orientation, reliability) * ORIENTATION_WEIGHT,
+            self.tags * np.sqrt(reliability)[:, None] * TAG_WEIGHT,
+            _standardised(self.context_sentiment, reliability) * CONTEXT_SENTIMENT_WEIGHT,
+        ]
+        frequency = RELIABILITY_WEIGHT * reliability[:, None]
+        if self.pretrained is None:
+            return np.hstack([*(part * WITHOUT_PRETRAINED for part in from_corpus), frequency], dtype=np.float32)
+        return np.hstack([*from_corpus, frequency, self.pretrained.vectors], dtype=np.float32)
+
+
+def blend_features(
+    options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior, other_words: pl.Series
+) -> BlendFeatures:
+    """For the corpus's frequent words, and then for the `other_words` that are not among them."""
+    progress.step("gathering evidence for each word")
+    ids = frequent_words(corpus, prior, options, MOST_WORDS)
+    rows = positions_of(ids, len(corpus.vocabulary))
+    frequent = corpus.vocabulary.words.gather(ids)
+    words = pl.concat([frequent, other_words.filter(~other_words.is_in(frequent.implode())).unique().sort()])
+
+    def follow() -> Series:
+        # The teacher's labels would only echo its words. They count through the context's sentiment instead.
+        return orientation_series(
+            labels,
+            lambda block: rows[block.ids],
+            len(ids),
+            options.window,
+            most_points=SERIES_POINTS,
+            without=Origin.TRANSFER,
+        )
+
+    def padded(values: Array) -> Array:
+        return np.pad(values, ((0, len(words) - len(ids)), (0, 0)))
+
+    series, sentiment, vectors = together(
+        follow, partial(context_sentiment, labels, ids), partial(context_vectors, corpus, ids)
+    )
+    sgd, pmi = series.features()
+    tag_counts = corpus.counts.by_tag[ids]
+    return BlendFeatures(
+        words=pl.DataFrame({"word": words, "pos": ANY, "count": corpus.posts_with(words)}),
+        classes=prior.seed_classes(words),
+        series=series,
+        sgd=padded(sgd),
+        pmi=padded(pmi),
+        tags=padded((tag_counts / tag_counts.sum(1, keepdims=True)).astype(np.float32)),
+        context_sentiment=padded(sentiment),
+        context_vectors=padded(vectors),
+        pretrained=prior.vectors.embed(words) if prior.vectors else None,
+    )

@@ -1,0 +1,88 @@
+"""Blend from start to end. A word's class and its weight in a post are learned apart, and then reconciled."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from connote.corpus.corpus import Corpus
+from connote.learn.blend.band import with_inherited_band
+from connote.learn.blend.classifier import train_classifier
+from connote.learn.blend.draft import Draft
+from connote.learn.blend.entries import first_draft, known_entries, worth_keeping
+from connote.learn.blend.features import blend_features
+from connote.learn.blend.reconcile import reconciled
+from connote.learn.blend.stages import ScoreStages
+from connote.learn.labels.origins import Origin
+from connote.learn.labels.post_labels import Labels
+from connote.learn.method import WordClassOptions
+from connote.learn.model import Diagnostics, Model, SeedPredictions, WordTask
+from connote.learn.prior import Prior
+from connote.runtime import progress
+from connote.runtime.kernels import Array
+from connote.schema import IS_PHRASE
+
+
+@dataclass(frozen=True, kw_only=True)
+class BlendModel(Model):
+    stages: ScoreStages
+    start: Draft  # before any labelled post
+    before_own_labels: Draft
+
+    def refitted(self, labels: Labels) -> Model:
+        """Only the last stage runs again."""
+        return _finished(self.stages, self.start, self.before_own_labels, labels, self.diagnostics)
+
+
+def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> BlendModel:
+    known = known_entries(prior)
+    features = blend_features(options, corpus, labels, prior, other_words=known.filter(~IS_PHRASE)["word"])
+
+    progress.step("classifying words")
+    classifier, trained = train_classifier(options, corpus, features, np.ones(len(features.words), bool))
+    probabilities = classifier.probabilities(features.words["word"], features.combined)
+    measured = features.is_measured[trained]
+    predictions = SeedPredictions(features.classes[trained][measured], classifier.held_out[measured])
+
+    # From the weakest evidence to the strongest. Each stage starts from the one before.
+    progress.step("fitting scores")
+    stages = ScoreStages(corpus, prior, features, probabilities)
+    start = first_draft(known, features.words, probabilities, prior)
+    draft = stages.from_context(start)
+    draft = stages.from_emoticons(draft, labels)
+    diagnostics = Diagnostics(features.words, features.series, features.combined, seed_predictions=predictions)
+    return _finished(stages, start, draft, labels, diagnostics)
+
+
+def _finished(stages: ScoreStages, start: Draft, draft: Draft, labels: Labels, diagnostics: Diagnostics) -> BlendModel:
+    corpus, prior = stages.corpus, stages.prior
+    fitted = stages.from_own_labels(draft, labels)
+    fitted = with_inherited_band(fitted, start, labels, prior)
+    entries = reconciled(corpus.with_phrase_counts(fitted.table(), prior.rules))
+
+    notes: tuple[str, ...] = ()
+    if labels.posts(Origin.COLUMN) and not labels.column_has_both_signs:
+        notes = ("the scores were not fitted to your labels, which need both positive and negative posts",)
+    followed = stages.features.series.words
+    parameters = {
+        "word_ids": corpus.vocabulary.ids_of(stages.features.words["word"].head(followed)),
+        "probabilities": stages.probabilities[:followed].astype(np.float32),
+        "context_sentiment": stages.features.context_sentiment[:followed],
+    }
+    return BlendModel(
+        entries=worth_keeping(entries, prior),
+        parameters=parameters,
+        diagnostics=replace(diagnostics, notes=notes),
+        stages=stages,
+        start=start,
+        before_own_labels=draft,
+    )
+
+
+def blend_task(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> WordTask:
+    features = blend_features(options, corpus, labels, prior, other_words=prior.seeds.filter(~IS_PHRASE)["word"])
+
+    def classify(is_training: Array, test_rows: Array) -> Array:
+        classifier, _ = train_classifier(options, corpus, features, is_training)
+        return classifier.probabilities(features.words["word"].gather(test_rows), features.combined[test_rows])
+
+    return WordTask(features, options.remove_outliers, classify)

@@ -1,0 +1,151 @@
+"""Find the phrases, and the words under one tag, whose posts a fitted lexicon keeps getting wrong."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.corpus import TAG_VALUES, Block, Corpus
+from connote.corpus.vocabulary import LARGEST_VOCABULARY
+from connote.learn.blend.likelihood import Residuals
+from connote.runtime.kernels import Array, Index, owners
+from connote.schema import ANY
+from connote.text import tokenizer as tok
+from connote.text.language import Shifters
+from connote.text.tags import POS, TAGS
+
+ID_BITS = LARGEST_VOCABULARY.bit_length()  # a phrase's key is its words' ids, packed
+FEWEST_POSTS = 4
+NEW_ENTRY_DEVIATION = 0.5  # the prior's, for the score of an entry that is added here
+LEAST_VARIANCE = 0.5  # as a share of the model's own; a few posts' errors can be small by chance
+# A pair is fixed if it has this share of its rarer word's tokens, and is this many times commoner than by chance.
+FIXED_SHARE, FIXED_LIFT = 0.3, 10
+# A word may get an entry for a tag that has this share of its tokens: a second use, neither rare nor the main one.
+LEAST_TAG_SHARE, MOST_TAG_SHARE = 0.05, 0.6
+CONTENT_TAGS = [TAGS.index(tag) for tag in "NVARP!"]
+
+
+class _Bar(NamedTuple):
+    """What a candidate must reach. Where there are more candidates, more would pass by chance."""
+
+    z: float  # its posts' summed error, in standard errors
+    step: float  # the change of score that would mend it
+
+
+PAIR_BAR, TRIPLE_BAR, TAGGED_BAR = _Bar(z=2.5, step=0.15), _Bar(z=3.0, step=0.15), _Bar(z=3.5, step=0.3)
+MOST_PAIRS, MOST_TRIPLES = 8000, 2000
+
+
+class _Candidates(NamedTuple):
+    keys: Array
+    directions: Array  # the sign of the change of score that their posts ask for, or 0
+
+
+class _Grams(NamedTuple):
+    """The places where phrases of one length occur."""
+
+    length: int
+    starts: Array  # tokens
+    keys: Array
+
+    def where(self, is_chosen: Array) -> "_Grams":
+        return _Grams(self.length, self.starts[is_chosen], self.keys[is_chosen])
+
+    def recurring(self) -> "_Grams":
+        numbers = Index(self.keys).ids
+        return self.where(np.bincount(numbers)[numbers] >= FEWEST_POSTS)
+
+
+def _word_ids(keys: Array, from_end: int = 0) -> Array:
+    return keys >> ID_BITS * from_end & ((1 << ID_BITS) - 1)
+
+
+def _mispredicted(keys: Array, posts: Array, residuals: Residuals, bar: _Bar) -> _Candidates:
+    """A score test. The keys whose `posts` err on one side by more than chance, the surest first."""
+    index = Index(keys)
+    counts = np.bincount(index.ids)
+    gradient = np.bincount(index.ids, residuals.gradients[posts])
+    curvature = np.bincount(index.ids, residuals.curvatures[posts])
+    variance = np.maximum(np.bincount(index.ids, residuals.gradients[posts] ** 2), LEAST_VARIANCE * curvature)
+    z = np.abs(gradient) / np.sqrt(variance + 1e-9)
+    newton_step = np.abs(gradient) / (curvature + NEW_ENTRY_DEVIATION**-2)
+    passed = np.flatnonzero((counts >= FEWEST_POSTS) & (z >= bar.z) & (newton_step >= bar.step))
+    passed = passed[np.argsort(-z[passed], kind="stable")]
+    return _Candidates(keys[index.firsts[passed]], np.where(gradient[passed] < 0, 1, -1))
+
+
+class PhraseFinder:
+    """For one sample of posts. `is_learnable` says by word id which words a new entry may hold."""
+
+    def __init__(self, block: Block, corpus: Corpus, shifters: Shifters, is_learnable: Array) -> None:
+        self.block, self.corpus, self.vocabulary = block, corpus, corpus.vocabulary
+        self.post_of_token = owners(block.offsets)
+        self.word_counts = np.bincount(block.ids, minlength=len(self.vocabulary))
+        # A phrase takes its words out of the rules, so it may hold no contrast, and may not end in a word that shifts.
+        is_usable = is_learnable & (self.vocabulary.kinds == tok.WORD) & (self.word_counts >= FEWEST_POSTS)
+        self.may_be_inside = is_usable & ~self.vocabulary.is_among(shifters.contrasts)
+        shifts_next = self.vocabulary.is_among(shifters.negators + shifters.intensifiers + shifters.softeners)
+        self.may_be_last = self.may_be_inside & ~shifts_next
+
+    def candidates(self, residuals: Residuals, moves: Array) -> pl.DataFrame:
+        """The `word`, `pos` and `direction` of the entries worth adding.
+
+        `moves` says, by word id, how far the fit that left these `residuals` moved each word's score.
+        """
+        starts = np.flatnonzero(self.may_be_inside[self.block.ids])
+        pairs = self._longer(_Grams(1, starts, self.block.ids[starts].astype(np.int64)))
+        triples = self._longer(pairs.recurring())  # only a pair that recurs can start a triple that does
+        tables = [self._pairs(pairs, residuals, moves), self._triples(triples, residuals)]
+        language = self.corpus.language
+        if language.has_tags and not language.has_lemmas:  # a lemma's tag doesn't depend on its context
+            tables.append(self._tagged(residuals))
+        return pl.concat(tables)
+
+    def _longer(self, grams: _Grams) -> _Grams:
+        """Each with its next token, where that is a usable word in the same clause."""
+        may_continue = (self.block.flags & tok.CLAUSE == 0) & self.may_be_inside[self.block.ids]
+        grams = grams.where(np.append(may_continue, False)[grams.starts + grams.length])
+        next_ids = self.block.ids[grams.starts + grams.length]
+        return _Grams(grams.length + 1, grams.starts, grams.keys << ID_BITS | next_ids)
+
+    def _complete(self, grams: _Grams) -> _Grams:
+        return grams.where(self.may_be_last[_word_ids(grams.keys)])
+
+    def _table(self, found: _Candidates, length: int) -> pl.DataFrame:
+        parts = [self.vocabulary.words.gather(_word_ids(found.keys, k)) for k in reversed(range(length))]
+        words = pl.select(pl.concat_str(map(pl.lit, parts), separator=" ")).to_series()
+        return pl.DataFrame({"word": words, "direction": found.directions}).with_columns(pos=pl.lit(ANY))
+
+    def _fixed_pairs(self, keys: Array, moves: Array) -> Array:
+        """Those whose words the fit moved. "time" is then likely to have taken the credit for "on time"."""
+        index = Index(keys)
+        keys, counts = keys[index.firsts], np.bincount(index.ids)
+        first, second = _word_ids(keys, 1), _word_ids(keys)
+        first_count, second_count = self.word_counts[first], self.word_counts[second]
+        is_fixed = counts >= np.maximum(2 * FEWEST_POSTS, FIXED_SHARE * np.minimum(first_count, second_count))
+        is_fixed &= counts * self.word_counts.sum() >= FIXED_LIFT * first_count * second_count
+        return keys[is_fixed & (np.abs(moves[first] + moves[second]) >= NEW_ENTRY_DEVIATION)]
+
+    def _pairs(self, pairs: _Grams, residuals: Residuals, moves: Array) -> pl.DataFrame:
+        pairs = self._complete(pairs)
+        fixed = self._fixed_pairs(pairs.keys, moves)
+        wrong = _mispredicted(pairs.keys, self.post_of_token[pairs.starts], residuals, PAIR_BAR)
+        is_new = ~np.isin(wrong.keys, fixed)
+        keys, directions = np.append(fixed, wrong.keys[is_new]), np.append(0 * fixed, wrong.directions[is_new])
+        return self._table(_Candidates(keys, directions), pairs.length).head(MOST_PAIRS)
+
+    def _triples(self, triples: _Grams, residuals: Residuals) -> pl.DataFrame:
+        triples = self._complete(triples)
+        wrong = _mispredicted(triples.keys, self.post_of_token[triples.starts], residuals, TRIPLE_BAR)
+        return self._table(wrong, triples.length).head(MOST_TRIPLES)
+
+    def _tagged(self, residuals: Residuals) -> pl.DataFrame:
+        counts, totals = self.corpus.counts.by_tag, self.corpus.counts.tokens[:, None]
+        is_second_use = (counts > LEAST_TAG_SHARE * totals) & (counts < MOST_TAG_SHARE * totals)
+        may_be_split = is_second_use & np.isin(np.arange(len(TAGS)), CONTENT_TAGS) & self.may_be_last[:, None]
+        tokens = np.flatnonzero(may_be_split[self.block.ids, self.block.tags])
+        keys = self.block.ids[tokens].astype(np.int64) * TAG_VALUES + self.block.tags[tokens]
+        wrong = _mispredicted(keys, self.post_of_token[tokens], residuals, TAGGED_BAR)
+        ids, tags = np.divmod(wrong.keys, TAG_VALUES)
+        words, pos = self.vocabulary.words.gather(ids), pl.Series(POS).gather(tags)
+        return pl.DataFrame({"word": words, "direction": wrong.directions, "pos": pos})

@@ -1,0 +1,44 @@
+"""An entry's class and its score are learned apart. Where they disagree, strong evidence from the posts wins."""
+
+import numpy as np
+import polars as pl
+from scipy.special import softmax
+
+from connote.runtime.kernels import Array
+from connote.schema import CLASSES, NEUTRAL, with_probabilities
+
+NEGLIGIBLE = 0.05  # a smaller score or band is cut to zero
+# Sizes of a score: too faint for a polar entry, as likely polar as neutral, and too strong for a neutral one.
+FAINT, BORDERLINE, STRONG = 0.25, 0.5, 0.75
+SHARPNESS = 3  # log odds for a point of score, where the class has to follow it
+# How far the posts must have moved a known entry's score to overrule its polar class, or its neutral one.
+MOVED_FROM_POLAR, MOVED_FROM_NEUTRAL = 0.5, 0.25
+
+
+def _probabilities_by_score(scores: Array) -> Array:
+    logits = np.stack([-scores - BORDERLINE, np.zeros_like(scores), scores - BORDERLINE], 1)
+    return softmax(SHARPNESS * logits, axis=1)
+
+
+def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
+    """`entries` is a draft's table."""
+    scores, bands = entries["score"].to_numpy(), entries["band"].to_numpy()
+    probabilities = entries.select(CLASSES).to_numpy().copy()
+    signs, sizes = probabilities.argmax(1) - NEUTRAL, np.abs(scores)
+    moves = np.abs(scores - entries["start"].to_numpy())
+    is_new = (entries["source"] == "learned").to_numpy()  # so its class is only the classifier's guess
+    is_punctuation = entries["word"].str.contains(r"^[!?.]+$").to_numpy()  # of which the classifier knows nothing
+
+    is_opposed = signs * scores < 0
+    has_turned = is_opposed & (sizes >= FAINT) & (is_new | (moves >= MOVED_FROM_POLAR))
+    has_risen = (signs == 0) & (sizes >= STRONG) & (is_new | (moves >= MOVED_FROM_NEUTRAL))
+    has_faded = (signs != 0) & (sizes < FAINT) & ((~is_new & (moves >= MOVED_FROM_POLAR)) | is_punctuation)
+    score_wins = has_turned | has_risen | has_faded
+    class_wins = is_opposed & ~score_wins
+
+    probabilities[score_wins] = _probabilities_by_score(scores[score_wins])
+    return with_probabilities(entries, probabilities).with_columns(
+        score=np.where(class_wins | (sizes < NEGLIGIBLE), 0, scores),
+        band=np.where(np.abs(bands) < NEGLIGIBLE, 0, bands),
+        source=pl.when(pl.Series(score_wins) & (pl.col("count") > 0)).then(pl.lit("learned")).otherwise("source"),
+    )

@@ -1,0 +1,55 @@
+"""All the options of one build."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from connote.errors import ConnoteError
+from connote.keywords import LabellingKeywords, ReadingKeywords
+from connote.learn.labels.origins import Origin
+from connote.learn.method import Method
+from connote.learn.methods import METHODS, MethodChoice, MethodKeywords, method_from
+from connote.settings import Options, Reading, Setting, Settings, refuse_unknown
+
+OPTION_GROUPS: tuple[type[Options], ...] = (MethodChoice, Settings, *METHODS, Reading)
+
+
+class BuildKeywords(MethodKeywords, LabellingKeywords, ReadingKeywords, total=False):
+    corrections: Any
+
+
+@dataclass(frozen=True)
+class Config:
+    method: Method
+    settings: Settings
+    reading: Reading
+
+    def __post_init__(self) -> None:
+        for setting in self.settings.items():
+            is_for_transfer = setting.name in ("transfer_from", "threshold")
+            if is_for_transfer and not setting.is_default and Origin.TRANSFER not in self.label_origins:
+                raise ConnoteError(f"{setting.flag} has no effect without --labels transfer")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> "Config":
+        refuse_unknown(name for name in keywords if name not in BuildKeywords.__annotations__)
+        return cls(method_from(keywords), Settings.among(keywords), Reading.among(keywords))
+
+    @property
+    def label_origins(self) -> tuple[Origin, ...]:
+        """Where a post may get its label, best first."""
+        if self.settings.labels == "auto":
+            return (Origin.COLUMN, *self.method.fallback_labels)
+        return (Origin[self.settings.labels.upper()],)
+
+    def learning_options(self) -> list[Setting]:
+        """All but the reading options."""
+        return [*MethodChoice(method=self.method.name).items(), *self.settings.items(), *self.method.items()]
+
+    def paths(self) -> list[Any]:
+        """Of the files that the options may name."""
+        return [path for setting in self.learning_options() for path in setting.paths()]
+
+    def described(self) -> dict[str, Any]:
+        """For a card."""
+        return {setting.name: setting.described() for setting in (*self.learning_options(), *self.reading.items())}

@@ -1,0 +1,1 @@
+"""What a corpus, or a bundled model, shows of each word."""

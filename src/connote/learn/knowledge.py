@@ -1,0 +1,153 @@
+"""Read what a build knows beforehand: the user's files, and the bundled data that it may use."""
+
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.arrange import arrange
+from connote.corpus.corpus import Corpus
+from connote.corpus.given_labels import GivenLabels
+from connote.corpus.ingest import RawPosts, ingest
+from connote.io.columns import Request
+from connote.io.lexicons.word_tables import listed_words
+from connote.io.sources import sources_in
+from connote.learn.config import Config
+from connote.learn.features.opinion_model import OpinionModel
+from connote.learn.features.pretrained_vectors import PretrainedVectors
+from connote.learn.labels.checks import check_transfer_labels
+from connote.learn.labels.labeller import Labeller
+from connote.learn.labels.origins import Origin
+from connote.learn.labels.teachers import LexiconTeacher, Teacher, unigram_teacher
+from connote.learn.prior import Prior
+from connote.lexicon.corrections import ignored_words, read_corrections
+from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.rules import Rules
+from connote.lexicon.scorer import Scorer
+from connote.lexicon.seeds import Seed, bundled_seed
+from connote.lexicon.storage import read_lexicon
+from connote.runtime.files import BUNDLED
+from connote.schema import ANY, PLAIN_WORD, SIGN
+from connote.settings import Input, Reading
+from connote.text.language import Language
+from connote.text.words import normalised
+
+TEACHING_TOKENS = 20_000_000  # of the posts of --transfer-from
+NO_SEED = Seed(pl.DataFrame(schema={"word": pl.String, "label": pl.String, "score": pl.Float64}), clashes=0)
+
+
+class Bundled(NamedTuple):
+    """Each is None where the language has none, or the build may not use it."""
+
+    seed: Seed | None
+    lexicon: pl.DataFrame | None  # to start from, and to check the user's labels by
+    teacher: pl.DataFrame | None  # a lexicon to label posts with
+    baseline: pl.DataFrame | None  # a lexicon to compare the result with; nothing is learned from it
+    identity_terms: list[str]
+    vectors: PretrainedVectors | None
+    news_counts: pl.DataFrame | None
+    opinion_model: OpinionModel
+
+
+def bundled_knowledge(language: Language, config: Config) -> Bundled:
+    """The one place that decides which bundled data a build may use. No language borrows another's.
+
+    The user's seeds stand in for everything that gives words a sign: the bundled seed, and the bundled lexicon. The
+    one exception is a method that can't learn from posts that a seed labelled, for which that lexicon still labels.
+    """
+    lexicon = read_lexicon(language.code, None)[0] if language.bundled("lexicon.parquet") else None
+    has_own_seeds = bool(config.settings.seeds)
+    vectors, news_counts = language.bundled("vectors.npz"), language.bundled("general.parquet")
+    return Bundled(
+        seed=None if has_own_seeds else bundled_seed(language),
+        lexicon=None if has_own_seeds else lexicon,
+        teacher=None if has_own_seeds and config.method.learns_from_seed_labels else lexicon,
+        baseline=lexicon,
+        identity_terms=[] if config.settings.score_identities else language.identity_terms,
+        vectors=_read_vectors(vectors) if vectors else None,
+        news_counts=pl.read_parquet(news_counts, glob=False) if news_counts else None,
+        opinion_model=_read_opinion_model(),
+    )
+
+
+@cache
+def _read_vectors(path: Path) -> PretrainedVectors:
+    with np.load(path) as arrays:
+        return PretrainedVectors(pl.Series(arrays["words"].tobytes().decode().split("\n")), arrays["vectors"])
+
+
+@cache
+def _read_opinion_model() -> OpinionModel:
+    """Its paper transfers it between languages, so it serves them all."""
+    with np.load(BUNDLED / "opinion_words.npz") as arrays:
+        return OpinionModel.of(arrays)
+
+
+def collection_request(reading: Reading, *, labels: bool) -> Request:
+    """For posts that an option names. The column options are the main posts', and don't apply to them."""
+    return Request(Reading(label_values=reading.label_values), labels=labels)
+
+
+def read_collection(posts: Iterable[Any], language: Language, request: Request) -> tuple[RawPosts, GivenLabels]:
+    raw = ingest(sources_in(posts), request, language.code, with_tags=False)
+    return raw, arrange(raw)[1]
+
+
+def _corrected_seeds(seeds: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
+    fixes = corrections.filter(pos=ANY).drop("pos").with_columns(pl.col("score").fill_null(SIGN * PLAIN_WORD))
+    return pl.concat([seeds, fixes], how="diagonal").unique("word", keep="last").drop_nulls("label").sort("word")
+
+
+def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config) -> Prior:
+    corrections = read_corrections(config.settings.corrections, language)
+    ignored = bundled.identity_terms + ignored_words(config.settings.ignore, language)
+    corpora, word_lists = {}, {}
+    for setting in (setting for setting in config.method.items() if not setting.is_default):
+        if setting.option.holds is Input.POSTS:
+            request = collection_request(config.reading, labels=False)
+            corpora[setting.name] = read_collection(setting.value, language, request)[1].corpus
+        elif setting.option.holds is Input.WORDS:
+            word_lists[setting.name] = normalised(listed_words(setting.value), language)
+    return Prior(
+        language=language,
+        rules=Rules(language.shifters),
+        seeds=_corrected_seeds(seed.words, corrections).filter(~holds_any(ignored)),
+        lexicon=bundled.lexicon,
+        corrections=corrections,
+        ignored=ignored,
+        vectors=bundled.vectors,
+        news_counts=bundled.news_counts,
+        opinion_model=bundled.opinion_model,
+        corpora=corpora,
+        word_lists=word_lists,
+    )
+
+
+def starting_scorer(prior: Prior, seed: Seed | None) -> Scorer | None:
+    """By the bundled lexicon if the build starts from it, and else by the seed."""
+    if prior.lexicon is not None:
+        return Scorer(prior.lexicon, prior.language, prior.rules)
+    return Scorer(completed(seed.words, prior.language), prior.language, prior.rules) if seed else None
+
+
+def _transfer_teacher(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> Teacher:
+    request = collection_request(config.reading, labels=True)
+    raw, given = read_collection(config.settings.transfer_from, prior.language, request)
+    check_transfer_labels(raw, given, start)
+    origins, source = (Origin.COLUMN, Origin.EMOTICONS), given.corpus.vocabulary
+    taught = Labeller(origins, prior).label(given).sample(origins, TEACHING_TOKENS)
+    return unigram_teacher(taught.presence(taught.block.ids, len(source)), taught.labels, source, corpus.vocabulary)
+
+
+def teacher_for(corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer | None, config: Config) -> Teacher | None:
+    """The model that labels the posts that nobody labelled. `start` is the starting scorer."""
+    if config.settings.transfer_from:
+        return _transfer_teacher(corpus, prior, start, config)
+    if bundled.teacher is not None and prior.lexicon is None:
+        return LexiconTeacher(Scorer(bundled.teacher, prior.language, prior.rules), corpus.vocabulary)
+    if start is not None and (prior.lexicon is not None or config.method.learns_from_seed_labels):
+        return LexiconTeacher(start, corpus.vocabulary)
+    return None

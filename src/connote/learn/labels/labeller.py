@@ -1,0 +1,92 @@
+"""Give each post the best label that it can have."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.corpus import Block
+from connote.corpus.given_labels import Examples, GivenLabels
+from connote.corpus.spill import SpillFile
+from connote.corpus.vocabulary import Vocabulary
+from connote.errors import ConnoteError
+from connote.learn.labels.emoticons import emoticon_labels, emoticon_signs
+from connote.learn.labels.origins import Origin
+from connote.learn.labels.post_labels import Labels
+from connote.learn.labels.teachers import Teacher
+from connote.learn.labels.votes import majority
+from connote.learn.prior import Prior
+from connote.lexicon.matcher import Matcher
+from connote.runtime.kernels import Array
+from connote.runtime.threads import parallel
+from connote.schema import ANY, CLASSES, SIGN
+
+REMEDIES = {
+    "column": "no post has a label; name the column with --label-column, or use --labels auto",
+    "emoticons": "no post has an emoticon or emoji of clear sign; use --labels auto",
+    "transfer": "no post got a label from the model; lower --threshold, or pass --transfer-from",
+    "auto": "no post has a label or a clear emoticon; name --label-column, or pass --transfer-from",
+}
+
+
+@dataclass(frozen=True)
+class Labeller:
+    origins: Sequence[Origin]  # best first
+    prior: Prior
+    teacher: Teacher | None = None
+    threshold: float | None = None  # makes the teacher's labels hard, and drops those that are less sure
+
+    def label(self, given: GivenLabels) -> Labels:
+        vocabulary, storage = given.corpus.vocabulary, SpillFile()
+        signs = emoticon_signs(vocabulary)
+        # Each gives NaN for a post that it can't label.
+        sources: dict[Origin, Callable[[Examples], Array]] = {
+            Origin.COLUMN: lambda posts: posts.labels,
+            Origin.EMOTICONS: lambda posts: emoticon_labels(posts.block, signs),
+            Origin.TRANSFER: lambda posts: self._by_teacher(posts.block),
+            Origin.SEED_WORDS: lambda posts: self._by_seed_words(posts.block, vocabulary),
+        }
+
+        def label_block(posts: Examples) -> Mapping[str, Array]:
+            labels, origins = np.zeros(len(posts.block), np.float32), np.zeros(len(posts.block), np.uint8)
+            for origin in self.origins:
+                if (is_open := origins == Origin.NONE).any():
+                    offered = sources[origin](posts)
+                    taken = is_open & ~np.isnan(offered)
+                    labels[taken], origins[taken] = offered[taken], origin
+            return storage.put(labels=labels, origins=origins)
+
+        return Labels(given.corpus, list(parallel(label_block, given.examples())), signs, self.teacher)
+
+    def _by_teacher(self, block: Block) -> Array:
+        if self.teacher is None:
+            return np.full(len(block), np.nan)
+        labels = self.teacher.predict(block).labels
+        if self.threshold is None:
+            return labels
+        confidence = (1 + np.abs(labels)) / 2
+        return np.where((confidence >= self.threshold) & (labels != 0), np.sign(labels), np.nan)
+
+    @cached_property
+    def _seed_matcher(self) -> Matcher:
+        return Matcher(self.prior.polar_seeds.select("word", pos=pl.lit(ANY)), self.prior.language, self.prior.rules)
+
+    def _by_seed_words(self, block: Block, vocabulary: Vocabulary) -> Array:
+        signs = self.prior.polar_seeds.select(SIGN).to_series().to_numpy()
+        votes = majority(block.matches(self._seed_matcher, vocabulary), signs)
+        return np.where(votes.has_votes, votes.labels, np.nan)
+
+
+def refuse_useless(labels: Labels, mode: str) -> None:
+    """Refuse labels that can teach nothing. `mode` is the value of `--labels`."""
+    labelled = labels.corpus.size - labels.posts(Origin.NONE)
+    if not labelled:
+        raise ConnoteError(REMEDIES[mode])
+    by_writers = labels.counts[[Origin.COLUMN, Origin.EMOTICONS]].sum(0)
+    if by_writers.max() == labelled:
+        raise ConnoteError(
+            f"every labelled post is {CLASSES[by_writers.argmax()]}, so no word can be told from another; "
+            "add posts of the other classes, or use --labels transfer"
+        )

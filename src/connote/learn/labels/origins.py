@@ -1,0 +1,16 @@
+"""Where a post's label can come from."""
+
+from enum import IntEnum
+
+
+class Origin(IntEnum):
+    NONE = 0
+    COLUMN = 1  # the user's own
+    EMOTICONS = 2
+    TRANSFER = 3  # a teacher's
+    SEED_WORDS = 4  # the majority of the polar ones in the post
+
+    @property
+    def title(self) -> str:
+        """As cards and summaries name it."""
+        return self.name.lower().replace("_", " ")

@@ -1,0 +1,129 @@
+"""A label for each post of a corpus, and where it came from."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.corpus import HOLDING_OUT, Block, Corpus, Presence
+from connote.learn.labels.origins import Origin
+from connote.learn.labels.teachers import Teacher
+from connote.runtime.kernels import Array, owners
+from connote.runtime.threads import parallel
+from connote.schema import CLASSES, PLAIN_WORD, POLES, classes_of, label_of
+
+Result = TypeVar("Result")
+FEWEST_OF_A_SIGN = 3
+NEGLIGIBLE_SHARE = 0.01  # of the posts
+# In a series, one of the user's labels counts as this many others. It counts more, the more they outnumber it.
+LEAST_OWN_WEIGHT, MOST_OWN_WEIGHT = 2, 50
+
+
+@dataclass(frozen=True)
+class LabelledBlock:
+    block: Block
+    labels: Array  # from -1 to 1; 0 where the origin is NONE
+    origins: Array
+    emoticon_signs: Array  # by word id
+
+    def take(self, rows: Array) -> "LabelledBlock":
+        return LabelledBlock(self.block.take(rows), self.labels[rows], self.origins[rows], self.emoticon_signs)
+
+    def sampled(self, origins: Sequence[Origin], share: float) -> "LabelledBlock":
+        """A share of the posts of these origins."""
+        return self.take(np.flatnonzero(self.block.is_sampled(share) & np.isin(self.origins, origins)))
+
+    def is_hidden(self) -> Array:
+        """For each token, whether it gave its post its label, and so is no evidence of it."""
+        is_by_emoticon = (self.origins == Origin.EMOTICONS)[owners(self.block.offsets)]
+        return is_by_emoticon & (self.emoticon_signs[self.block.ids] != 0)
+
+    def presence(self, items: Array, size: int) -> Presence:
+        """As `Block.presence`, without the hidden tokens."""
+        if (self.origins == Origin.EMOTICONS).any():
+            items = np.where(self.is_hidden(), np.int32(-1), items)
+        return self.block.presence(items, size)
+
+
+@dataclass(frozen=True)
+class Labels:
+    corpus: Corpus
+    stored_blocks: list[Mapping[str, Array]]  # each with `labels` and `origins`
+    emoticon_signs: Array
+    teacher: Teacher | None  # that gave the labels of the origin TRANSFER
+    held_share: float = 0.0
+
+    def is_held(self, part: LabelledBlock) -> Array:
+        return (part.origins == Origin.COLUMN) & (
+            HOLDING_OUT.fractions(part.block.posts["words_hash"]) < self.held_share
+        )
+
+    def blocks(self) -> Iterator[LabelledBlock]:
+        for block, stored in zip(self.corpus.blocks(), self.stored_blocks, strict=True):
+            yield LabelledBlock(block, stored["labels"], stored["origins"], self.emoticon_signs)
+
+    def map(self, function: Callable[[LabelledBlock], Result]) -> Iterator[Result]:
+        return parallel(function, self.blocks())
+
+    @cached_property
+    def counts(self) -> Array:
+        """Posts, by origin and class."""
+        counts = np.zeros(len(Origin) * len(CLASSES), np.int64)
+        for stored in self.stored_blocks:
+            cells = stored["origins"] * len(CLASSES) + classes_of(stored["labels"])
+            counts += np.bincount(cells, minlength=len(counts))
+        return counts.reshape(len(Origin), len(CLASSES))
+
+    @cached_property
+    def tokens(self) -> Array:
+        """By origin."""
+        pairs = zip(self.stored_blocks, self.corpus.posts(), strict=True)
+        return np.sum([np.bincount(stored["origins"], posts["length"], len(Origin)) for stored, posts in pairs], axis=0)
+
+    def posts(self, origin: Origin) -> int:
+        return int(self.counts[origin].sum())
+
+    @property
+    def column_has_both_signs(self) -> bool:
+        """Without posts of both, a fit would learn that the missing sign never occurs."""
+        return bool(self.counts[Origin.COLUMN, POLES].min() >= FEWEST_OF_A_SIGN)
+
+    @property
+    def echo_the_seed(self) -> bool:
+        """Whether a teacher that knows the seed's words labelled posts, so that no seed word can be held out."""
+        is_informed = self.teacher is not None and self.teacher.knows_seed_words
+        return is_informed and self.posts(Origin.TRANSFER) > NEGLIGIBLE_SHARE * self.corpus.size
+
+    def sample(self, origins: Sequence[Origin], tokens: int) -> LabelledBlock:
+        """The posts of these origins, or as many as hold about `tokens`."""
+        share = tokens / max(1, self.tokens[list(origins)].sum())
+        parts = list(self.map(lambda part: part.sampled(origins, share)))
+        return LabelledBlock(
+            block=Block.joined([part.block for part in parts]),
+            labels=np.concatenate([part.labels for part in parts]),
+            origins=np.concatenate([part.origins for part in parts]),
+            emoticon_signs=self.emoticon_signs,
+        )
+
+    def weights(self) -> Array:
+        """How much a post of each origin counts."""
+        weights = np.ones(len(Origin), np.float32)
+        weights[Origin.NONE] = 0
+        if others := self.posts(Origin.EMOTICONS) + self.posts(Origin.TRANSFER):
+            outnumbered = others / max(1, self.posts(Origin.COLUMN))
+            weights[Origin.COLUMN] = np.clip(LEAST_OWN_WEIGHT * np.sqrt(outnumbered), LEAST_OWN_WEIGHT, MOST_OWN_WEIGHT)
+        return weights
+
+    def labelling_emoticons(self) -> pl.DataFrame:
+        """As seeds, with `word`, `label` and `score`."""
+        is_used = (self.emoticon_signs != 0) & (self.posts(Origin.EMOTICONS) > 0)
+        words, signs = self.corpus.vocabulary.words.filter(is_used), self.emoticon_signs[is_used]
+        return pl.DataFrame({"word": words, "score": signs * PLAIN_WORD}).with_columns(label=label_of(pl.col("score")))
+
+    def described(self) -> dict[str, dict[str, int]]:
+        """For a card or a summary."""
+        used = (origin for origin in Origin if origin is not Origin.NONE and self.posts(origin))
+        return {origin.title: dict(zip(CLASSES, self.counts[origin].tolist(), strict=True)) for origin in used}

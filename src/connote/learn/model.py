@@ -1,0 +1,60 @@
+"""What a method gives back."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import polars as pl
+from scipy.sparse import csr_array
+
+from connote.learn.features.series import Series
+from connote.learn.features.word_features import WordFeatures
+from connote.learn.labels.post_labels import Labels
+from connote.runtime.kernels import Array
+from connote.schema import ENTRY_COLUMNS
+
+WORD_COLUMNS = {name: ENTRY_COLUMNS[name] for name in ("word", "pos", "count")}
+
+
+class SeedPredictions(NamedTuple):
+    """Seed words' classes, and the probabilities that a classifier gave them without having seen them."""
+
+    classes: Array
+    probabilities: Array
+
+
+@dataclass(frozen=True)
+class Diagnostics:
+    """What the card and the report show of a fit. None of it is stored."""
+
+    words: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=WORD_COLUMNS))  # of the next three's rows
+    series: Series | None = None
+    features: Array | None = None  # by which the report finds similar words
+    graph: csr_array | None = None
+    seed_predictions: SeedPredictions | None = None
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Model:
+    """A state stores `entries` and `parameters`, and hands them to the next update."""
+
+    entries: pl.DataFrame  # at full precision, and perhaps with words that the user ignores or corrects
+    parameters: Mapping[str, Array]  # what else was fitted; words go by their ids, which an update keeps
+    diagnostics: Diagnostics = Diagnostics()
+
+    def refitted(self, labels: Labels) -> "Model":
+        """With the held-out labels too, once they have measured it. A method may leave them out."""
+        return self
+
+
+@dataclass(frozen=True)
+class WordTask:
+    """Words to cross-validate on."""
+
+    features: WordFeatures
+    remove_outliers: bool
+    # The method's own classifier, if it is not the paper's SVM: from a mask of training rows and the test rows, to
+    # the test rows' probabilities.
+    classify: Callable[[Array, Array], Array] | None = None

@@ -1,0 +1,24 @@
+"""What the first stage of a build hands to the later ones."""
+
+from dataclasses import dataclass
+
+import polars as pl
+
+from connote.corpus.corpus import Corpus
+from connote.learn.labels.checks import Verdict
+from connote.learn.labels.post_labels import Labels
+from connote.learn.prior import Prior
+from connote.lexicon.seeds import Seed
+
+
+@dataclass(frozen=True)
+class Prepared:
+    # A method gets these three, with some labels held out.
+    corpus: Corpus
+    labels: Labels
+    prior: Prior
+    # These are for measuring, and for the card.
+    seed: Seed  # as it was given
+    verdict: Verdict  # on the user's labels
+    baseline: pl.DataFrame | None  # the bundled lexicon
+    post_hashes: list[str]

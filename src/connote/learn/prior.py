@@ -1,0 +1,62 @@
+"""What is known before any post is read. It comes to a method ready for use: see knowledge.py for its sources."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.corpus import Corpus
+from connote.corpus.vocabulary import Vocabulary
+from connote.learn.features.opinion_model import OpinionModel
+from connote.learn.features.pretrained_vectors import PretrainedVectors
+from connote.lexicon.entries import holds_any
+from connote.lexicon.rules import Rules
+from connote.runtime.kernels import Array
+from connote.schema import ANY, CLASSES, NO_CLASS, SIGN
+from connote.text import tokenizer as tok
+from connote.text.language import Language
+
+# The only punctuation that may get a score.
+EXPRESSIVE_MARKS = ("!", "!!", "?", "??", "?!", "...")
+LONGEST_WORD = 60  # letters
+
+
+@dataclass(frozen=True)
+class Prior:
+    language: Language
+    rules: Rules
+    seeds: pl.DataFrame  # `word`, `label` and `score`: as corrected, and without what is ignored
+    lexicon: pl.DataFrame | None  # a bundled one to start from
+    corrections: pl.DataFrame
+    ignored: list[str]  # words that get no score
+    vectors: PretrainedVectors | None
+    news_counts: pl.DataFrame | None
+    opinion_model: OpinionModel
+    # What the method's own file options hold, by option. Those that were not given are missing.
+    corpora: Mapping[str, Corpus]
+    word_lists: Mapping[str, pl.Series]
+
+    @property
+    def polar_seeds(self) -> pl.DataFrame:
+        return self.seeds.filter(SIGN != 0)
+
+    def seed_classes(self, words: pl.Series) -> Array:
+        """Each word's class by the seed, or NO_CLASS."""
+        classes = self.seeds["label"].replace_strict(CLASSES, range(len(CLASSES)), return_dtype=pl.Int8)
+        return words.replace_strict(self.seeds["word"], classes, default=NO_CLASS).to_numpy().astype(np.int8)
+
+    def is_learnable(self, vocabulary: Vocabulary) -> Array:
+        """For each word id, whether it may become a learned entry."""
+        removed = self.corrections.filter(pl.col("label").is_null(), pos=ANY)["word"]
+        is_ignored = vocabulary.words.to_frame().select(holds_any(self.ignored)).to_series().to_numpy()
+        is_word_or_face = (vocabulary.kinds <= tok.EMOJI) | vocabulary.is_among(EXPRESSIVE_MARKS)
+        is_short = (vocabulary.words.str.len_chars() <= LONGEST_WORD).to_numpy()
+        return is_word_or_face & is_short & ~is_ignored & ~vocabulary.is_among(removed)
+
+    def with_emoticons(self, emoticons: pl.DataFrame) -> "Prior":
+        """Those that labelled posts are hidden from the evidence, so they enter the lexicon as seeds."""
+        unlisted = emoticons.join(self.seeds, on="word", how="anti")
+        unlisted = unlisted.join(self.corrections.filter(pos=ANY), on="word", how="anti")
+        seeds = pl.concat([self.seeds, unlisted.filter(~holds_any(self.ignored))], how="diagonal")
+        return replace(self, seeds=seeds.sort("word"))

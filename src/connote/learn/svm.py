@@ -1,0 +1,123 @@
+"""The first paper's word classifier: an RBF SVM with a grid search, calibrated on cross-validated margins."""
+
+from collections.abc import Callable, Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from connote.learn.validation import Calibrator, grouped_folds
+from connote.metrics import confusion, kappa
+from connote.runtime.kernels import Array
+from connote.runtime.threads import parallel
+from connote.schema import CLASSES
+
+PAIRS = list(combinations(range(len(CLASSES)), 2))  # in the order of scikit-learn's one-against-one margins
+SEARCH_FOLDS, CALIBRATION_FOLDS, OUTLIER_FOLDS = 3, 5, 10
+BINARY_SCALE = 0.4  # standardising a tag's 0 or 1 would put the words of a rare tag far from all others
+FURTHEST = 6  # standard deviations
+VOTE_SHARPNESS = 5  # a pair's vote is nearly whole, and its margin settles ties
+
+
+class _Setting(NamedTuple):
+    cost: float
+    width: float  # gamma, times the number of features
+
+
+class _Search(NamedTuple):
+    grid: list[_Setting]
+    words: int  # that it is run on
+
+
+FULL_SEARCH = _Search([_Setting(cost, width) for cost in (0.5, 4.0, 32.0) for width in (0.1, 0.4, 1.6)], words=2400)
+QUICK_SEARCH = _Search([_Setting(cost, width=0.4) for cost in (1.0, 8.0)], words=900)
+
+
+def _margins(features: Array, classes: Array, unseen: Array, setting: _Setting) -> Array:
+    """Train, and give the `unseen` rows a margin for each of PAIRS: above 0 for its first class, 0 if one is absent."""
+    from sklearn.svm import SVC
+
+    margins, present = np.zeros((len(unseen), len(PAIRS))), tuple(np.unique(classes))
+    if len(present) < 2 or not len(unseen):
+        return margins
+    gamma = setting.width / features.shape[1]
+    svm = SVC(
+        C=setting.cost, gamma=gamma, decision_function_shape="ovo", class_weight="balanced", tol=0.01, cache_size=80
+    )
+    decisions = svm.fit(features, classes).decision_function(unseen)
+    if len(present) == len(CLASSES):
+        return decisions
+    margins[:, PAIRS.index(present)] = -decisions  # with two classes, scikit-learn's sign is the other way
+    return margins
+
+
+def _voted(margins: Array) -> Array:
+    votes, is_present = np.zeros((len(margins), len(CLASSES))), np.zeros((len(margins), len(CLASSES)), bool)
+    for (first, second), of_pair in zip(PAIRS, margins.T, strict=True):
+        votes[:, first] += np.tanh(VOTE_SHARPNESS * of_pair)
+        votes[:, second] -= np.tanh(VOTE_SHARPNESS * of_pair)
+        is_present[:, [first, second]] |= of_pair[:, None] != 0
+    return np.where(is_present, votes, -np.inf).argmax(1)
+
+
+class Svm:
+    """`held_out` has the training words' probabilities from the folds that left their `groups` out.
+
+    A `quick` one searches less, and calibrates on the words of its search alone.
+    """
+
+    def __init__(
+        self, features: Array, classes: Array, groups: Array, *, quick: bool = False, remove_outliers: bool = False
+    ) -> None:
+        is_binary = ((features == 0) | (features == 1)).all(0)
+        self.mean, self.scale = features.mean(0), np.where(is_binary, BINARY_SCALE, features.std(0) + 1e-6)
+        self.features, self.classes, self.groups = self._scaled(features), classes, groups
+        self.map: Callable[..., Iterator[Array]] = map if quick else parallel  # quick ones run side by side
+        self.is_taught = np.ones(len(classes), bool)
+
+        self.setting, rows, margins = self._searched(QUICK_SEARCH if quick else FULL_SEARCH)
+        if remove_outliers:
+            self.is_taught = _voted(self._cross_validated(OUTLIER_FOLDS)) == classes
+            # The outliers are still calibrated on, or every entry would claim near certainty.
+            rows, margins = np.arange(len(classes)), self._cross_validated(CALIBRATION_FOLDS, seed=1)
+        elif not quick:
+            rows, margins = np.arange(len(classes)), self._cross_validated(CALIBRATION_FOLDS)
+        self.calibrator = Calibrator(margins, classes[rows])
+        self.held_out = self.calibrator(margins)
+
+    def _scaled(self, features: Array) -> Array:
+        return np.clip((features - self.mean) / self.scale, -FURTHEST, FURTHEST)
+
+    def _tested(self, train: Array, test: Array, setting: _Setting) -> Array:
+        return _margins(self.features[train], self.classes[train], self.features[test], setting)
+
+    def _searched(self, search: _Search) -> tuple[_Setting, Array, Array]:
+        """The setting of highest kappa, the rows that it was tried on, and their cross-validated margins."""
+        folds = grouped_folds(self.groups, self.classes, SEARCH_FOLDS)
+        is_drawn = np.random.default_rng(0).permutation(len(folds)) < search.words
+
+        def cross_validated(setting: _Setting) -> Array:
+            margins = np.zeros((len(folds), len(PAIRS)))
+            for fold in range(SEARCH_FOLDS):
+                test = is_drawn & (folds == fold)
+                margins[test] = self._tested(is_drawn & ~test, test, setting)
+            return margins[is_drawn]
+
+        tried = list(self.map(cross_validated, search.grid))
+        best = int(np.argmax([kappa(confusion(self.classes[is_drawn], _voted(margins))) for margins in tried]))
+        return search.grid[best], np.flatnonzero(is_drawn), tried[best]
+
+    def _cross_validated(self, count: int, seed: int = 0) -> Array:
+        folds = grouped_folds(self.groups, self.classes, count, seed)
+        tests = [folds == fold for fold in range(count)]
+        results = self.map(lambda test: self._tested(self.is_taught & ~test, test, self.setting), tests)
+        margins = np.zeros((len(folds), len(PAIRS)))
+        for test, result in zip(tests, results, strict=True):
+            margins[test] = result
+        return margins
+
+    def probabilities(self, features: Array) -> Array:
+        taught = self.is_taught
+        return self.calibrator(
+            _margins(self.features[taught], self.classes[taught], self._scaled(features), self.setting)
+        )

@@ -1,0 +1,47 @@
+"""Chetviorkin and Loukachevitch 2014: find the words that carry opinion, then give them signs with an Ising model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, TypedDict
+
+from connote.learn.labels.origins import Origin
+from connote.learn.method import Method, VocabularyOptions
+from connote.settings import Input, option
+
+if TYPE_CHECKING:
+    from connote.corpus.corpus import Corpus
+    from connote.learn.labels.post_labels import Labels
+    from connote.learn.model import Model
+    from connote.learn.prior import Prior
+
+
+class TwoStepKeywords(TypedDict, total=False):
+    contrast: Any
+    general: Any
+    subjective_words: Any
+    solver: Literal["mean-field", "belief", "gibbs"]
+    beta: float | None
+    paper_weights: bool
+    combined: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class TwoStep(VocabularyOptions, Method):
+    name: ClassVar[str] = "two-step"
+    fallback_labels: ClassVar[tuple[Origin, ...]] = (Origin.SEED_WORDS,)
+
+    contrast: Sequence[Any] = option((), "texts of the domain, low in opinion", repeatable=True, holds=Input.POSTS)
+    general: Sequence[Any] = option((), "general texts, such as news", repeatable=True, holds=Input.POSTS)
+    subjective_words: Any = option(None, "a word list that marks opinionated posts", holds=Input.WORDS)
+    solver: str = option("mean-field", "the Ising solver", choices=("mean-field", "belief", "gibbs"))
+    beta: float | None = option(None, "the inverse temperature (default: 0.4)", number=float, within=(0, 10))
+    paper_weights: bool = option(False, "the paper's literal edge weights, which collapse on large corpora")
+    combined: bool = option(False, "add the seed's strong words (the paper's section 6)")
+
+    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
+        from connote.learn.two_step.fit import fit_two_step
+
+        return fit_two_step(self, corpus, labels, prior)
+
+    def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> None:
+        return None

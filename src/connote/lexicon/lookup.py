@@ -1,0 +1,131 @@
+"""A lexicon's entries and shifters as a hash table, in which the matcher looks up tokens' keys."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.runtime.kernels import Array, Index, inlined, kernel, mix, offsets_of, slot_of
+from connote.text import tokenizer as tok
+from connote.text.keys import keys_of
+from connote.text.language import Shifters
+from connote.text.tags import POS
+
+# What a key can be, as bits. The shifters' bits are the highest.
+STARTS_PHRASE, BY_TAG, NEGATOR, CONTRAST, INTENSIFIER, SOFTENER = (1 << bit for bit in range(6))
+NO_ENTRY = -1
+UNTAGGABLE = len(POS)  # the column of `by_tag` with a word's commonest entry
+SIEVE_BYTES = 1 << 15  # small enough to stay in the processor's first cache
+
+
+class Lookup(NamedTuple):
+    keys: Array  # by slot, open-addressed
+    entries: Array  # by slot: the entry or NO_ENTRY; with the role BY_TAG, a row of `by_tag`
+    roles: Array  # by slot
+    by_tag: Array  # for each word with tagged entries, its entry under each tag
+    sieve: Array  # a one-hash Bloom filter of the phrases and their starts: most pairs of words need no look-up
+
+
+@inlined
+def extended(phrase_key: int, word_key: int) -> int:
+    """The key of a phrase with one more word."""
+    return mix(phrase_key * 31, word_key)
+
+
+@inlined
+def sieve_bit(key: int) -> tuple[int, int]:
+    """Its byte in the sieve, and its mask there."""
+    return key >> 11 & (SIEVE_BYTES - 1), 1 << (key >> 8 & 7)
+
+
+@kernel
+def _chain(offsets: Array, keys: Array, sieve: Array) -> None:
+    """Replace each word's key by that of its entry up to and including it."""
+    for entry in range(len(offsets) - 1):
+        for at in range(offsets[entry] + 1, offsets[entry + 1]):
+            keys[at] = extended(keys[at - 1], keys[at])
+            byte, mask = sieve_bit(keys[at])
+            sieve[byte] |= mask
+
+
+@kernel
+def _insert(table_keys: Array, keys: Array, slots: Array) -> None:
+    for k in range(len(keys)):
+        slots[k] = slot_of(table_keys, keys[k])
+        table_keys[slots[k]] = keys[k]
+
+
+def _inserted(lookup: Lookup, keys: Array) -> Array:
+    """Put keys into the table, and return their slots."""
+    slots = np.empty(len(keys), np.int64)
+    _insert(lookup.keys, keys, slots)
+    return slots
+
+
+def _empty_lookup(most_keys: int) -> Lookup:
+    size = 2 << most_keys.bit_length()  # at most half full
+    return Lookup(
+        keys=np.zeros(size, np.int64),
+        entries=np.full(size, NO_ENTRY, np.int32),
+        roles=np.zeros(size, np.uint8),
+        by_tag=np.empty((0, 0), np.int32),
+        sieve=np.zeros(SIEVE_BYTES, np.uint8),
+    )
+
+
+def _with_tagged(lookup: Lookup, slots: Array, tagged: Array, tags: Array, counts: Array | None) -> Lookup:
+    """Give each word of the `tagged` entries a row of `by_tag`. Its other tags keep its entry for any tag."""
+    word_slots, rows = np.unique(slots[tagged], return_inverse=True)
+    by_tag = np.repeat(lookup.entries[word_slots, None], UNTAGGABLE + 1, axis=1)
+    by_tag[rows, tags[tagged]] = tagged
+    if counts is not None:
+        commonest_last = np.argsort(counts[tagged], kind="stable")
+        by_tag[rows[commonest_last], UNTAGGABLE] = tagged[commonest_last]
+    lookup.entries[word_slots] = np.arange(len(word_slots))
+    lookup.roles[word_slots] |= BY_TAG
+    return lookup._replace(by_tag=by_tag)
+
+
+def _add_skeletons(lookup: Lookup, words: pl.Series, slots: Array) -> None:
+    """A stretched token falls back on the first of these words that has its skeleton: "gooood" on "good"."""
+    skeletons = keys_of(words, tok.SKELETON)
+    firsts = Index(skeletons).firsts
+    copies, originals = _inserted(lookup, skeletons[firsts]), slots[firsts]
+    lookup.entries[copies] = lookup.entries[originals]
+    lookup.roles[copies] = lookup.roles[originals] & ~np.uint8(STARTS_PHRASE)
+
+
+def lookup_of(entries: pl.DataFrame, shifters: Shifters) -> Lookup:
+    """`entries` has `word`, `pos` and perhaps `count`. Of two with the same word and tag, the first is used."""
+    counts = entries["count"].to_numpy() if "count" in entries.columns else None
+    words = entries["word"].str.split(" ")
+    lengths = words.list.len().to_numpy()
+    offsets = offsets_of(lengths)
+    keys = keys_of(words.explode()) if len(entries) else np.empty(0, np.int64)
+    single = np.flatnonzero(lengths == 1)
+    lookup = _empty_lookup(len(keys) + len(single) + sum(map(len, shifters)))
+
+    _chain(offsets, keys, lookup.sieve)
+    word_slots, last_words = _inserted(lookup, keys), offsets[1:] - 1
+    lookup.roles[np.delete(word_slots, last_words)] = STARTS_PHRASE
+    slots = word_slots[last_words]
+
+    tags = entries["pos"].replace_strict(POS, range(len(POS)), default=-1, return_dtype=pl.Int8).to_numpy()
+    is_tagged = (tags >= 0) & (lengths == 1)
+    # Backwards, since the last write to a slot counts.
+    untagged, tagged = np.flatnonzero(~is_tagged)[::-1], np.flatnonzero(is_tagged)[::-1]
+    lookup.entries[slots[untagged]] = untagged
+    lookup = _with_tagged(lookup, slots, tagged, tags, counts)
+
+    for role, listed in (
+        (NEGATOR, shifters.negators),
+        (CONTRAST, shifters.contrasts),
+        (INTENSIFIER, shifters.intensifiers),
+        (SOFTENER, shifters.softeners),
+    ):
+        lookup.roles[_inserted(lookup, keys_of(pl.Series(listed, dtype=pl.String)))] |= role
+
+    if counts is not None:
+        single = single[np.argsort(-counts[single], kind="stable")]
+    _add_skeletons(lookup, entries["word"].gather(single), slots[single])
+    return lookup

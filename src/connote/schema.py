@@ -1,0 +1,105 @@
+"""The types that every package shares: the classes, a post's totals and the table of entries."""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.runtime.kernels import Array
+
+# The three classes, as the entries' table names them and as arrays number them.
+CLASSES = ("negative", "neutral", "positive")
+NEGATIVE, NEUTRAL, POSITIVE = range(len(CLASSES))
+POLES = [NEGATIVE, POSITIVE]
+NO_CLASS = -1  # of a word that no seed lists, or a text that can't be read
+
+
+class Classes(NamedTuple):
+    """What a lexicon calls them in the labels that it gives. A scale other than sentiment has other names."""
+
+    negative: str
+    neutral: str
+    positive: str
+
+
+SENTIMENT = Classes(*CLASSES)
+
+# A post's label is a number from -1 to 1. Two and four stars out of five are polar; five and six out of ten are not.
+POLAR_FROM = 0.25
+
+
+def classes_of(labels: Array) -> Array:
+    """NEGATIVE, NEUTRAL or POSITIVE for each label.
+
+    >>> classes_of(np.array([-0.5, 0.1, 1.0])).tolist()
+    [0, 1, 2]
+    """
+    return (labels > -POLAR_FROM).astype(np.int8) + (labels >= POLAR_FROM)
+
+
+def class_name(sign: float) -> str:
+    """
+    >>> class_name(-1)
+    'negative'
+    """
+    return CLASSES[NEUTRAL + int(sign)]
+
+
+# What scoring gives for one post.
+TOTALS = np.dtype(
+    [
+        ("label", np.int64),  # a class, or NO_CLASS
+        ("score", np.float64),
+        ("positive", np.float64),  # the sum of the contributions above zero
+        ("negative", np.float64),  # and of those below
+        ("matched", np.int64),
+        ("band", np.float64),  # where its neutral band ends
+        ("widening", np.float64),  # what its entries added to the band
+    ]
+)
+
+# The scale of scores: a word that is known only to be positive makes a post of usual length positive by itself.
+PLAIN_WORD = 1.5
+USUAL_BAND = 1.2
+
+# A lexicon's table has a row for each entry. docs/lexicon.md says what the columns mean.
+ENTRY_COLUMNS: dict[str, type[pl.DataType]] = {
+    "word": pl.String,
+    "pos": pl.String,
+    "label": pl.String,
+    **dict.fromkeys(CLASSES, pl.Float64),
+    "score": pl.Float64,
+    "count": pl.Int64,
+    "source": pl.String,
+    "language": pl.String,
+    "band": pl.Float64,
+}
+GENERAL_LABEL = "general_label"  # an optional column: the word's class before the posts were read
+SOURCES = ("seed", "learned", "bundled", "corrected")
+ANY = "any"  # the `pos` of an entry for every part of speech
+WILDCARD = r"^\p{L}[^ *]*\*$"
+
+SIGN = pl.col("label").replace_strict(CLASSES, (-1, 0, 1), return_dtype=pl.Int8)
+IS_PHRASE = pl.col("word").str.contains(" ", literal=True)
+IS_PHRASE_OR_TAGGED = IS_PHRASE | (pl.col("pos") != ANY)
+
+
+def label_of(score: pl.Expr) -> pl.Expr:
+    return score.sign().cast(pl.Int8).replace_strict((-1, 0, 1), CLASSES, return_dtype=pl.String)
+
+
+def with_probabilities(table: pl.DataFrame, probabilities: Array) -> pl.DataFrame:
+    """Set the three probabilities, and the label that is likeliest."""
+    columns = {name: probabilities[:, k].astype(np.float64) for k, name in enumerate(CLASSES)}
+    return table.with_columns(**columns, label=pl.Series(CLASSES).gather(probabilities.argmax(1)))
+
+
+def score_for_label(score: pl.Expr) -> pl.Expr:
+    """What a label alone gives an entry: a plain word's score, unless it has a stronger one that agrees."""
+    return pl.when(score * SIGN >= PLAIN_WORD).then(score).otherwise(SIGN * PLAIN_WORD)
+
+
+def score_from_probabilities() -> pl.Expr:
+    """For entries that have classes only. A neutral word adds nothing, and a lean of 0.75 makes a plain word."""
+    lean = (pl.col("positive") - pl.col("negative")).abs()
+    return lean * SIGN * (PLAIN_WORD / 0.75)
