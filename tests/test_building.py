@@ -1,3 +1,5 @@
+import builtins
+import io
 import json
 import random
 
@@ -7,10 +9,17 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import connote
+from connote import pipeline
 from connote.analysis.held_out import ECHO
 from connote.corpus import arrange, duplicates, spill
+from connote.corpus.state import locked
+from connote.corpus.stored_posts import keep_posts, load_posts
+from connote.io.sources import sources_of
+from connote.learn import knowledge, methods
+from connote.learn.config import Config
+from connote.learn.split import split_labels
 
-METHODS = ["blend", "timeseries", "two-step"]
+METHODS = [method.name for method in methods.METHODS]
 GOOD, BAD = (
     ["good", "great", "lovely", "happy", "nice", "excellent"],
     ["bad", "awful", "terrible", "sad", "horrible", "poor"],
@@ -114,6 +123,28 @@ class TestEveryMethod:
         assert lexicon["great"]["source"] == "corrected"
         assert lean(connote.build(posts, method=method, seeds=SEED, score_identities=True), "muslim") > 0
 
+    def test_it_sees_no_held_out_label(self, method, prepare, monkeypatch):
+        posts, fits = invented(), []
+        held_out = split_labels(prepare(posts, seeds=SEED).labels).held_out.block
+        is_held = pl.int_range(pl.len()).is_in(held_out.posts["row"].tolist())
+        flipped = pl.when(is_held).then(pl.col("label").replace({"positive": "neutral", "negative": "positive"}))
+        monkeypatch.setattr(pipeline, "WORTH_REFITTING", 1)
+        for labels in (pl.col("label"), flipped.otherwise("label")):
+            fits.append(connote.build(posts.with_columns(label=labels), method=method, seeds=SEED))
+        assert_frame_equal(fits[0].table, fits[1].table, check_exact=True)
+        assert fits[0].card["quality"]["posts"] != fits[1].card["quality"]["posts"]
+
+    def test_it_reads_no_file(self, method, rail_posts, monkeypatch):
+        config = Config.of({"method": method})
+        given = pipeline.read_and_prepare(rail_posts, config)
+        expected = config.method.fit(given.corpus, given.labels, given.prior, None)  # which imports what it needs
+        for module, name in ((builtins, "open"), (io, "open"), (np, "load"), (pl, "read_parquet")):
+            monkeypatch.setattr(module, name, None)
+        model = config.method.fit(given.corpus, given.labels, given.prior, None)
+        monkeypatch.undo()
+        assert model.entries.equals(expected.entries)
+        assert len({len(values) for values in model.parameters.values()}) == 1
+
     def test_russian(self, method):
         good, bad = ["хороший", "отличные", "прекрасная", "радостно"], ["плохой", "ужасные", "мерзкая", "грустно"]
         plain = [
@@ -136,7 +167,9 @@ class TestEveryMethod:
         ]
         lexicon = connote.build(invented(600, good, bad, plain, ("плацкарты", "пересадками")), method=method)
         assert lexicon.card["language"] == {"code": "ru", "name": "Russian", "recognised": True}
-        assert lean(lexicon, "пересадка") < 0 < lean(lexicon, "плацкарт")
+        # A neutral word can lean by its score alone, or in the papers' methods by its probabilities alone.
+        change, berth = (lexicon[word]["score"] or lean(lexicon, word) for word in ("пересадка", "плацкарт"))
+        assert change < 0 < berth
 
 
 @pytest.mark.parametrize("method", METHODS[:2])
@@ -187,8 +220,9 @@ def test_labels_without_one_sign_do_not_erase_it(rail_posts):
     assert "not fitted" in lexicon.card["notes"][0]
 
 
-def test_labels_from_the_bundled_lexicon_are_no_test_of_words(rail_posts):
-    card = connote.build(rail_posts, method="timeseries", labels="transfer").card
+@pytest.mark.parametrize("options", [{"method": "timeseries"}, {}, {"seeds": SEED}])
+def test_labels_from_a_lexicon_are_no_test_of_words(options, rail_posts):
+    card = connote.build(rail_posts, labels="transfer", **options).card
     assert card["quality"] == {
         "posts": {"unmeasured": "with --labels transfer, no label of your own is read"},
         "words_unmeasured": ECHO,
@@ -213,6 +247,40 @@ def test_own_seeds_replace_all_bundled_sentiment():
     assert set(lexicon.table["source"]) == {"seed", "learned"}
     assert "atrocity" not in lexicon
     assert "unmeasured" in lexicon.card["quality"]["posts"]
+
+
+@pytest.mark.parametrize(("method", "labels"), [("blend", "auto"), ("blend", "transfer"), ("two-step", "transfer")])
+def test_with_own_seeds_the_bundled_lexicon_has_no_say(method, labels, monkeypatch):
+    posts = invented(good=[*GOOD, "superb"], bad=[*BAD, "dreadful"]).drop("label")
+    options = {"method": method, "labels": labels, "seeds": SEED}
+    expected, bundled = connote.build(posts, **options), connote.load().table
+    monkeypatch.setattr(knowledge, "read_lexicon", lambda *_: (bundled.with_columns(-pl.col("score")), {}))
+    assert_frame_equal(connote.build(posts, **options).table, expected.table, check_exact=True)
+    assert not expected.card["notes"]
+
+
+def test_timeseries_says_that_the_bundled_lexicon_labels_despite_own_seeds():
+    (note,) = connote.build(invented().drop("label"), method="timeseries", seeds=SEED).card["notes"]
+    assert note.startswith("the bundled lexicon labelled posts")
+
+
+def test_a_post_keeps_its_id_time_and_columns_through_a_state(tmp_path):
+    first = invented(60).with_columns(
+        id=pl.int_range(60), date=pl.date(2024, 1, pl.int_range(60) % 28 + 1), who=pl.lit("a")
+    )
+    second = pl.DataFrame({"text": ["good", "a b c d e f g h i j k l"], "id": ["x", None], "who": ["b", "c"]})
+    config = Config.of({"seeds": SEED})
+    raw = pipeline.read(sources_of([first, second]), config, keep=["who"])
+    with locked(tmp_path, create=True) as state:
+        state.commit(keep_posts(state, raw, pipeline.prepare(raw, config).corpus.vocabulary))
+        raw = load_posts(state)
+    (block,) = pipeline.prepare(raw, config).corpus.blocks()
+    found = raw.columns_of(block.posts).select(
+        "id", "kept:who", day=pl.from_epoch("time").dt.day(), length=block.lengths
+    )
+    words = pl.col("text").str.split(" ").list.len()
+    expected = first.select(pl.col("id").cast(pl.String), "who", pl.col("date").dt.day(), words).rows()
+    assert set(found.rows()) == {*expected, ("x", "b", None, 1), (None, "c", None, 12)}
 
 
 def test_a_negated_hashtag_starts_from_its_word():

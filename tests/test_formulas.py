@@ -9,16 +9,19 @@ from scipy import stats
 from scipy.sparse import csr_array
 from sklearn import metrics
 
-from connote.learn.blend.likelihood import TrainingPosts
-from connote.learn.blend.regression import fit_values
+import connote
+from connote.learn.blend import likelihood
+from connote.learn.blend.likelihood import NO_BAND, Likelihood, TrainingPosts
+from connote.learn.blend.regression import Objective, fit_values
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.learn.features import cooccurrence
 from connote.learn.features.series import orientation_series, series_features, sgd_step
 from connote.learn.two_step.ising import SOLVERS
 from connote.learn.two_step.polarity import Field, balanced_spins
-from connote.learn.validation import grouped_folds, stem_groups
-from connote.lexicon.rules import NEGATED, Rules
-from connote.metrics import auc, confusion, corrected_t_test, kappa, macro_recall
+from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
+from connote.lexicon.rules import NEGATED, Rules, plain_band
+from connote.metrics import auc, calibration_error, confusion, corrected_t_test, kappa, macro_f1, macro_recall
+from connote.runtime.kernels import offsets_of
 from connote.text.languages import ENGLISH
 
 
@@ -107,11 +110,58 @@ def test_the_fit_recovers_scores_through_negation():
     np.testing.assert_allclose(fit.values, np.stack([truth, np.zeros(4)], 1), atol=0.08)
 
 
+@pytest.mark.parametrize("band", [1.2, NO_BAND])
+@pytest.mark.parametrize("threaded_from", [0, 10**9])
+def test_the_gradient_of_the_loss_matches_finite_differences(band, threaded_from, monkeypatch):
+    monkeypatch.setattr(likelihood, "THREADED_FROM", threaded_from)
+    random, rules = np.random.default_rng(0), Rules(ENGLISH.shifters)
+    offsets = offsets_of(random.integers(0, 6, 60))
+    entries, rule_bits = random.integers(7, size=offsets[-1]), random.integers(len(rules.products), size=offsets[-1])
+    targets = random.random((60, 3)) * [1, band != NO_BAND, 1]
+    posts = TrainingPosts(offsets, entries.astype(np.int32), rule_bits.astype(np.uint8), np.full(60, band), targets)
+    features = random.normal(size=(7, 3)).astype(np.float32)
+    prior = GaussianPrior(random.normal(size=(7, 2)), random.random((7, 2)), features, random.random((3, 2)))
+    objective = Objective(Likelihood(posts, rules, slope=0.8), prior, with_bias=True)
+
+    point, steps = random.normal(size=len(objective.widths)), 1e-3 * np.eye(len(objective.widths))
+    differences = [(objective(point + step)[0] - objective(point - step)[0]) / 2e-3 for step in steps]
+    assert np.abs(differences).min() > 0.01
+    np.testing.assert_allclose(objective(point)[1], differences, atol=2e-3)
+
+
+def test_the_loss_is_least_for_the_label_that_scoring_gives():
+    lexicon = connote.load({"good": 2, "bad": -2, "fine": 0.5})
+    texts = ["good", "not good", "very bad", "fine", "good but bad", "good good, not bad", "bad. fine"]
+    tokens = ENGLISH.tokenize(pl.Series(texts))
+    matches, _, totals = lexicon.scorer.score_tokens(tokens)
+    values, bands = (
+        lexicon.table.select("score", "band").to_numpy(),
+        plain_band(lexicon.rules.band, np.diff(tokens.offsets)),
+    )
+
+    def loss(post, label):
+        targets = np.outer(np.arange(len(texts)) == post, np.arange(3) == label) * 1.0
+        posts = TrainingPosts(matches.offsets, matches.entries, matches.rule_bits, bands, targets)
+        return Likelihood(posts, lexicon.rules, slope=1).loss(values, bias=0).total
+
+    assert set(totals["label"]) == {0, 1, 2}
+    assert [np.argmin([loss(post, label) for label in range(3)]) for post in range(len(texts))] == list(totals["label"])
+
+
+def test_a_calibrator_is_measured_on_rows_that_it_did_not_see():
+    random = np.random.default_rng(0)
+    noise, classes = random.normal(size=(90, 40)), random.integers(3, size=90)
+    assert np.mean(Calibrator(noise, classes)(noise).argmax(1) == classes) > 0.8
+    unseen = cross_calibrated(noise, classes, folds=np.arange(90) % 5)
+    assert calibration_error(classes, unseen) > 0.3
+
+
 def test_measures_match_scikit_learn():
     truth, guess, scores = np.random.default_rng(0).integers(3, size=(3, 200))
     table = confusion(truth, guess)
     assert kappa(table) == pytest.approx(metrics.cohen_kappa_score(truth, guess))
     assert macro_recall(table) == pytest.approx(metrics.balanced_accuracy_score(truth, guess))
+    assert macro_f1(table) == pytest.approx(metrics.f1_score(truth, guess, average="macro"))
     assert auc(truth == 2, scores) == pytest.approx(metrics.roc_auc_score(truth == 2, scores))
 
 

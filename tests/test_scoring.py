@@ -1,9 +1,14 @@
+import pickle
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 import connote
+from connote.lexicon.rules import NEGATED, Band, Multiplier, Rules
+from connote.runtime.kernels import owners
+from connote.schema import Classes
+from connote.text.language import Shifters
 
 ENTRIES = [
     ("good", "any", 2, 0),
@@ -94,6 +99,34 @@ def test_the_bundled_russian_lexicon(text, label):
 def test_another_language_is_reported():
     with pytest.warns(connote.LanguageWarning, match="Spanish"):
         connote.load().score(["el tren llega tarde y no es la primera vez, pero voy con mi hermano"])
+
+
+def test_a_match_knows_its_clause_and_span(lexicon):
+    texts = ["Good food but BAD service, so I'm fed  up", "bad :) good"]
+    tokens = lexicon.scorer.language.tokenize(pl.Series(texts))
+    matches = lexicon.scorer.matcher.match_tokens(tokens)
+    written = [
+        texts[post][start:end] for post, start, end in zip(owners(matches.offsets), *matches.spans(tokens), strict=True)
+    ]
+    assert written == ["Good", "BAD", "fed  up", "bad", ":)", "good"]
+    assert matches.clauses.tolist() == [0, 1, 2, 0, 0, 1]
+
+
+def test_a_lexicon_carries_its_classes_and_rules(lexicon, tmp_path):
+    rules = Rules(
+        Shifters(negators=("sans",)),
+        multipliers=(Multiplier(NEGATED, "reversed", of_positive=-1, of_negative=-1),),
+        negation_scope=1,
+        band=Band(width=4),
+    )
+    other = connote.Lexicon(lexicon.table, classes=Classes("dovish", "silent", "hawkish"), rules=rules)
+    texts = ["sans bad", "sans any bad", "not good", "good good", "sans good bad"]
+    expected = [("silent", 2), ("silent", -2), ("silent", 2), ("hawkish", 4), ("dovish", -4)]
+    for each in (other, pickle.loads(pickle.dumps(other)), other.correct({"up": 1}), connote.load(other, ignore="up")):
+        assert each.score(texts).select("label", "score").rows() == expected
+    assert other.explain("sans bad").parts[0].rules == ("reversed",)
+    with pytest.raises(connote.ConnoteError, match="would lose them"):
+        other.save(tmp_path / "other.tsv")
 
 
 def test_a_wildcard_spares_negators_and_the_words_of_phrases():

@@ -38,6 +38,6 @@ def card_of(
         "seed": {"words": _counts(prepared.seed.words["label"]), "clashes": prepared.seed.clashes},
         "entries": _counts(entries["source"]),
         "quality": quality,
-        "notes": [*prepared.verdict.notes, *model.diagnostics.notes],
+        "notes": [*prepared.notes, *model.diagnostics.notes],
         "post_hashes": prepared.post_hashes,
     }

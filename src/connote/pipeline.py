@@ -14,7 +14,7 @@ from connote.io.columns import Request
 from connote.io.sources import Source, sources_of
 from connote.learn.config import Config
 from connote.learn.coverage import check_seed
-from connote.learn.knowledge import NO_SEED, bundled_knowledge, read_prior, starting_scorer, teacher_for
+from connote.learn.knowledge import NO_SEED, bundled_knowledge, read_prior, starting_scorer, teacher_for, teacher_notes
 from connote.learn.labels.checks import Verdict, check_own_labels
 from connote.learn.labels.labeller import Labeller, refuse_useless
 from connote.learn.labels.origins import Origin
@@ -74,7 +74,8 @@ def prepare(raw: RawPosts, config: Config, *, needs_seed: bool = True) -> Prepar
     refuse_useless(labels, settings.labels)
 
     prior = prior.with_emoticons(labels.labelling_emoticons())
-    return Prepared(corpus, labels, prior, seed or NO_SEED, verdict, bundled.baseline, sketches(given))
+    notes = verdict.notes + teacher_notes(labels, bundled, config)
+    return Prepared(corpus, labels, prior, seed or NO_SEED, verdict, notes, bundled.baseline, sketches(given))
 
 
 def read_and_prepare(posts: Any, config: Config, *, needs_seed: bool = True) -> Prepared:

@@ -170,7 +170,7 @@ def find_drift(prepared: Prepared, options: VocabularyOptions, by: str | None, f
         "dropped": dict(corpus.tally.dropped),
         "labels": prepared.labels.described(),
         "read_as": corpus.tally.read_as,
-        "notes": prepared.verdict.notes,
+        "notes": prepared.notes,
     }
     paths = _paths(moved, courses.posts, mood_free_sums, starts)
     return Drift(moved.drop("row"), new.drop("row"), _timeline_table(timeline, starts), paths, summary)

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
+from connote.corpus.near_duplicates import groups_in_texts
 from connote.errors import ConnoteError
 from connote.learn.validation import Calibrator, repeated_tests
 from connote.lexicon.lexicon import Lexicon
@@ -13,7 +14,7 @@ from connote.lexicon.rules import Rules
 from connote.metrics import auc, confusion, corrected_t_test, kappa, significance_mark
 from connote.runtime.kernels import Array, sums_by_run
 from connote.runtime.threads import parallel
-from connote.schema import ANY, CLASSES, NEUTRAL, POLES, POSITIVE, SIGN
+from connote.schema import ANY, NEUTRAL, POLES, POSITIVE, SIGN
 from connote.text.language import Language
 
 REPEATS, FOLDS = 10, 10
@@ -34,8 +35,9 @@ def _two_sums(entries: pl.DataFrame, weight: pl.Expr, texts: pl.Series, language
     return np.column_stack([sums_by_run(side.to_numpy()[matches.entries], matches.offsets) for side in sides])
 
 
-def _feature_sets(lexicons: dict[str, Lexicon], seeds: pl.DataFrame, texts: pl.Series) -> dict[str, Array]:
-    language = next(iter(lexicons.values())).scorer.language
+def _feature_sets(
+    lexicons: dict[str, Lexicon], seeds: pl.DataFrame, texts: pl.Series, language: Language
+) -> dict[str, Array]:
     of_seed = _two_sums(seeds.with_columns(pos=pl.lit(ANY)), pl.lit(1.0), texts, language)
     features, all_sums = {"seed": of_seed}, []
     for name, lexicon in lexicons.items():
@@ -58,14 +60,17 @@ def _cross_validated(features: Array, truth: Array, tests: list[Array]) -> _ByFo
 
 
 def paper_protocol(lexicons: dict[str, Lexicon], seeds: pl.DataFrame, texts: pl.Series, truth: Array) -> dict[str, Any]:
-    """On the polar posts. Each set of features is tested against every other."""
-    if np.bincount(truth, minlength=len(CLASSES))[POLES].min() < FEWEST_POSTS:
-        raise ConnoteError(
-            f"the paper's protocol needs {FEWEST_POSTS} positive and {FEWEST_POSTS} negative posts or more"
-        )
+    """On the polar posts, in folds that keep near-duplicates together. All sets of features are compared in pairs."""
     texts, truth = texts.filter(truth != NEUTRAL), truth[truth != NEUTRAL]
-    features = _feature_sets(lexicons, seeds, texts)
-    tests = repeated_tests(np.arange(len(truth)), truth, FOLDS, REPEATS)
+    language = next(iter(lexicons.values())).scorer.language
+    groups = groups_in_texts(language.tokenize(texts))
+    if min(len(np.unique(groups[truth == pole])) for pole in POLES) < FEWEST_POSTS:
+        raise ConnoteError(
+            f"the paper's protocol needs {FEWEST_POSTS} positive and {FEWEST_POSTS} negative posts or more, "
+            "not counting near-duplicates"
+        )
+    features = _feature_sets(lexicons, seeds, texts, language)
+    tests = repeated_tests(groups, truth, FOLDS, REPEATS)
     measured = parallel(lambda values: _cross_validated(values, truth, tests), features.values())
     by_fold = dict(zip(features, measured, strict=True))
 

@@ -1,16 +1,17 @@
 """A lexicon on labelled posts, as it is used: with nothing fitted."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from connote.corpus.near_duplicates import groups_in_texts
 from connote.corpus.overlap import share_in
-from connote.corpus.shard import hashed_posts
 from connote.learn.labels.votes import majority
 from connote.lexicon.lexicon import Lexicon
 from connote.metrics import confusion, kappa, macro_f1, macro_recall, polar_auc, precision_recall
-from connote.runtime.kernels import Array
+from connote.runtime.kernels import Array, offsets_of, runs
 from connote.schema import NEUTRAL, NO_CLASS, POSITIVE, SIGN
 
 RESAMPLES = 300
@@ -23,6 +24,15 @@ def _metrics(truth: Array, totals: Array) -> list[float]:
     table = confusion(truth, np.where(totals["label"] == NO_CLASS, NEUTRAL, totals["label"]))
     coverage = np.mean(totals["positive"] != totals["negative"])
     return [polar_auc(truth, totals["score"]), macro_recall(table), macro_f1(table), kappa(table), coverage]
+
+
+def _bootstrap(groups: Array) -> Iterator[Array]:
+    """The rows of each resample. Near-duplicates are drawn together, or the intervals would be too narrow."""
+    rows, random = np.argsort(groups, kind="stable"), np.random.default_rng(0)
+    offsets = offsets_of(np.unique(groups, return_counts=True)[1])
+    for _ in range(RESAMPLES):
+        drawn = random.integers(len(offsets) - 1, size=len(offsets) - 1)
+        yield rows[runs(offsets, drawn)[1]]
 
 
 def _by_counting(truth: Array, is_subjective: Array, is_positive: Array) -> dict[str, Any]:
@@ -40,12 +50,9 @@ def trivial(truth: Array) -> dict[str, Any]:
 
 
 def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
-    """Intervals are by the bootstrap."""
     tokens = lexicon.scorer.language.tokenize(texts)
     matches, _, totals = lexicon.scorer.score_tokens(tokens)
-    random = np.random.default_rng(0)
-    draws = (random.integers(len(truth), size=len(truth)) for _ in range(RESAMPLES))
-    resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in draws])
+    resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in _bootstrap(groups_in_texts(tokens))])
 
     result: dict[str, Any] = {}
     for name, value, others in zip(POST_METRICS, _metrics(truth, totals), resampled.T, strict=True):
@@ -55,5 +62,4 @@ def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
 
     votes = majority(matches, lexicon.table.select(SIGN).to_series().to_numpy())
     result |= _by_counting(truth, votes.has_votes, votes.labels > 0)
-    hashes = hashed_posts(tokens)["words_hash"]
-    return result | {"share_in_its_corpus": share_in(lexicon.card.get("post_hashes", []), hashes)}
+    return result | {"share_in_its_corpus": share_in(lexicon.card.get("post_hashes", []), tokens)}

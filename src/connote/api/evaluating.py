@@ -77,7 +77,7 @@ def evaluate_words(
     with one_blas_thread():
         prepared = pipeline.read_and_prepare(posts, config)
         method, corpus, labels, prior = config.method, prepared.corpus, prepared.labels, prepared.prior
-        result: dict[str, Any] = {"method": method.name, "posts": corpus.size, "notes": prepared.verdict.notes}
+        result: dict[str, Any] = {"method": method.name, "posts": corpus.size, "notes": list(prepared.notes)}
         if task := method.word_task(corpus, labels, prior):
             result |= cross_validate(task, method.name, prior.language, repeats=repeats, folds=folds, thorough=thorough)
             if labels.echo_the_seed:

@@ -49,6 +49,7 @@ class HashBits(NamedTuple):
 
 # Draws that must not depend on each other use different bits.
 HOLDING_OUT, SAMPLING = HashBits(shift=0, bits=16), HashBits(shift=24, bits=24)
+CHECKING, FOLDING = HashBits(shift=8, bits=16), HashBits(shift=32, bits=8)  # for the checks of the user's labels
 
 
 @kernel
@@ -112,6 +113,10 @@ class Block:
         return self.posts["length"]
 
     @cached_property
+    def words_hashes(self) -> Array:
+        return np.ascontiguousarray(self.posts["words_hash"])
+
+    @cached_property
     def ids(self) -> Array:
         return (self.tokens >> ID_SHIFT).view(np.int32)
 
@@ -128,7 +133,7 @@ class Block:
         return Block(offsets, self.tokens[positions], self.posts[rows])
 
     def is_sampled(self, share: float) -> Array:
-        return SAMPLING.fractions(self.posts["words_hash"]) < share
+        return SAMPLING.fractions(self.words_hashes) < share
 
     def presence(self, items: Array, size: int) -> Presence:
         """`items` has a number under `size` for each token, or -1 to leave it out."""

@@ -4,9 +4,13 @@ import base64
 
 import numpy as np
 
-from connote.corpus.given_labels import GivenLabels
-from connote.corpus.shard import NO_WORDS
+from connote.corpus.given_labels import Examples, GivenLabels
+from connote.corpus.shard import NO_WORDS, hashed_posts
+from connote.lexicon.matcher import KeyedText
 from connote.runtime.kernels import Array
+from connote.runtime.threads import parallel
+from connote.text import tokenizer as tok
+from connote.text.tokenizer import Tokens
 
 SKETCH_SIZE = 1000
 FEWEST_SHARED, LEAST_SHARE = 3, 0.05  # fewer posts in common may be stock phrases
@@ -18,26 +22,38 @@ def _shortened(words_hashes: Array) -> Array:
 
 
 def _smallest(hashes: Array) -> Array:
-    enough = 4 * SKETCH_SIZE  # which leaves room for repeats, and spares a full sort
-    return np.unique(np.partition(hashes, enough)[:enough] if len(hashes) > enough else hashes)[:SKETCH_SIZE]
+    return np.unique(hashes)[:SKETCH_SIZE]
+
+
+def _bare_hashes(text: Tokens | KeyedText) -> Array:
+    """Without hashtags and faces, so that they also find the copies that differ by those."""
+    return hashed_posts(text, last_kind=tok.WORD)["words_hash"]
 
 
 def sketches(given: GivenLabels) -> list[str]:
-    """Bottom-k sketches in base 64: the smallest hashes of all posts, and of the labelled ones."""
+    """Bottom-k sketches in base 64: the smallest hashes of all posts, and the smallest bare ones of the labelled."""
     of_all = of_labelled = np.empty(0, "<u8")
-    for posts, labels in zip(given.corpus.posts(), given.labels(), strict=True):
-        hashes = posts["words_hash"]
-        of_all = _smallest(np.concatenate([of_all, _shortened(hashes)]))
-        of_labelled = _smallest(np.concatenate([of_labelled, _shortened(hashes[~np.isnan(labels)])]))
+    for posts in given.corpus.posts():
+        of_all = _smallest(np.concatenate([of_all, _shortened(posts["words_hash"])]))
+
+    def labelled_hashes(posts: Examples) -> Array:
+        labelled = posts.block.take(np.flatnonzero(~np.isnan(posts.labels)))
+        return _shortened(_bare_hashes(labelled.keyed(given.corpus.vocabulary)))
+
+    for hashes in parallel(labelled_hashes, given.examples()) if given.count else ():
+        of_labelled = _smallest(np.concatenate([of_labelled, hashes]))
     return sorted({base64.b64encode(sketch.tobytes()).decode() for sketch in (of_all, of_labelled) if len(sketch)})
 
 
-def share_in(sketches: list[str], words_hashes: Array) -> float:
+def _share(sketch: Array, hashes: Array) -> float:
+    comparable = hashes[hashes <= sketch[-1]] if len(sketch) == SKETCH_SIZE else hashes
+    found = int(np.isin(comparable, sketch).sum())
+    return found / len(comparable) if found >= max(FEWEST_SHARED, LEAST_SHARE * len(comparable)) else 0.0
+
+
+def share_in(sketches: list[str], tokens: Tokens) -> float:
     """The estimated share of these posts that were in the corpus; 0 where that may be chance."""
-    hashes, shares = np.unique(_shortened(words_hashes)), [0.0]
-    for sketch in (np.frombuffer(base64.b64decode(text), "<u8") for text in sketches):
-        comparable = hashes[hashes <= sketch[-1]] if len(sketch) == SKETCH_SIZE else hashes
-        found = int(np.isin(comparable, sketch).sum())
-        if found >= FEWEST_SHARED and found >= LEAST_SHARE * len(comparable):
-            shares.append(found / len(comparable))
-    return max(shares)
+    decoded = [np.frombuffer(base64.b64decode(text), "<u8") for text in sketches]
+    # A sketch doesn't say which kind of hash it holds.
+    kinds = [np.unique(_shortened(hashes)) for hashes in (hashed_posts(tokens)["words_hash"], _bare_hashes(tokens))]
+    return max((_share(sketch, hashes) for sketch in decoded for hashes in kinds), default=0.0)

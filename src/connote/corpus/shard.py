@@ -12,6 +12,7 @@ import polars as pl
 
 from connote.io.labels import Ends, LabelValues, resolved
 from connote.io.reader import KEPT, Batch
+from connote.lexicon.matcher import KeyedText
 from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, runs
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
@@ -88,21 +89,23 @@ def retweet_key() -> int:
 
 
 @kernel
-def _hash_posts(offsets: Array, keys: Array, flags: Array, retweet: int, posts: Array) -> None:
+def _hash_posts(offsets: Array, keys: Array, flags: Array, retweet: int, last_kind: int, posts: Array) -> None:
     for post in range(len(posts)):
         text_hash = words_hash = int64(NO_WORDS)
         for at in range(offsets[post], offsets[post + 1]):
             text_hash = mix(text_hash + flags[at], keys[at])
-            is_word_or_face = flags[at] >> tok.KIND_SHIFT <= tok.EMOJI  # no punctuation, number, ticker, name or link
-            if is_word_or_face and keys[at] != retweet:
+            if flags[at] >> tok.KIND_SHIFT <= last_kind and keys[at] != retweet:
                 words_hash = mix(words_hash * 31, keys[at])
         posts[post]["text_hash"], posts[post]["words_hash"] = text_hash, words_hash
 
 
-def hashed_posts(tokens: Tokens) -> Array:
-    """Of SHARD_POST, with the hashes and lengths filled in."""
+def hashed_posts(tokens: Tokens | KeyedText, last_kind: int = tok.EMOJI) -> Array:
+    """Of SHARD_POST, with the hashes and lengths filled in.
+
+    `words_hash` covers the kinds of token up to `last_kind`: never punctuation, numbers, tickers, names or links.
+    """
     posts = np.zeros(len(tokens.offsets) - 1, SHARD_POST)
-    _hash_posts(tokens.offsets, tokens.keys, tokens.flags, retweet_key(), posts)
+    _hash_posts(tokens.offsets, tokens.keys, tokens.flags, retweet_key(), last_kind, posts)
     posts["length"] = np.diff(tokens.offsets)
     return posts
 

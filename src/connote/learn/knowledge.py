@@ -21,6 +21,7 @@ from connote.learn.features.pretrained_vectors import PretrainedVectors
 from connote.learn.labels.checks import check_transfer_labels
 from connote.learn.labels.labeller import Labeller
 from connote.learn.labels.origins import Origin
+from connote.learn.labels.post_labels import Labels
 from connote.learn.labels.teachers import LexiconTeacher, Teacher, unigram_teacher
 from connote.learn.prior import Prior
 from connote.lexicon.corrections import ignored_words, read_corrections
@@ -151,3 +152,14 @@ def teacher_for(corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer | 
     if start is not None and (prior.lexicon is not None or config.method.learns_from_seed_labels):
         return LexiconTeacher(start, corpus.vocabulary)
     return None
+
+
+def teacher_notes(labels: Labels, bundled: Bundled, config: Config) -> list[str]:
+    """Whoever passed their own seeds must hear that the bundled lexicon had a say all the same."""
+    is_exception = config.settings.seeds and not config.settings.transfer_from and bundled.teacher is not None
+    if not (is_exception and labels.posts(Origin.TRANSFER)):
+        return []
+    return [
+        f"the bundled lexicon labelled posts, since {config.method.name} learns little from those that your seeds "
+        "would label; to do without it, pass --transfer-from, or --labels column or emoticons"
+    ]

@@ -20,5 +20,6 @@ class Prepared:
     # These are for measuring, and for the card.
     seed: Seed  # as it was given
     verdict: Verdict  # on the user's labels
+    notes: list[str]  # what a summary must say of the labels
     baseline: pl.DataFrame | None  # the bundled lexicon
     post_hashes: list[str]

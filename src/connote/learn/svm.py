@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.learn.validation import Calibrator, grouped_folds
+from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds
 from connote.metrics import confusion, kappa
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
@@ -61,10 +61,7 @@ def _voted(margins: Array) -> Array:
 
 
 class Svm:
-    """`held_out` has the training words' probabilities from the folds that left their `groups` out.
-
-    A `quick` one searches less, and calibrates on the words of its search alone.
-    """
+    """A `quick` one searches less, and calibrates on the words of its search alone."""
 
     def __init__(
         self, features: Array, classes: Array, groups: Array, *, quick: bool = False, remove_outliers: bool = False
@@ -83,7 +80,15 @@ class Svm:
         elif not quick:
             rows, margins = np.arange(len(classes)), self._cross_validated(CALIBRATION_FOLDS)
         self.calibrator = Calibrator(margins, classes[rows])
-        self.held_out = self.calibrator(margins)
+        self._rows, self._margins = rows, margins
+
+    @property
+    def held_out(self) -> Array:
+        """The training words' probabilities, by an SVM and a calibrator that left their `groups` out."""
+        classes = self.classes[self._rows]
+        return cross_calibrated(
+            self._margins, classes, grouped_folds(self.groups[self._rows], classes, CALIBRATION_FOLDS)
+        )
 
     def _scaled(self, features: Array) -> Array:
         return np.clip((features - self.mean) / self.scale, -FURTHEST, FURTHEST)

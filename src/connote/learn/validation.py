@@ -2,13 +2,13 @@
 
 import numpy as np
 import polars as pl
-from scipy.optimize import minimize
-from scipy.special import log_softmax, softmax
 
 from connote.runtime.kernels import Array
+from connote.schema import CLASSES
 from connote.text.language import Language
 
 STEM_LETTERS = 5
+INVERSE_PENALTY = 10  # weak: there are few coefficients, and it only keeps them finite on separable words
 
 
 def stem_groups(words: pl.Series, language: Language) -> Array:
@@ -24,10 +24,14 @@ def stem_groups(words: pl.Series, language: Language) -> Array:
 
 
 def grouped_folds(groups: Array, classes: Array, count: int, seed: int = 0) -> Array:
-    """Each row's fold. A group stays in one, and the classes are spread evenly."""
-    _, firsts, inverse = np.unique(groups, return_index=True, return_inverse=True)
+    """Each row's fold. A group stays in one, and the classes are spread evenly.
+
+    scikit-learn's StratifiedGroupKFold takes over a second on a seed's stems, which is 500 times as long.
+    """
+    _, firsts, group_of_row = np.unique(groups, return_index=True, return_inverse=True)
+    # The groups are dealt out like cards: class by class, and shuffled within each.
     order = np.lexsort((np.random.default_rng(seed).random(len(firsts)), classes[firsts]))
-    return (np.argsort(order) % count)[inverse]
+    return (np.argsort(order) % count)[group_of_row]
 
 
 def repeated_tests(groups: Array, classes: Array, folds: int, repeats: int) -> list[Array]:
@@ -37,24 +41,28 @@ def repeated_tests(groups: Array, classes: Array, folds: int, repeats: int) -> l
 
 
 class Calibrator:
-    """Multinomial logistic regression from a classifier's held-out outputs to the three probabilities."""
+    """Multinomial logistic regression from some numbers to the three probabilities. An absent class gets none."""
 
-    def __init__(self, outputs: Array, classes: Array, weights: Array | None = None, penalty: float = 0.1) -> None:
-        self.absent = np.where(np.bincount(classes, minlength=3) > 0, 0, -1e4)
-        inputs, wanted = self._with_bias(outputs), np.eye(3)[classes]
-        weights = (np.ones(len(classes)) if weights is None else weights)[:, None]
+    def __init__(self, outputs: Array, classes: Array, weights: Array | None = None) -> None:
+        from sklearn.linear_model import LogisticRegression
 
-        def loss(flat: Array) -> tuple[float, Array]:
-            logs = log_softmax(inputs @ flat.reshape(-1, 3) + self.absent, axis=1)
-            gradient = inputs.T @ ((np.exp(logs) - wanted) * weights)
-            return penalty * flat @ flat / 2 - (logs * wanted * weights).sum(), gradient.ravel() + penalty * flat
-
-        start = np.zeros(3 * inputs.shape[1])
-        self.weights = minimize(loss, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-7}).x.reshape(-1, 3)
-
-    @staticmethod
-    def _with_bias(outputs: Array) -> Array:
-        return np.column_stack([outputs, np.ones(len(outputs))])
+        self.present = np.unique(classes)
+        regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
+        self.regression = regression.fit(outputs, classes, weights) if len(self.present) > 1 else None
 
     def __call__(self, outputs: Array) -> Array:
-        return softmax(self._with_bias(outputs) @ self.weights + self.absent, axis=1)
+        probabilities = np.zeros((len(outputs), len(CLASSES)))
+        probabilities[:, self.present] = (
+            self.regression.predict_proba(outputs) if self.regression and len(outputs) else 1
+        )
+        return probabilities
+
+
+def cross_calibrated(outputs: Array, classes: Array, folds: Array, weights: Array | None = None) -> Array:
+    """Each row's probabilities, by a calibrator that saw only the other folds. One that saw it would flatter itself."""
+    probabilities = np.empty((len(outputs), len(CLASSES)))
+    for fold in np.unique(folds):
+        test, train = folds == fold, folds != fold
+        calibrator = Calibrator(outputs[train], classes[train], None if weights is None else weights[train])
+        probabilities[test] = calibrator(outputs[test])
+    return probabilities

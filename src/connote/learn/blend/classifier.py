@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 from scipy.linalg import cho_factor, cho_solve
 from scipy.sparse import csr_array
+from sklearn.linear_model import Ridge
 
 from connote.corpus.corpus import Corpus
 from connote.errors import ConnoteError
@@ -17,7 +18,7 @@ from connote.learn.blend.features import BlendFeatures
 from connote.learn.coverage import default_min_count
 from connote.learn.features.spelling import letter_grams
 from connote.learn.method import WordClassOptions
-from connote.learn.validation import Calibrator, grouped_folds, stem_groups
+from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES, NEUTRAL, NO_CLASS, POLES
@@ -35,15 +36,10 @@ RARE_WEIGHT = 0.2  # in the calibration, of a seed word that the corpus hardly h
 
 
 def _spelling_weights(grams: csr_array, targets: Array) -> Array:
-    """Ridge regression by conjugate gradients, for all columns of `targets` at once."""
-    dual, residual, direction = np.zeros_like(targets), targets.copy(), targets.copy()
-    for _ in range(SPELLING_STEPS):
-        image, size = grams @ (grams.T @ direction) + SPELLING_RIDGE * direction, (residual**2).sum(0) + 1e-12
-        step = size / ((direction * image).sum(0) + 1e-12)
-        dual += step * direction
-        residual -= step * image
-        direction = residual + (residual**2).sum(0) / size * direction
-    return grams.T @ dual
+    if not len(targets):
+        return np.zeros((grams.shape[1], targets.shape[1]), np.float32)
+    ridge = Ridge(SPELLING_RIDGE, fit_intercept=False, solver="lsqr", max_iter=SPELLING_STEPS)
+    return ridge.fit(grams, targets).coef_.T
 
 
 class _Basis:
@@ -124,7 +120,7 @@ class WordClassifier:
         for fold, regressions in zip(folds, by_fold, strict=True):
             outputs[fold.rows] = regressions.outputs(fold.basis, grams[fold.rows])
         self.calibrator = Calibrator(outputs, classes, weights)
-        self.held_out = self.calibrator(outputs)
+        self.held_out = cross_calibrated(outputs, classes, numbers, weights)
 
     def probabilities(self, words: pl.Series, features: Array) -> Array:
         def outputs(start: int) -> Array:

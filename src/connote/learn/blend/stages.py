@@ -19,7 +19,8 @@ from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
 from connote.lexicon.entries import completed
 from connote.lexicon.matcher import Matcher
-from connote.runtime.kernels import Array, sums_by_run
+from connote.lexicon.scorer import Scorer
+from connote.runtime.kernels import Array
 from connote.schema import ANY, POLES
 
 FEWEST_EMOTICON_POSTS = 30  # of each sign
@@ -66,29 +67,27 @@ class ScoreStages:
         """Fit, add the phrases and tagged words that the errors point to, and fit again."""
         language, rules = self.prior.language, self.prior.rules
         sample = labels.sample([supervision.origin], supervision.sample_tokens)
-        sample = sample.take(np.flatnonzero(~labels.is_held(sample)))
         slope = slope_for(sample.block.lengths, rules.band) * supervision.sharpness
 
-        def fit(matcher: Matcher, expected: GaussianPrior, earlier: Fit | None = None) -> Fit:
-            matches = sample.block.matches(matcher, self.corpus.vocabulary)
+        def fit(entries: pl.DataFrame, expected: GaussianPrior, earlier: Fit | None = None) -> Fit:
+            matches = sample.block.matches(Matcher(entries, language, rules), self.corpus.vocabulary)
             posts = training_posts(sample, matches, rules.band, supervision.most_weight)
             return fit_values(posts, expected, rules, slope, with_bias=supervision.with_bias, earlier=earlier)
 
-        matcher = Matcher(draft.entries, language, rules)
         expected = score_prior(draft, self.features, self.probabilities)
-        first = fit(matcher, expected)
+        first = fit(draft.entries, expected)
 
         added = self._missing_entries(draft, sample.block, first)
-        starts = self._values_by_words(added["word"], matcher, first.values)
+        starts = self._values_by_words(added["word"], replace(draft, values=first.values))
         says_more = starts[:, SCORES] * added["direction"].to_numpy() < ALREADY_POLAR
         added, starts = added.filter(says_more).drop("direction"), starts[says_more]
         new = completed(added.with_columns(label=pl.lit("neutral"), start=starts[:, SCORES]), language, "learned")
         entries = pl.concat([draft.entries, new], how="diagonal")
 
         expected = expected.extended(starts, Deviations(score=NEW_ENTRY_DEVIATION, band=BAND_DEVIATION))
-        values = fit(Matcher(entries, language, rules), expected, earlier=first).values
+        values = fit(entries, expected, earlier=first).values
         if supervision.trust < 1:
-            before = np.concatenate([draft.values, self._values_by_words(added["word"], matcher, draft.values)])
+            before = np.concatenate([draft.values, self._values_by_words(added["word"], draft)])
             values = before + supervision.trust * (values - before)
         return Draft(entries, values)
 
@@ -104,9 +103,8 @@ class ScoreStages:
         taken = pl.concat(table["word", "pos"] for table in (draft.entries, corrections))
         return candidates.join(taken, on=["word", "pos"], how="anti", maintain_order="left")
 
-    def _values_by_words(self, texts: pl.Series, matcher: Matcher, values: Array) -> Array:
-        """What the rules give for each new entry's text, which is where it starts."""
-        matches = matcher.match_tokens(self.prior.language.tokenize(texts))
-        scores, bands = values[matches.entries].T
-        scores = scores * self.prior.rules.products[matches.rule_bits, (scores < 0).astype(int)]
-        return np.stack([sums_by_run(column, matches.offsets) for column in (scores, bands)], 1)
+    def _values_by_words(self, texts: pl.Series, draft: Draft) -> Array:
+        """What the draft gives for each new entry's text, which is where it starts."""
+        language = self.prior.language
+        totals = Scorer(draft.table(), language, self.prior.rules).score_tokens(language.tokenize(texts)).totals
+        return np.stack([totals["score"], totals["widening"]], 1)

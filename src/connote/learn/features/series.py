@@ -48,7 +48,6 @@ class _Posts(NamedTuple):
     words: Array
     labels: Array
     weights: Array
-    shown: Array
 
 
 @kernel
@@ -79,7 +78,7 @@ def _advance(posts: _Posts, window: int, all_posts: int, stream: _Stream) -> Non
         label, weight = posts.labels[post], posts.weights[post]
         if weight == 0:
             continue
-        words = posts.words[posts.offsets[post] : posts.offsets[post + posts.shown[post]]]
+        words = posts.words[posts.offsets[post] : posts.offsets[post + 1]]
         positive, output = weight * (1 + label) / 2, 0.0
         for word in words:
             output += stream.weights[word]
@@ -184,7 +183,7 @@ def orientation_series(
 
     def posts_of(part: LabelledBlock) -> _Posts:
         presence = part.presence(items_of(part.block), size)
-        return _Posts(presence.offsets, presence.items, part.labels, weights[part.origins], ~labels.is_held(part))
+        return _Posts(presence.offsets, presence.items, part.labels, weights[part.origins])
 
     for block_posts in labels.map(posts_of) if posts else ():
         _advance(block_posts, window, posts, stream)

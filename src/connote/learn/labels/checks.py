@@ -10,9 +10,10 @@ import numpy as np
 from scipy.special import ndtr
 
 from connote.corpus.arrange import examples_of
-from connote.corpus.corpus import HashBits
+from connote.corpus.corpus import CHECKING, FOLDING
 from connote.corpus.given_labels import Examples, GivenLabels
 from connote.corpus.ingest import RawPosts
+from connote.corpus.near_duplicates import groups_in_block
 from connote.corpus.shard import NO_WORDS, Shard
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
@@ -32,7 +33,6 @@ LOWEST_REAL_AUC = 0.7  # the bundled lexicon gets 0.78 on the hardest set of peo
 UNRELATED_AUC = 0.6
 FOLDS = 5
 SMOOTHING = 2  # posts that every word starts with, in each class
-CHECKING = HashBits(shift=8, bits=16)
 
 
 class Verdict(Enum):
@@ -81,12 +81,19 @@ def agreement(labels: Array, scores: Array) -> Agreement | None:
     return Agreement(auc(high[compared], scores[compared]), float(error), int(compared.sum()))
 
 
-def _checked_sample(posts: Examples) -> Examples:
-    """Distinct labelled posts, chosen by their hashes so that their order doesn't matter."""
-    hashes = posts.block.posts["words_hash"]
+def _checked_sample(posts: Examples, vocabulary: Vocabulary, scorer: Scorer) -> tuple[Examples, Array]:
+    """Labelled posts and their scores, chosen by their hashes so that their order doesn't matter.
+
+    Near-duplicates with the same class and score count once, or they would pass for independent evidence.
+    """
+    hashes = posts.block.words_hashes
     rows = np.flatnonzero(~np.isnan(posts.labels) & (hashes != NO_WORDS))
     rows = rows[Index(hashes[rows]).firsts]
-    return posts.take(rows[np.argsort(CHECKING.fractions(hashes[rows]), kind="stable")[:CHECKED_POSTS]])
+    sample = posts.take(rows[np.argsort(CHECKING.fractions(hashes[rows]), kind="stable")[:CHECKED_POSTS]])
+    scores = sample.block.scored(scorer, vocabulary).totals["score"]
+    keys = np.rec.fromarrays([groups_in_block(sample.block, vocabulary), classes_of(sample.labels), scores])
+    _, firsts = np.unique(keys, return_index=True)
+    return sample.take(firsts), scores[firsts]
 
 
 def _as_read(shards: list[Shard]) -> LabelValues:
@@ -123,9 +130,9 @@ def _refuse_opposed(raw: RawPosts, vocabulary: Vocabulary, scorer: Scorer) -> No
     shards = [shard for shard in raw.shards if shard.has_unconfirmed_labels]
     labels, scores, by_source = [], [], defaultdict[str, list[int]](list)
     for number, shard in enumerate(shards):
-        sample = _checked_sample(examples_of(shard, vocabulary))
+        sample, its_scores = _checked_sample(examples_of(shard, vocabulary), vocabulary, scorer)
         labels.append(sample.labels)
-        scores.append(sample.block.scored(scorer, vocabulary).totals["score"])
+        scores.append(its_scores)
         by_source[shard.source].append(number)
 
     def check(name: str, numbers: Sequence[int], tests: int) -> None:
@@ -147,7 +154,7 @@ def _refuse_opposed(raw: RawPosts, vocabulary: Vocabulary, scorer: Scorer) -> No
 def _naive_bayes_scores(posts: Examples, vocabulary: Vocabulary) -> Array:
     """Each post's score by a model of the other folds: enough to see whether any words go with the labels."""
     block, classes = posts.block, classes_of(posts.labels)
-    folds = (block.posts["words_hash"] >> 32) % FOLDS
+    folds = (FOLDING.fractions(groups_in_block(block, vocabulary)) * FOLDS).astype(int)
     presence, scores = block.presence(block.ids, len(vocabulary)), np.zeros(len(block))
     for fold in range(FOLDS):
         low, high = (
@@ -163,8 +170,12 @@ def _naive_bayes_scores(posts: Examples, vocabulary: Vocabulary) -> Array:
 
 def _verdict(given: GivenLabels, scorer: Scorer) -> Verdict:
     """Labels are noise if the starting lexicon predicts them worse than any real ones, and their words no better."""
-    sample, vocabulary = Examples.joined(parallel(_checked_sample, given.examples())), given.corpus.vocabulary
-    by_lexicon = agreement(sample.labels, sample.block.scored(scorer, vocabulary).totals["score"])
+    vocabulary = given.corpus.vocabulary
+    samples, scores = zip(
+        *parallel(lambda posts: _checked_sample(posts, vocabulary, scorer), given.examples()), strict=True
+    )
+    sample = Examples.joined(samples)
+    by_lexicon = agreement(sample.labels, np.concatenate(scores))
     if by_lexicon and by_lexicon.is_opposed():
         return Verdict.OPPOSED
     if not by_lexicon or by_lexicon.auc + by_lexicon.error >= LOWEST_REAL_AUC:

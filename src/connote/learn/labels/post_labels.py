@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from connote.corpus.corpus import HOLDING_OUT, Block, Corpus, Presence
+from connote.corpus.corpus import Block, Corpus, Presence
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.teachers import Teacher
 from connote.runtime.kernels import Array, owners
@@ -54,12 +54,6 @@ class Labels:
     stored_blocks: list[Mapping[str, Array]]  # each with `labels` and `origins`
     emoticon_signs: Array
     teacher: Teacher | None  # that gave the labels of the origin TRANSFER
-    held_share: float = 0.0
-
-    def is_held(self, part: LabelledBlock) -> Array:
-        return (part.origins == Origin.COLUMN) & (
-            HOLDING_OUT.fractions(part.block.posts["words_hash"]) < self.held_share
-        )
 
     def blocks(self) -> Iterator[LabelledBlock]:
         for block, stored in zip(self.corpus.blocks(), self.stored_blocks, strict=True):

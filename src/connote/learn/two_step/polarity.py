@@ -29,7 +29,7 @@ def external_field(labels: Labels, ids: Array) -> Field:
     def totals(part: LabelledBlock) -> tuple[Array, Array]:
         """The posts' weight and their weighted labels, summed by word and in all."""
         presence = part.block.presence(rows[part.block.ids], len(ids))
-        weights = origin_weights[part.origins] * ~labels.is_held(part)
+        weights = origin_weights[part.origins]
         both = weights, weights * part.labels
         by_word = [np.bincount(presence.items, values[presence.posts], len(ids)) for values in both]
         return np.array(by_word), np.array([values.sum() for values in both], np.float64)

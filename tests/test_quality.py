@@ -1,0 +1,38 @@
+"""The headline figures, held just under what docs/benchmarks.md reports. They need the public data sets."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import connote
+
+DATA = Path(os.environ.get("CONNOTE_DATA", Path(__file__).parents[2] / "shared" / "data"))
+pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
+
+
+def quality(lexicon, *test_sets):
+    """The mean AUC and macro-recall."""
+    results = [connote.evaluate_posts(DATA / "labelled/test" / f"{name}.csv", {"it": lexicon}) for name in test_sets]
+    return np.mean([[each["lexicons"]["it"][name] for name in ("auc", "macro_recall")] for each in results], axis=0)
+
+
+def test_the_bundled_english_lexicon():
+    auc, recall = quality(connote.load("en"), "6humancoded", "sanders", "semeval2013", "airlines")
+    assert auc >= 0.939 and recall >= 0.680
+
+
+def test_the_bundled_russian_lexicon():
+    auc, recall = quality(connote.load("ru"), "ru_tweets")
+    assert auc >= 0.938 and recall >= 0.720
+
+
+def test_a_build_from_labelled_posts():
+    auc, recall = quality(connote.build(DATA / "labelled/train/airlines.csv"), "airlines")
+    assert auc >= 0.974 and recall >= 0.793
+
+
+def test_a_build_from_unlabelled_posts():
+    auc, recall = quality(connote.build(DATA / "corpora/stocks_2020_2022.parquet"), "finance")
+    assert auc >= 0.834 and recall >= 0.510
