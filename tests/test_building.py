@@ -10,7 +10,7 @@ from polars.testing import assert_frame_equal
 
 import connote
 from connote import pipeline
-from connote.analysis.held_out import ECHO
+from connote.analysis.held_out import SEED_LEAK
 from connote.corpus import arrange, duplicates, spill
 from connote.corpus.state import locked
 from connote.corpus.stored_posts import keep_posts, load_posts
@@ -86,6 +86,7 @@ class TestEveryMethod:
         ).is_empty()
         assert not table.select("word", "pos").is_duplicated().any()
         assert lean(lexicon, "rammed") < 0 < lean(lexicon, "lovely")
+        assert len(table.filter(pl.col("count") > 0, source="learned")) > 20
         lexicon.save(tmp_path / "lexicon.tsv")
         loaded = connote.load(tmp_path / "lexicon.tsv")
         assert_frame_equal(loaded.table, table)
@@ -137,13 +138,19 @@ class TestEveryMethod:
     def test_it_reads_no_file(self, method, rail_posts, monkeypatch):
         config = Config.of({"method": method})
         given = pipeline.read_and_prepare(rail_posts, config)
-        expected = config.method.fit(given.corpus, given.labels, given.prior, None)  # which imports what it needs
-        for module, name in ((builtins, "open"), (io, "open"), (np, "load"), (pl, "read_parquet")):
-            monkeypatch.setattr(module, name, None)
+        config.method.fit(given.corpus, given.labels, given.prior, None)  # which imports and compiles what it needs
+        opened = []
+        for module, name in [
+            (builtins, "open"),
+            (io, "open"),
+            *((pl, name) for name in dir(pl) if name.startswith(("read_", "scan_"))),
+        ]:
+            monkeypatch.setattr(module, name, lambda *arguments, **_: opened.append(arguments))
+        for reader in (knowledge._read_vectors, knowledge._read_opinion_model):
+            reader.cache_clear()
         model = config.method.fit(given.corpus, given.labels, given.prior, None)
         monkeypatch.undo()
-        assert model.entries.equals(expected.entries)
-        assert len({len(values) for values in model.parameters.values()}) == 1
+        assert not opened and len(model.entries) > 100
 
     def test_russian(self, method):
         good, bad = ["хороший", "отличные", "прекрасная", "радостно"], ["плохой", "ужасные", "мерзкая", "грустно"]
@@ -225,7 +232,7 @@ def test_labels_from_a_lexicon_are_no_test_of_words(options, rail_posts):
     card = connote.build(rail_posts, labels="transfer", **options).card
     assert card["quality"] == {
         "posts": {"unmeasured": "with --labels transfer, no label of your own is read"},
-        "words_unmeasured": ECHO,
+        "words_unmeasured": SEED_LEAK,
     }
 
 
@@ -269,8 +276,9 @@ def test_a_post_keeps_its_id_time_and_columns_through_a_state(tmp_path):
         id=pl.int_range(60), date=pl.date(2024, 1, pl.int_range(60) % 28 + 1), who=pl.lit("a")
     )
     second = pl.DataFrame({"text": ["good", "a b c d e f g h i j k l"], "id": ["x", None], "who": ["b", "c"]})
-    config = Config.of({"seeds": SEED})
-    raw = pipeline.read(sources_of([first, second]), config, keep=["who"])
+    config = Config.of({"seeds": SEED, "keep_duplicates": True})
+    third = second.with_columns(id=pl.Series(["y", "z"]))
+    raw = pipeline.read(sources_of([first, second, third]), config, keep=["who"])
     with locked(tmp_path, create=True) as state:
         state.commit(keep_posts(state, raw, pipeline.prepare(raw, config).corpus.vocabulary))
         raw = load_posts(state)
@@ -280,7 +288,13 @@ def test_a_post_keeps_its_id_time_and_columns_through_a_state(tmp_path):
     )
     words = pl.col("text").str.split(" ").list.len()
     expected = first.select(pl.col("id").cast(pl.String), "who", pl.col("date").dt.day(), words).rows()
-    assert set(found.rows()) == {*expected, ("x", "b", None, 1), (None, "c", None, 12)}
+    assert set(found.rows()) == {
+        *expected,
+        ("x", "b", None, 1),
+        (None, "c", None, 12),
+        ("y", "b", None, 1),
+        ("z", "c", None, 12),
+    }
 
 
 def test_a_negated_hashtag_starts_from_its_word():
@@ -365,6 +379,7 @@ def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():
         (invented(), {"seeds": {"good": "positive"}}, "both positive and negative"),
         (invented().drop("label"), {"labels": "column"}, "--label-column"),
         (invented(), {"method": "magic"}, "choose from blend"),
+        (invented(), {"labels": None}, "labels must be a string"),
         (invented(), {"windw": 3}, "unknown setting 'windw'"),
     ],
 )

@@ -4,9 +4,9 @@ import json
 
 import polars as pl
 import pytest
-from conftest import CASES
 
 import connote
+from conftest import CASES
 from connote import ConnoteError
 from connote.io import streams
 

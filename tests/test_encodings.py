@@ -1,7 +1,7 @@
 import pytest
-from conftest import CASES
 
 import connote
+from conftest import CASES
 from connote import ConnoteError, DamageWarning
 from connote.io import streams
 

@@ -6,12 +6,12 @@ import warnings
 import pandas as pd
 import polars as pl
 import pytest
-from conftest import CASES
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from test_tokenizer import ANY_TEXT
 
 import connote
+from conftest import CASES
 from connote import ConnoteError, EntryWarning
 from connote.schema import WILDCARD
 

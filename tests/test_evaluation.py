@@ -71,6 +71,20 @@ def test_drift_finds_nothing_in_shuffled_dates_and_needs_dates(run, tmp_path):
     assert len(pl.read_csv(tmp_path / "drift.csv")) + len(pl.read_csv(tmp_path / "drift.new.csv")) == 0
     with pytest.raises(connote.ConnoteError, match="--time-column"):
         connote.drift(dated(200).drop("date"))
+    with pytest.raises(connote.ConnoteError, match="unknown setting 'method'"):
+        connote.drift(dated(200), method="two-step")
+
+
+def test_a_warning_points_at_the_callers_line(file, rail_posts):
+    posts = file('{"text": "good", "label": 1}\n{"text": "bad", "label": -1}\n{"text": "cut\n', "posts.jsonl")
+    for call in (
+        connote.evaluate_posts,
+        connote.load().score,
+        lambda path: connote.build([rail_posts, path], method="two-step"),
+    ):
+        with pytest.warns(connote.DamageWarning) as caught:
+            call(posts)
+        assert caught[0].filename == __file__
 
 
 def test_the_copy_that_stays_of_a_much_copied_post_is_of_any_date():

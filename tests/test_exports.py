@@ -10,13 +10,13 @@ import nltk
 import polars as pl
 import pytest
 from afinn import Afinn
-from conftest import CASES
 from nltk.corpus.reader import SentiWordNetCorpusReader, WordNetCorpusReader
 from nltk.sentiment.vader import SentimentIntensityAnalyzer as NltkVader
 from nltk.sentiment.vader import VaderConstants
 from vaderSentiment import vaderSentiment as vader
 
 import connote
+from conftest import CASES
 from connote.errors import ConnoteError
 
 ENTRIES = [

@@ -102,7 +102,9 @@ def test_the_fit_recovers_scores_through_negation():
     bits = random.choice([0, NEGATED], size=entries.shape).astype(np.uint8)
     sums = (truth[entries] * rules.products[bits, (truth[entries] < 0) * 1])[:, 0]
     up, down = np.maximum(sums, 0), np.maximum(-sums, 0)
-    odds = np.exp([down - rules.band.offset * up, np.full(len(sums), 1.2), up - rules.band.offset * down]).T
+    odds = np.exp(
+        [down - rules.band.weaker_side_share * up, np.full(len(sums), 1.2), up - rules.band.weaker_side_share * down]
+    ).T
     shares = odds / odds.sum(1, keepdims=True)
     posts = TrainingPosts(np.arange(20_001), entries[:, 0].astype(np.int32), bits[:, 0], np.full(20_000, 1.2), shares)
     prior = GaussianPrior(np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 1), np.float32), np.zeros((1, 2)))

@@ -4,11 +4,12 @@ import re
 
 import polars as pl
 import pytest
-from conftest import CASES
 from test_building import SEED, invented
 
 import connote
+from conftest import CASES
 from connote import ConnoteError
+from connote.learn.methods import METHODS
 
 FLIP = pl.col("label").replace({"positive": "negative", "negative": "positive"})
 
@@ -113,7 +114,7 @@ def test_one_opposed_input_among_others_is_named_and_helpers_are_checked():
         connote.build(posts["text"], seeds=SEED, transfer_from=posts.with_columns(pl.col("label").shuffle(0)))
 
 
-@pytest.mark.parametrize("method", ["blend", "timeseries", "two-step"])
+@pytest.mark.parametrize("method", [method.name for method in METHODS])
 def test_labels_that_teach_nothing_leave_the_unlabelled_lexicon(method):
     posts = invented().with_columns(pl.col("label").shuffle(0))
     options = {"method": method} if method == "timeseries" else {"method": method, "seeds": SEED}

@@ -8,9 +8,9 @@ import time
 import zipfile
 
 import pytest
-from conftest import CASES
 
 import connote
+from conftest import CASES
 from connote import ConnoteError
 from connote.io import workbooks
 from connote.io.tally import DEEPEST_JSON, LONGEST_POST, MB

@@ -1,14 +1,14 @@
 """Copies of a post must not straddle a split, or a build would be measured on what it learned by heart."""
 
-from itertools import product
-
 import numpy as np
 import polars as pl
 import pytest
 
 import connote
-from connote.corpus.near_duplicates import groups_in_texts
+from connote import pipeline
+from connote.corpus.near_duplicates import groups_of
 from connote.learn import split
+from connote.learn.labels.checks import Verdict
 from connote.learn.labels.origins import Origin
 from connote.learn.split import split_labels
 from connote.text.languages import ENGLISH
@@ -24,27 +24,41 @@ def copied(posts, endings=(" #one", " #two", " #three")):
 
 
 def groups(texts):
-    return groups_in_texts(ENGLISH.tokenize(pl.Series(texts)))
+    return groups_of(ENGLISH.tokenize(pl.Series(texts)))
+
+
+POST = "The late train to Leeds was dirty and cold again this morning"
 
 
 @pytest.mark.parametrize(
-    "copy",
+    ("post", "other", "are_copies"),
     [
-        "RT @a: The late train to Leeds was dirty and cold again this morning #fail 😡 http://x.com",
-        "the late train to York was dirty and cold again this morning",
-        "So true! The late train to Leeds was dirty and cold again this morning",
-        "The late train to Leeds was dirty and cold again th…",
+        (POST, f"RT @a: {POST} #fail 😡 http://x.com", True),
+        (POST, POST.replace("Leeds", "York").lower(), True),
+        (POST, f"Will somebody at head office please read what passengers write? RT @a: {POST}", True),
+        (POST, POST[:35] + "…", True),
+        ("the #a", "The! #b", True),
+        ("Filthy carriage, yes", "Filthy carriage, wow", True),
+        ("#rail #leeds #commute #gloomy #drizzle today", "#rail #leeds #commute #gloomy #drizzle again", True),
+        ("#rail #leeds #commute #gloomy today", "#cake #york #picnic #sunny today", False),
+        (POST, "The early bus to York was clean and warm this evening", False),
+        (POST, "this morning", False),
     ],
 )
-def test_what_counts_as_a_copy(copy):
-    others = ["The early bus to Leeds was clean and warm this evening", "😡 #fail", "😀"]
-    found = groups(["The late train to Leeds was dirty and cold again this morning", copy, *others])
-    assert found[0] == found[1] and len(set(found)) == 4
+def test_what_counts_as_a_copy(post, other, are_copies, originals):
+    # Each word is in one more post, as in a larger corpus.
+    first, second, *_ = groups([post, other, *post.split(), *other.split(), *originals["text"]])
+    assert (first == second) == are_copies
+
+
+def test_a_footer_makes_no_posts_alike(originals):
+    footer = " This review was collected as part of a promotion, and its author had a chance to win a voucher for it."
+    assert len(set(groups(originals["text"] + footer))) > 490
 
 
 def test_groups_do_not_depend_on_the_order(originals):
     texts = copied(originals, ("", " yes", " no"))["text"]
-    assert 500 <= len(set(groups(texts))) < 510
+    assert 490 < len(set(groups(texts))) <= 500
     assert np.array_equal(groups(texts), groups(texts.reverse())[::-1])
 
 
@@ -57,27 +71,19 @@ def test_no_copy_of_a_held_out_post_is_trained_on(most_held_out, originals, prep
     assert len(tested) > 50 and len(trained) > 300 and tested.isdisjoint(trained)
 
 
-def test_copies_of_random_labels_teach_nothing(originals):
-    card = connote.build(copied(originals.with_columns(pl.col("label").shuffle(0)))).card
-    assert card["quality"]["posts"] == {"unmeasured": "your labels were not used"}
+def test_copies_of_random_labels_teach_nothing(originals, monkeypatch):
+    posts = copied(originals.with_columns(pl.col("label").shuffle(0)))
+    assert connote.build(posts).card["quality"]["posts"] == {"unmeasured": "your labels were not used"}
+    monkeypatch.setattr(pipeline, "check_own_labels", lambda *_: Verdict.USABLE)
+    held_out = connote.build(posts).card["quality"]["posts"]
+    assert 70 < held_out["posts"] < 130 and held_out["lexicon"]["auc"] < 0.65
 
 
-def test_copies_do_not_raise_the_measured_quality(originals):
-    is_shuffled = pl.int_range(pl.len()) % 3 == 0
-    noisy = originals.with_columns(pl.when(is_shuffled).then(pl.col("label").shuffle(0)).otherwise("label"))
-    assert connote.build(copied(noisy)).card["quality"]["posts"]["lexicon"]["auc"] < 0.9
-
-
-def test_posts_of_one_template_are_not_measured():
-    opinions = [("good", "positive"), ("bad", "negative")]
-    template = "we took the morning train from {} to the city and the whole trip was {}"
-    rows = [
-        (template.format("".join(town), word), label)
-        for town in product("bcdfglmn", "aeiou", "st")
-        for word, label in opinions
-    ]
-    quality = connote.build(pl.DataFrame(rows, ["text", "label"], orient="row")).card["quality"]
-    assert "too much alike" in quality["posts"]["unmeasured"]
+def test_copies_of_a_few_posts_get_no_figure_and_no_interval(originals):
+    posts = copied(originals.head(8), [f" #tag{letter}" for letter in "abcdefghijklmnopqrst"])
+    assert "too much alike" in connote.build(posts).card["quality"]["posts"]["unmeasured"]
+    result = connote.evaluate_posts(posts)
+    assert result["lexicons"]["en"]["auc_interval"] is None and "no intervals" in result["notes"][0]
 
 
 def test_evaluation_counts_copies_as_one_post(originals):

@@ -4,9 +4,9 @@ import json
 import shutil
 
 import pytest
-from conftest import CASES
 
 import connote
+from conftest import CASES
 
 DUMPS = CASES / "platforms"
 LONG = (

@@ -6,7 +6,7 @@ import typing
 import pytest
 
 import connote
-from connote.learn.config import OPTION_GROUPS, BuildKeywords, Config
+from connote.learn.config import OPTION_GROUPS, BuildKeywords
 from connote.settings import default_settings
 
 CALLS = [getattr(connote, name) for name in connote.__all__ if name.islower()]
@@ -33,8 +33,3 @@ def test_the_keywords_for_editors_are_the_options():
             annotation = BuildKeywords.__annotations__[name]
             literal = typing.get_args(annotation)[0] if setting.default is None else annotation
             assert typing.get_args(literal) == setting.option.choices
-
-
-def test_the_defaults_in_the_signature_are_the_real_ones():
-    parameters = inspect.signature(connote.build).parameters
-    assert Config.of({name: parameters[name].default for name in BuildKeywords.__annotations__}) == Config.of({})

@@ -14,6 +14,7 @@ from connote.corpus.state import locked
 from connote.corpus.stored_posts import load_posts
 from connote.errors import ConnoteError
 from connote.learn.blend import Blend
+from connote.learn.methods import METHODS
 from connote.lexicon.entries import rounded
 
 SEEDS = {
@@ -59,7 +60,7 @@ def state(made, tmp_path):
     return shutil.copytree(made / "before", tmp_path / "state")
 
 
-@pytest.mark.parametrize("method", ["blend", "timeseries", "two-step"])
+@pytest.mark.parametrize("method", [method.name for method in METHODS])
 def test_an_update_equals_one_build_without_the_old_files(method, run, rail_posts, tmp_path):
     old, new, seeds = write_inputs(tmp_path, rail_posts)
     (ignored := tmp_path / "ignore.txt").write_text("cake\n")
@@ -86,6 +87,11 @@ def test_changes_are_listed_and_the_same_file_again_changes_nothing(made, state)
     assert set(after.changes.select("word", "pos", "before", "label").rows()) == expected != set()
     assert connote.update(state, made / "new.csv").changes.is_empty()
     assert files_of(state) == files_of(made / "after")
+
+
+def test_some_of_its_own_posts_again_change_no_entry(made, state):
+    before = connote.update(state, made / "old.csv").table
+    assert connote.update(state, pl.read_csv(made / "old.csv").head(40)).table.equals(before)
 
 
 def stored(state, load):
@@ -156,6 +162,8 @@ def test_the_state_holds_no_pickle_and_no_text(made):
         if name.suffix == ".npz":
             with np.load(made / "after" / name, allow_pickle=False) as arrays:
                 assert not any(array.dtype.hasobject for array in arrays.values())
+                if "columns" in arrays:
+                    assert pl.read_parquet(arrays["columns"].tobytes()).columns == ["id"]
 
 
 @pytest.mark.parametrize(

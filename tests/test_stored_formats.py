@@ -1,8 +1,10 @@
-"""Files that version 0.1.0 wrote must open in every later one. Never write them again."""
+"""Files that a version wrote must open in every later one: format 1 is 0.1.0's, and 2 is 0.3.0's. Never edit them."""
 
+import json
 import shutil
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import connote
@@ -31,3 +33,14 @@ def test_a_state_with_two_spellings_of_a_letter_and_a_seed_of_unsigned_weights(t
     assert lexicon["\u0917\u093cलत"]["count"] == 4
     assert (lexicon["अच्छा"]["label"], lexicon["बुरा"]["label"]) == ("positive", "negative")
     assert connote.update(state, posts).table.equals(lexicon.table)
+
+
+@pytest.mark.parametrize("format", ["format-1", "format-2"])
+def test_a_state_with_helper_files_updates_as_one_build_would(format, tmp_path):
+    state = shutil.copytree(STORED.parent / format / "two-step-state", tmp_path / "state")
+    first, options = json.loads((STORED / "two-step-inputs.json").read_text())
+    second = {"text": ["a late and dirty train to the city", "a clean seat"], "label": ["negative", "positive"]}
+    whole = connote.build([pl.DataFrame(first), pl.DataFrame(second)], **options)
+    assert connote.update(state, second).table.equals(whole.table)
+    assert json.loads((state / "state.json").read_text())["format_version"] == 2
+    assert connote.update(state, second).changes.is_empty()

@@ -1,5 +1,7 @@
 """What bad input raises, and what doubtful input warns of."""
 
+import sys
+
 
 class ConnoteError(ValueError):
     """Input or settings that can't be used. The message names the cause and the remedy."""
@@ -15,3 +17,11 @@ class EntryWarning(UserWarning):
 
 class DamageWarning(UserWarning):
     """Some records of a dump could not be read. The rest were."""
+
+
+def callers_level() -> int:
+    """The `stacklevel` that makes a warning point at the line that called connote."""
+    frame, level = sys._getframe(1), 1
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("connote."):
+        frame, level = frame.f_back, level + 1
+    return level

@@ -42,13 +42,14 @@ def spelled_out(*groups: type[Options]) -> Callable[[Function], Function]:
         signature = inspect.signature(function)
         *parameters, options = signature.parameters.values()
         (keywords,) = get_args(options.annotation)
-        lines = [inspect.cleandoc(function.__doc__ or ""), "", "Options:"]
-        for name, annotation in keywords.__annotations__.items():
-            default = known[name].default
+        lines = []
+        for name in (name for name in known if name in keywords.__annotations__):
+            default, annotation = known[name].default, keywords.__annotations__[name]
             parameters.append(inspect.Parameter(name, options.KEYWORD_ONLY, default=default, annotation=annotation))
             lines.append(f"    {name}: {known[name].option.help}")
         function.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
-        function.__doc__ = "\n".join(lines)
+        listed = "\n".join(["Options:", *lines, "", "Returns:"])
+        function.__doc__ = inspect.cleandoc(function.__doc__ or "").replace("Returns:", listed)
         return function
 
     return decorate

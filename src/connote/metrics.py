@@ -69,7 +69,7 @@ def polar_auc(truth: Array, scores: Array) -> float:
 
 
 def precision_recall(truth: Array, predicted: Array) -> dict[str, float]:
-    """Of two masks."""
+    """Precision, recall and F1 of one mask against another."""
     hits, actual, called = int((truth & predicted).sum()), int(truth.sum()), int(predicted.sum())
     return {
         "precision": hits / max(1, called),

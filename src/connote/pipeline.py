@@ -90,6 +90,7 @@ def finish(model: Model, prior: Prior) -> pl.DataFrame:
 
 
 def build(raw: RawPosts, config: Config, previous: Model | None = None) -> Build:
+    """Fit the method without some of the user's labels, measure it on those, and write the card."""
     with one_blas_thread():
         prepared = prepare(raw, config)
         split = split_labels(prepared.labels)

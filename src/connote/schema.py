@@ -61,6 +61,7 @@ TOTALS = np.dtype(
 # The scale of scores: a word that is known only to be positive makes a post of usual length positive by itself.
 PLAIN_WORD = 1.5
 USUAL_BAND = 1.2
+SUREST_WORD = 2.0  # the score of a word whose probability of being positive is 1
 
 # A lexicon's table has a row for each entry. docs/lexicon.md says what the columns mean.
 ENTRY_COLUMNS: dict[str, type[pl.DataType]] = {
@@ -80,6 +81,7 @@ ANY = "any"  # the `pos` of an entry for every part of speech
 WILDCARD = r"^\p{L}[^ *]*\*$"
 
 SIGN = pl.col("label").replace_strict(CLASSES, (-1, 0, 1), return_dtype=pl.Int8)
+LEAN = pl.col("positive") - pl.col("negative")  # of an entry's probabilities
 IS_PHRASE = pl.col("word").str.contains(" ", literal=True)
 IS_PHRASE_OR_TAGGED = IS_PHRASE | (pl.col("pos") != ANY)
 
@@ -100,6 +102,5 @@ def score_for_label(score: pl.Expr) -> pl.Expr:
 
 
 def score_from_probabilities() -> pl.Expr:
-    """For entries that have classes only. A neutral word adds nothing, and a lean of 0.75 makes a plain word."""
-    lean = (pl.col("positive") - pl.col("negative")).abs()
-    return lean * SIGN * (PLAIN_WORD / 0.75)
+    """For entries that have classes only. A neutral word adds nothing."""
+    return LEAN.abs() * SIGN * SUREST_WORD

@@ -109,7 +109,7 @@ def _checked(name: str, value: Any, option: Option, is_text: bool) -> Any:
 
 def refuse_unknown(keywords: Iterable[str]) -> None:
     for name in keywords:
-        raise ConnoteError(f"unknown setting {name!r}; see docs/api.md for the names")
+        raise ConnoteError(f"unknown setting {name!r}; `help` on the call lists the known ones")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -121,7 +121,7 @@ class Options:
             value, option = getattr(self, spec.name), spec.metadata["option"]
             if option.repeatable:
                 value = _repeated(value, option)
-            elif value is not None:
+            elif value is not None or spec.default is not None:
                 value = _checked(spec.name, value, option, is_text=spec.type in (str, str | None))
             object.__setattr__(self, spec.name, value)
 

@@ -34,10 +34,14 @@ def _features(lexicon: Lexicon, posts: Any) -> Array:
 
 
 class LexiconFeatures(TransformerMixin, BaseEstimator):
-    """Each text's `score`, `positive`, `negative` and `matched`, by a Lexicon or anything `connote.load` takes.
+    """Turn a column of texts into each one's `score`, `positive`, `negative` and `matched`. Fitting learns nothing.
 
-    >>> LexiconFeatures({"good": "positive"}).fit_transform(["good", "so-so"]).tolist()
-    [[1.5, 1.5, 0.0, 1.0], [0.0, 0.0, 0.0, 0.0]]
+    Args:
+        lexicon: A Lexicon, or anything that `connote.load` takes.
+
+    Example:
+        >>> LexiconFeatures({"good": "positive"}).fit_transform(["good", "so-so"]).tolist()
+        [[1.5, 1.5, 0.0, 1.0], [0.0, 0.0, 0.0, 0.0]]
     """
 
     def __init__(self, lexicon: Any = "en") -> None:

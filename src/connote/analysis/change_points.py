@@ -1,4 +1,4 @@
-"""Tests for one step in a word's course: in how positive its posts are, or in how many there are.
+"""Tests for one step over time in a word's posts: in how positive they are, or in how many there are.
 
 A label here runs from 0 to 1. A cut is a way to part the periods into those before and those after.
 """
@@ -19,7 +19,7 @@ Z_95 = 1.96
 NEW_RATIO = 0.05  # a word is new if it was at most this much as frequent before
 
 
-class WordCourses(NamedTuple):
+class PeriodCounts(NamedTuple):
     posts: Array  # by word and period
     sums: Array  # of their labels
     squares: Array  # by word, the sum of its labels' squares
@@ -65,21 +65,21 @@ class NullModel(NamedTuple):
     information: Array  # the variance of that, were the labels coin tosses
 
 
-def null_model(courses: WordCourses, mood: Array) -> NullModel:
+def null_model(counts: PeriodCounts, mood: Array) -> NullModel:
     """`mood` is the log odds of all posts, by period."""
-    levels = logit(courses.means) - courses.posts @ mood / courses.totals
+    levels = logit(counts.means) - counts.posts @ mood / counts.totals
     for _ in range(NEWTON_STEPS):
         expected = expit(levels[:, None] + mood)
-        information = courses.posts * expected * (1 - expected)
-        gradient = (courses.sums - courses.posts * expected).sum(1)
+        information = counts.posts * expected * (1 - expected)
+        gradient = (counts.sums - counts.posts * expected).sum(1)
         levels += np.clip(gradient / (information.sum(1) + 1e-9), -1, 1)
-    return NullModel(courses.sums - courses.posts * expit(levels[:, None] + mood), information)
+    return NullModel(counts.sums - counts.posts * expit(levels[:, None] + mood), information)
 
 
-def _dispersions(courses: WordCourses) -> Array:
+def _dispersions(counts: PeriodCounts) -> Array:
     """Each word's variance, as a share of a coin toss's: soft and neutral labels vary less."""
-    means, totals = courses.means, courses.totals
-    own = np.maximum(courses.squares / totals - means**2, 0) / (means * (1 - means))
+    means, totals = counts.means, counts.totals
+    own = np.maximum(counts.squares / totals - means**2, 0) / (means * (1 - means))
     shrunk = (totals * own + PRIOR_POSTS * np.median(own)) / (totals + PRIOR_POSTS)
     return np.maximum(own, shrunk) + 1e-6  # a rare word's labels can agree by chance
 
@@ -93,16 +93,16 @@ def _z_scores(excess_after: Array, information: _Sides, dispersions: Array) -> A
     return evidence / np.sqrt(variance + 1e-9)
 
 
-def _moved_by_itself(courses: WordCourses, posts: _Sides, excess_after: Array) -> Array:
+def _moved_by_itself(counts: PeriodCounts, posts: _Sides, excess_after: Array) -> Array:
     """By cut. A word that stood still while the corpus's mood changed around it has not moved."""
-    sums = _Sides.of(courses.sums)
+    sums = _Sides.of(counts.sums)
     change = 2 * (sums.after / np.maximum(posts.after, 1) - sums.before / np.maximum(posts.before, 1))
     return change * np.sign(excess_after) >= SMALLEST_CHANGE / 2
 
 
-def _step_sizes(courses: WordCourses, posts: _Sides, excess_after: Array, dispersions: Array) -> dict[str, Array]:
+def _step_sizes(counts: PeriodCounts, posts: _Sides, excess_after: Array, dispersions: Array) -> dict[str, Array]:
     """At each word's chosen cut: its orientation on both sides, free of the mood, and a 95% interval of the change."""
-    means, totals = courses.means, courses.totals
+    means, totals = counts.means, counts.totals
     before = means - excess_after / np.maximum(posts.before, 1)
     after = means + excess_after / np.maximum(posts.after, 1)
     between = (after - before) ** 2 * posts.before * posts.after / totals**2
@@ -121,23 +121,23 @@ class Steps(NamedTuple):
     columns: dict[str, Array]
 
 
-def orientation_steps(courses: WordCourses, null: NullModel) -> Steps:
-    posts, excess_after, dispersions = _Sides.of(courses.posts), _Sides.of(null.excess).after, _dispersions(courses)
+def orientation_steps(counts: PeriodCounts, null: NullModel) -> Steps:
+    posts, excess_after, dispersions = _Sides.of(counts.posts), _Sides.of(null.excess).after, _dispersions(counts)
     is_testable = np.minimum(posts.before, posts.after) >= FEWEST_ON_A_SIDE
     z = _z_scores(excess_after, _Sides.of(null.information), dispersions)
-    z *= is_testable & _moved_by_itself(courses, posts, excess_after)
+    z *= is_testable & _moved_by_itself(counts, posts, excess_after)
 
     cuts = z.argmax(1)
     p_values = np.minimum(2 * ndtr(-_chosen(z, cuts)) * np.maximum(is_testable.sum(1), 1), 1)
     posts = posts.at(cuts)
-    sizes = _step_sizes(courses, posts, _chosen(excess_after, cuts), dispersions)
+    sizes = _step_sizes(counts, posts, _chosen(excess_after, cuts), dispersions)
     return Steps(cuts + 1, p_values, sizes | {"posts_before": posts.before, "posts_after": posts.after})
 
 
-def frequency_steps(courses: WordCourses, volume: Array) -> Steps:
+def frequency_steps(counts: PeriodCounts, volume: Array) -> Steps:
     """A likelihood-ratio test for one step up, from next to nothing, in each word's share of the `volume` of posts."""
-    posts, volumes = _Sides.of(courses.posts), _Sides.of(volume)
-    totals, share_before = courses.totals[:, None], np.clip(volumes.before / volume.sum(), 1e-9, 1 - 1e-9)
+    posts, volumes = _Sides.of(counts.posts), _Sides.of(volume)
+    totals, share_before = counts.totals[:, None], np.clip(volumes.before / volume.sum(), 1e-9, 1 - 1e-9)
     log_ratios = xlogy(posts.before, posts.before / (totals * share_before))
     log_ratios += xlogy(posts.after, posts.after / (totals * (1 - share_before)))
     log_ratios *= posts.before * volumes.after <= NEW_RATIO * posts.after * volumes.before

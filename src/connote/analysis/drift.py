@@ -11,8 +11,8 @@ from scipy.special import logit
 
 from connote.analysis.change_points import (
     SMALLEST_CHANGE,
+    PeriodCounts,
     Steps,
-    WordCourses,
     frequency_steps,
     null_model,
     orientation_steps,
@@ -25,6 +25,7 @@ from connote.io.writing import write_frames
 from connote.learn.coverage import frequent_words
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
+from connote.learn.labels.teachers import Teacher
 from connote.learn.method import VocabularyOptions
 from connote.learn.prepared import Prepared
 from connote.runtime import progress
@@ -52,7 +53,19 @@ class Drift:
 
     @fork_safe
     def save(self, path: PathLike) -> Path:
-        """Write the words that moved, and the new ones beside them. Returns the second file's path."""
+        """Write the words that moved, and the new ones beside them.
+
+        Args:
+            path: A file, whose extension picks the format.
+
+        Returns:
+            The second file's path: NAME.new.csv for NAME.csv.
+
+        Example:
+            >>> import connote
+            >>> connote.drift("examples/rail_posts.csv").save("drift.csv").name
+            'drift.new.csv'
+        """
         write_frames([self.new], beside := new_words_path(path))
         write_frames([self.moved], path)
         return beside
@@ -85,31 +98,46 @@ def _period_starts(corpus: Corpus, by: str | None) -> tuple[pl.Series, str]:
     return starts, by
 
 
-def _tabulated(labels: Labels, ids: Array, starts: pl.Series) -> tuple[WordCourses, _Timeline]:
+def _block_sums(
+    part: LabelledBlock, teacher: Teacher | None, rows: Array, shape: tuple[int, int], start_times: Array
+) -> tuple[PeriodCounts, _Timeline]:
+    """`rows` gives each word id's row, or -1, and `shape` is words by periods."""
+    word_count, period_count = shape
+    part = part.take(np.flatnonzero((part.origins != Origin.NONE) & (part.block.posts["time"] != UNDATED)))
+    periods = np.searchsorted(start_times, part.block.posts["time"], "right") - 1
+    presence = part.presence(rows[part.block.ids], word_count)
+    word_labels, scores = part.labels[presence.posts], np.full(len(part.block), np.nan)
+    if teacher and len(part.block):
+        prediction = teacher.predict(part.block)
+        is_by_teacher = part.origins[presence.posts] == Origin.TRANSFER
+        word_labels = np.where(is_by_teacher, prediction.labels_without_each(presence), word_labels)
+        scores = prediction.log_odds
+
+    word_labels = (word_labels + 1) / 2
+    cells = np.ravel_multi_index((presence.items, periods[presence.posts]), shape)
+    counts = PeriodCounts(
+        posts=np.bincount(cells, minlength=math.prod(shape)).reshape(shape),
+        sums=np.bincount(cells, word_labels, math.prod(shape)).reshape(shape),
+        squares=np.bincount(presence.items, word_labels**2, word_count),
+    )
+    timeline = _Timeline(
+        posts=np.bincount(periods, minlength=period_count),
+        labels=np.bincount(periods, (part.labels + 1) / 2, period_count),
+        scores=np.bincount(periods, scores, period_count),
+    )
+    return counts, timeline
+
+
+def _tabulated(labels: Labels, ids: Array, starts: pl.Series) -> tuple[PeriodCounts, _Timeline]:
     rows, shape = positions_of(ids, len(labels.corpus.vocabulary)), (len(ids), len(starts))
     start_times = starts.cast(pl.Int64).to_numpy() * DAY
-
-    def sums(part: LabelledBlock) -> tuple[Array, ...]:
-        part = part.take(np.flatnonzero((part.origins != Origin.NONE) & (part.block.posts["time"] != UNDATED)))
-        periods = np.searchsorted(start_times, part.block.posts["time"], "right") - 1
-        presence = part.presence(rows[part.block.ids], len(ids))
-        word_labels, scores = part.labels[presence.posts], np.full(len(part.block), np.nan)
-        if labels.teacher and len(part.block):
-            prediction = labels.teacher.predict(part.block)
-            is_taught = part.origins[presence.posts] == Origin.TRANSFER
-            word_labels = np.where(is_taught, prediction.labels_without_each(presence), word_labels)
-            scores = prediction.log_odds
-
-        word_labels, cells = (
-            (word_labels + 1) / 2,
-            np.ravel_multi_index((presence.items, periods[presence.posts]), shape),
-        )
-        by_cell = (np.bincount(cells, values, math.prod(shape)).reshape(shape) for values in (None, word_labels))
-        by_period = (np.bincount(periods, values, len(starts)) for values in (None, (part.labels + 1) / 2, scores))
-        return *by_cell, np.bincount(presence.items, word_labels**2, len(ids)), *by_period
-
-    posts, label_sums, squares, *timeline = (total.astype(np.float64) for total in summed(labels.map(sums)))
-    return WordCourses(posts, label_sums, squares), _Timeline(*timeline)
+    counts = PeriodCounts(np.zeros(shape), np.zeros(shape), np.zeros(len(ids)))
+    timeline = _Timeline(np.zeros(len(starts)), np.zeros(len(starts)), np.zeros(len(starts)))
+    for more_counts, more_timeline in labels.map(
+        lambda part: _block_sums(part, labels.teacher, rows, shape, start_times)
+    ):
+        counts, timeline = PeriodCounts(*summed([counts, more_counts])), _Timeline(*summed([timeline, more_timeline]))
+    return counts, timeline
 
 
 def _discoveries(steps: Steps, words: pl.Series, starts: pl.Series, false_discovery_rate: float) -> pl.DataFrame:
@@ -147,17 +175,17 @@ def find_drift(prepared: Prepared, options: VocabularyOptions, by: str | None, f
     progress.step("following words through time")
     fewest_posts = min(FEWEST_POSTS, corpus.size // SMALL_CORPUS_SHARE)
     ids = frequent_words(corpus, prepared.prior, options, MOST_CELLS // len(starts), fewest_posts)
-    courses, timeline = _tabulated(prepared.labels, ids, starts)
+    counts, timeline = _tabulated(prepared.labels, ids, starts)
     if np.count_nonzero(timeline.posts) < 2:
         raise ConnoteError(f"drift needs posts with both a date and a label in two {by}s or more; try --labels auto")
 
-    null = null_model(courses, mood=logit((timeline.labels + 0.5) / (timeline.posts + 1)))
-    mood_free_sums = null.excess + courses.posts * courses.means[:, None]
+    null = null_model(counts, mood=logit((timeline.labels + 0.5) / (timeline.posts + 1)))
+    mood_free_sums = null.excess + counts.posts * counts.means[:, None]
     words = corpus.vocabulary.words.gather(ids)
-    moved = _discoveries(orientation_steps(courses, null), words, starts, false_discovery_rate)
+    moved = _discoveries(orientation_steps(counts, null), words, starts, false_discovery_rate)
     moved = moved.filter(pl.col("change").abs() >= SMALLEST_CHANGE).sort("q_value", "word")
-    arrivals = frequency_steps(courses, timeline.posts)
-    arrivals.columns["orientation"] = signed(mood_free_sums.sum(1) / courses.totals)
+    arrivals = frequency_steps(counts, timeline.posts)
+    arrivals.columns["orientation"] = signed(mood_free_sums.sum(1) / counts.totals)
     new = _discoveries(arrivals, words, starts, false_discovery_rate).sort(-pl.col("posts_after"), "word")
 
     used = int(timeline.posts.sum())
@@ -172,5 +200,5 @@ def find_drift(prepared: Prepared, options: VocabularyOptions, by: str | None, f
         "read_as": corpus.tally.read_as,
         "notes": prepared.notes,
     }
-    paths = _paths(moved, courses.posts, mood_free_sums, starts)
+    paths = _paths(moved, counts.posts, mood_free_sums, starts)
     return Drift(moved.drop("row"), new.drop("row"), _timeline_table(timeline, starts), paths, summary)

@@ -19,7 +19,7 @@ from connote.settings import Settings
 
 FEWEST_WORDS = 20
 DECIMALS = 4
-ECHO = "a lexicon that holds the seed's words labelled posts, so none of those words is held out"
+SEED_LEAK = "a lexicon that holds the seed's words labelled posts, so none of those words is held out"
 
 
 def post_quality(truth: Array, scores: Array, predicted: Array) -> dict[str, float | None]:
@@ -76,8 +76,8 @@ def measure(
     predictions = model.diagnostics.seed_predictions
     if predictions is None:
         return quality
-    if split.training.echo_the_seed:
-        return quality | {"words_unmeasured": ECHO}
+    if split.training.leak_seed_words:
+        return quality | {"words_unmeasured": SEED_LEAK}
     if len(predictions.classes) < FEWEST_WORDS:
         return quality | {"words_unmeasured": f"fewer than {FEWEST_WORDS} seed words are frequent in the posts"}
     return quality | {"words": _on_words(predictions)}

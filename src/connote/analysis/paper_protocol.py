@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.corpus.near_duplicates import groups_in_texts
+from connote.corpus.near_duplicates import groups_of
 from connote.errors import ConnoteError
 from connote.learn.validation import Calibrator, repeated_tests
 from connote.lexicon.lexicon import Lexicon
@@ -63,7 +63,7 @@ def paper_protocol(lexicons: dict[str, Lexicon], seeds: pl.DataFrame, texts: pl.
     """On the polar posts, in folds that keep near-duplicates together. All sets of features are compared in pairs."""
     texts, truth = texts.filter(truth != NEUTRAL), truth[truth != NEUTRAL]
     language = next(iter(lexicons.values())).scorer.language
-    groups = groups_in_texts(language.tokenize(texts))
+    groups = groups_of(language.tokenize(texts))
     if min(len(np.unique(groups[truth == pole])) for pole in POLES) < FEWEST_POSTS:
         raise ConnoteError(
             f"the paper's protocol needs {FEWEST_POSTS} positive and {FEWEST_POSTS} negative posts or more, "

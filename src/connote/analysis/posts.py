@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connote.corpus.near_duplicates import groups_in_texts
+from connote.corpus.near_duplicates import groups_of
 from connote.corpus.overlap import share_in
 from connote.learn.labels.votes import majority
 from connote.lexicon.lexicon import Lexicon
@@ -15,6 +15,7 @@ from connote.runtime.kernels import Array, offsets_of, runs
 from connote.schema import NEUTRAL, NO_CLASS, POSITIVE, SIGN
 
 RESAMPLES = 300
+FEWEST_GROUPS = 20  # of near-duplicates; resamples of fewer are so alike that an interval would be far too narrow
 INTERVAL = (0.025, 0.975)
 POST_METRICS = ("auc", "macro_recall", "macro_f1", "kappa", "coverage")
 
@@ -52,13 +53,17 @@ def trivial(truth: Array) -> dict[str, Any]:
 def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
     tokens = lexicon.scorer.language.tokenize(texts)
     matches, _, totals = lexicon.scorer.score_tokens(tokens)
-    resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in _bootstrap(groups_in_texts(tokens))])
+    groups = groups_of(tokens)
+    resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in _bootstrap(groups)])
+    are_mostly_copies = len(np.unique(groups)) < min(FEWEST_GROUPS, len(groups) / 2)
 
     result: dict[str, Any] = {}
     for name, value, others in zip(POST_METRICS, _metrics(truth, totals), resampled.T, strict=True):
         is_defined = not np.isnan(value)
         result[name] = float(value) if is_defined else None
-        result[f"{name}_interval"] = np.nanquantile(others, INTERVAL).tolist() if is_defined else None
+        result[f"{name}_interval"] = (
+            np.nanquantile(others, INTERVAL).tolist() if is_defined and not are_mostly_copies else None
+        )
 
     votes = majority(matches, lexicon.table.select(SIGN).to_series().to_numpy())
     result |= _by_counting(truth, votes.has_votes, votes.labels > 0)

@@ -4,18 +4,18 @@ from typing import Any
 
 import polars as pl
 
-from connote.schema import SIGN
+from connote.schema import LEAN, SIGN
 
 TOP = (100, 1000)
 FEWEST_RATED = 3
-LEAN = pl.col("positive") - pl.col("negative") + 1e-3 * pl.col("score")  # the score only settles ties
+RANKING = LEAN + 1e-3 * pl.col("score")  # the score only settles ties
 
 
 def _agreement(words: pl.DataFrame) -> dict[str, Any]:
     is_polar = words.sort("neutral", maintain_order=True)["is_polar"]
     return {
         "words": len(words),
-        "spearman": words.select(pl.corr(LEAN, "rating", method="spearman")).item(),
+        "spearman": words.select(pl.corr(RANKING, "rating", method="spearman")).item(),
         **{f"precision_at_{n}": is_polar.head(n).mean() for n in TOP if n <= len(words)},
         "precision_by_chance": is_polar.mean(),
     }

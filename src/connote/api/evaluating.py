@@ -9,7 +9,7 @@ import polars as pl
 
 from connote import pipeline
 from connote.analysis.drift import Drift, find_drift
-from connote.analysis.held_out import ECHO
+from connote.analysis.held_out import SEED_LEAK
 from connote.analysis.paper_protocol import paper_protocol
 from connote.analysis.posts import as_used, trivial
 from connote.analysis.ratings import against_ratings
@@ -29,7 +29,7 @@ from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
 from connote.runtime.threads import one_blas_thread
 from connote.schema import CLASSES, classes_of
-from connote.settings import Reading, Settings
+from connote.settings import Reading, Settings, refuse_unknown
 from connote.text.languages import LANGUAGES, language_of, recognise
 
 PAPER_REPEATS = 10
@@ -80,8 +80,8 @@ def evaluate_words(
         result: dict[str, Any] = {"method": method.name, "posts": corpus.size, "notes": list(prepared.notes)}
         if task := method.word_task(corpus, labels, prior):
             result |= cross_validate(task, method.name, prior.language, repeats=repeats, folds=folds, thorough=thorough)
-            if labels.echo_the_seed:
-                result["notes"].append(f"{ECHO}, and the figures are no test; try --labels column or emoticons")
+            if labels.leak_seed_words:
+                result["notes"].append(f"{SEED_LEAK}, and the figures are no test; try --labels column or emoticons")
         if rated is not None or task is None:
             judge = prior.seeds if rated is None else load_seeds([rated], prior.language).words
             result["judged_by"] = "the seed, which the method also saw" if rated is None else "the rated words"
@@ -103,9 +103,11 @@ def _loaded(lexicons: Any, language: str | None, ignore: Any) -> dict[str, Lexic
     }
 
 
-def _caveats(name: str, lexicon: Lexicon, share_in_its_corpus: float, texts: pl.Series) -> Iterator[str]:
-    if share_in_its_corpus:
-        yield f"{name} was built from about {share_in_its_corpus:.0%} of these posts, so its figures are no test"
+def _caveats(name: str, lexicon: Lexicon, figures: dict[str, Any], texts: pl.Series) -> Iterator[str]:
+    if share := figures["share_in_its_corpus"]:
+        yield f"{name} was built from about {share:.0%} of these posts, so its figures are no test"
+    if figures["kappa_interval"] is None:
+        yield f"{name} has no intervals, since the posts are near-duplicates of only a few"
     if (found := recognise(texts, lexicon.scorer.language)).code != lexicon.language:
         yield f"the posts seem to be in {found.name}, and {name} is for {lexicon.scorer.language.name}"
 
@@ -158,7 +160,7 @@ def evaluate_posts(
     loaded = _loaded(lexicons, language, ignore)
 
     figures = {name: as_used(lexicon, texts, truth) for name, lexicon in loaded.items()}
-    caveats = (_caveats(name, loaded[name], each["share_in_its_corpus"], texts) for name, each in figures.items())
+    caveats = (_caveats(name, loaded[name], each, texts) for name, each in figures.items())
     result = {
         "posts": len(texts),
         "unlabelled": len(table) - len(texts),
@@ -202,6 +204,7 @@ def drift(
         >>> connote.drift("examples/rail_posts.csv", by="month").moved.columns[:4]
         ['word', 'when', 'before', 'after']
     """
+    refuse_unknown(name for name in options if name not in DriftKeywords.__annotations__)
     config, sources = Config.of(options), sources_of(posts)
     if not 0 < false_discovery_rate < 1:
         raise ConnoteError(f"false_discovery_rate is {false_discovery_rate}; it must be between 0 and 1")

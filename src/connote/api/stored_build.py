@@ -87,7 +87,7 @@ def _readable_seed(state: State, part: str) -> str:
             number = as_numbers(pl.col("score" if "score" in table.columns else "label").cast(pl.String))
             ratings = table.select(number).to_series()
             top = ratings.to_numpy().max()
-            ends = (0, 1) if top <= 1 else (1, 5) if top <= 5 else (1, 9)
+            ends = (0, 1) if top <= 1 else (1, 5) if top <= 5 else (1, 9)  # the scales that it guessed among
             table = table.select("word", score=centred(ratings, ends, path.name))
         warnings.warn(f"the state's seed is used as before, but a new build would stop: {refusal}", stacklevel=2)
         return state.keep_table(table, "words.parquet")

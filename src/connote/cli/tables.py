@@ -45,9 +45,9 @@ def words(result: dict[str, Any]) -> None:
 
 
 def posts(result: dict[str, Any]) -> None:
-    def cell(values: dict[str, Any], metric: str) -> str | None:
-        interval = values[f"{metric}_interval"]
-        return interval and f"{values[metric]:.3f} ({interval[0]:.3f}-{interval[1]:.3f})"
+    def cell(values: dict[str, Any], metric: str) -> str | float | None:
+        value, interval = values[metric], values[f"{metric}_interval"]
+        return f"{value:.3f} ({interval[0]:.3f}-{interval[1]:.3f})" if interval else value
 
     lexicons = result["lexicons"]
     rows: Iterable[Any] = ([name, *(cell(values, m) for m in POST_METRICS)] for name, values in lexicons.items())

@@ -153,6 +153,7 @@ def _tally(raw: RawPosts, plan: _Plan) -> Tally:
 
 
 def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, GivenLabels]:
+    """Make a corpus of the posts, and set their labels apart."""
     if not raw.shards:
         skipped = listed_counts(raw.tally.dropped) or "none"
         raise ConnoteError(f"there are no posts in the input (skipped records: {skipped})")

@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.shard import TAG_SHIFT
-from connote.corpus.vocabulary import Vocabulary
+from connote.corpus.vocabulary import Fallbacks, Vocabulary
 from connote.io.tally import Tally
 from connote.lexicon.matcher import KeyedText, Matcher, Matches
 from connote.lexicon.rules import Rules
 from connote.lexicon.scorer import Scored, Scorer
-from connote.runtime.kernels import Array, kernel, offsets_of, owners, runs
+from connote.runtime.kernels import Array, kernel, offsets_of, owners, positions_of, runs
 from connote.runtime.threads import parallel
 from connote.schema import IS_PHRASE_OR_TAGGED
 from connote.text import tokenizer as tok
@@ -49,15 +49,15 @@ class HashBits(NamedTuple):
 
 # Draws that must not depend on each other use different bits.
 HOLDING_OUT, SAMPLING = HashBits(shift=0, bits=16), HashBits(shift=24, bits=24)
-CHECKING, FOLDING = HashBits(shift=8, bits=16), HashBits(shift=32, bits=8)  # for the checks of the user's labels
+CHECKING, FOLDING = HashBits(shift=48, bits=14), HashBits(shift=16, bits=8)  # for the checks of the user's labels
 
 
 @kernel
-def _keyed(tokens: Array, keys: Array, fallbacks: Array, out: KeyedText) -> None:
+def _keyed(tokens: Array, keys: Array, fallbacks: Fallbacks, out: KeyedText) -> None:
     for at in range(len(tokens)):
-        word, is_stretched = tokens[at] >> ID_SHIFT, np.int64(tokens[at] & tok.STRETCHED != 0)
+        word = tokens[at] >> ID_SHIFT
         out.keys[at] = keys[word]
-        out.fallbacks[at] = fallbacks[word, is_stretched]
+        out.fallbacks[at] = fallbacks.stretched[word] if tokens[at] & tok.STRETCHED else fallbacks.plain[word]
         out.flags[at] = tokens[at] & 0xFF
 
 
@@ -86,6 +86,13 @@ def _distinct(offsets: Array, items: Array, last_place: Array, out: Presence) ->
             out.places[at] = last_place[item] if item >= 0 else -1
         out.offsets[post + 1] = count
     return count
+
+
+def presence_of(offsets: Array, items: Array, size: int) -> Presence:
+    """`items` has a number under `size` for each token, or -1 to leave it out."""
+    out = Presence(np.empty_like(offsets), np.empty(len(items), np.int32), np.empty(len(items), np.int32))
+    count = _distinct(offsets, items, np.full(size, -1, np.int32), out)
+    return out._replace(items=out.items[:count])
 
 
 @dataclass(frozen=True)
@@ -136,10 +143,7 @@ class Block:
         return SAMPLING.fractions(self.words_hashes) < share
 
     def presence(self, items: Array, size: int) -> Presence:
-        """`items` has a number under `size` for each token, or -1 to leave it out."""
-        out = Presence(np.empty_like(self.offsets), np.empty(len(items), np.int32), np.empty(len(items), np.int32))
-        count = _distinct(self.offsets, items, np.full(size, -1, np.int32), out)
-        return out._replace(items=out.items[:count])
+        return presence_of(self.offsets, items, size)
 
     def keyed(self, vocabulary: Vocabulary) -> KeyedText:
         size = len(self.tokens)
@@ -213,6 +217,11 @@ class Corpus:
         for block in self.blocks():
             _count(block.offsets, block.tokens, np.full(size, -1, np.int32), counts)
         return counts
+
+    @cached_property
+    def ranks(self) -> Array:
+        """Each word's place by its number of tokens, from 0. Keys settle ties, since ids must not."""
+        return positions_of(np.lexsort((self.vocabulary.keys, -self.counts.tokens)), len(self.vocabulary))
 
     def posts_with(self, words: pl.Series) -> Array:
         """How many posts hold each word."""

@@ -21,8 +21,8 @@ def _one_of_each(keys: Array, times: Array, text_hashes: Array) -> Array:
     groups = Index(keys).ids
     stays = np.bincount(groups)[groups] == 1
     copies = np.flatnonzero(~stays)
-    lots = (times[copies] ^ keys[copies]) * SCRAMBLE
-    copies = copies[np.lexsort((text_hashes[copies], lots))]
+    random_keys = (times[copies] ^ keys[copies]) * SCRAMBLE
+    copies = copies[np.lexsort((text_hashes[copies], random_keys))]
     stays[copies[Index(keys[copies]).firsts]] = True
     return stays
 

@@ -5,11 +5,9 @@ import base64
 import numpy as np
 
 from connote.corpus.given_labels import Examples, GivenLabels
-from connote.corpus.shard import NO_WORDS, hashed_posts
-from connote.lexicon.matcher import KeyedText
+from connote.corpus.shard import NO_WORDS, bare_hashes, hashed_posts
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.text import tokenizer as tok
 from connote.text.tokenizer import Tokens
 
 SKETCH_SIZE = 1000
@@ -25,11 +23,6 @@ def _smallest(hashes: Array) -> Array:
     return np.unique(hashes)[:SKETCH_SIZE]
 
 
-def _bare_hashes(text: Tokens | KeyedText) -> Array:
-    """Without hashtags and faces, so that they also find the copies that differ by those."""
-    return hashed_posts(text, last_kind=tok.WORD)["words_hash"]
-
-
 def sketches(given: GivenLabels) -> list[str]:
     """Bottom-k sketches in base 64: the smallest hashes of all posts, and the smallest bare ones of the labelled."""
     of_all = of_labelled = np.empty(0, "<u8")
@@ -38,7 +31,7 @@ def sketches(given: GivenLabels) -> list[str]:
 
     def labelled_hashes(posts: Examples) -> Array:
         labelled = posts.block.take(np.flatnonzero(~np.isnan(posts.labels)))
-        return _shortened(_bare_hashes(labelled.keyed(given.corpus.vocabulary)))
+        return _shortened(bare_hashes(labelled.keyed(given.corpus.vocabulary)))
 
     for hashes in parallel(labelled_hashes, given.examples()) if given.count else ():
         of_labelled = _smallest(np.concatenate([of_labelled, hashes]))
@@ -55,5 +48,5 @@ def share_in(sketches: list[str], tokens: Tokens) -> float:
     """The estimated share of these posts that were in the corpus; 0 where that may be chance."""
     decoded = [np.frombuffer(base64.b64decode(text), "<u8") for text in sketches]
     # A sketch doesn't say which kind of hash it holds.
-    kinds = [np.unique(_shortened(hashes)) for hashes in (hashed_posts(tokens)["words_hash"], _bare_hashes(tokens))]
+    kinds = [np.unique(_shortened(hashes)) for hashes in (hashed_posts(tokens)["words_hash"], bare_hashes(tokens))]
     return max((_share(sketch, hashes) for sketch in decoded for hashes in kinds), default=0.0)

@@ -50,10 +50,15 @@ class Shard:
     """
 
     arrays: Mapping[str, Array]
-    digest: str
+    name: str  # a digest of its posts, and then of any columns
     scale: Ends | None = None  # of its ratings
     source: str = ""  # unless it comes from a state
     label_values: LabelValues | None = None  # likewise
+
+    @property
+    def digest(self) -> str:
+        """Of its posts alone: a state that has them doesn't take them again under other ids."""
+        return self.name.partition("-")[0]
 
     def posts(self) -> Array:
         """With each rating turned into a label."""
@@ -110,6 +115,11 @@ def hashed_posts(tokens: Tokens | KeyedText, last_kind: int = tok.EMOJI) -> Arra
     return posts
 
 
+def bare_hashes(tokens: Tokens | KeyedText) -> Array:
+    """As `words_hash`, but without hashtags and faces."""
+    return hashed_posts(tokens, last_kind=tok.WORD)["words_hash"]
+
+
 def packed_text(texts: pl.Series) -> tuple[Array, Array]:
     """The texts' bytes end to end, and their sizes."""
     data, offsets = utf8(texts)
@@ -151,4 +161,7 @@ def shard_of(language_code: str, batch: Batch, *, with_tags: bool, with_text: bo
     arrays["spellings"], arrays["spelling_sizes"] = packed_text(types.words)
     if with_text:
         arrays["texts"], arrays["text_sizes"] = packed_text(table["text"])
-    return Shard(arrays, hashlib.sha256(posts.tobytes()).hexdigest()[:32], source=batch.source)
+    digests = (
+        hashlib.sha256(arrays[name].tobytes()).hexdigest()[:32] for name in ("posts", "columns") if name in arrays
+    )
+    return Shard(arrays, "-".join(digests), source=batch.source)

@@ -106,7 +106,7 @@ class State:
         self.manifest, self.format_version = manifest, FORMAT_VERSION
 
         for part in (self.folder / PARTS).iterdir():
-            if part.name.removesuffix(".npz") in text:
+            if f'"{part.name}/' in text or f'"{part.stem}"' in text:  # a folder of kept files, or a shard
                 continue
             if part.is_dir():
                 shutil.rmtree(part)

@@ -68,11 +68,11 @@ def _ratings(stored: dict[str, Any]) -> Scale:
 def load_posts(state: State) -> RawPosts:
     manifest = state.manifest
     with reading_state(state.folder / MANIFEST):
-        listed = [(digest, scale and tuple(scale)) for digest, scale in manifest["shards"]]
+        listed = [(name, scale and tuple(scale)) for name, scale in manifest["shards"]]
         tally = Tally(manifest["read"], Counter(manifest["dropped"]), Counter(manifest["notes"]))
         tally.read_as = manifest.get("read_as", {})
         code, inputs, ratings = manifest["language"], Counter(manifest["inputs"]), _ratings(manifest["ratings"])
-    shards = [Shard(_ShardFile(state.path(f"{digest}.npz")), digest, scale) for digest, scale in listed]
+    shards = [Shard(_ShardFile(state.path(f"{name}.npz")), name, scale) for name, scale in listed]
     if state.format_version == 1:
         return RawPosts(language_of(code), list(map(_with_composed_letters, shards)), tally, inputs, ratings)
     return RawPosts(language_of(code), shards, tally, inputs, ratings, state.arrays("vocabulary")["keys"])
@@ -82,7 +82,7 @@ def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary) -> dict[str,
     """Write the shards that the state lacks. Returns the manifest's entries for them."""
     for shard in raw.shards:
         if not isinstance(shard.arrays, _ShardFile):
-            state.write(f"{shard.digest}.npz", npz_bytes(shard.arrays))
+            state.write(f"{shard.name}.npz", npz_bytes(shard.arrays))
     inputs: Counter[str] = Counter()
     for name, posts in raw.inputs.items():
         inputs[Path(name).name] += posts
@@ -95,14 +95,14 @@ def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary) -> dict[str,
         "inputs": inputs,
         "read_as": raw.tally.read_as,
         "ratings": {"values": list(ratings), "counts": list(ratings.values()), "count": raw.ratings.count},
-        "shards": [(shard.digest, shard.scale) for shard in raw.shards],
+        "shards": [(shard.name, shard.scale) for shard in raw.shards],
         "vocabulary": state.keep_arrays({"keys": vocabulary.keys}, "vocabulary.npz"),
     }
 
 
 def refuse_to_forget(state: State, raw: RawPosts) -> None:
     """A new build may replace a state only if it has all the state's posts: their files may be long gone."""
-    held = {digest for digest, _ in state.manifest.get("shards", [])}
+    held = {Shard({}, name).digest for name, _ in state.manifest.get("shards", [])}
     if held - {shard.digest for shard in raw.shards}:
         raise ConnoteError(
             f"{state.folder} holds other posts than these; add to it with `connote update`, or delete it to start anew"

@@ -20,6 +20,13 @@ RARE = 0  # the id of every word that is not among the commonest
 RARE_KEY = 1  # which no word's hash can be
 
 
+class Fallbacks(NamedTuple):
+    """By word id, the key that the matcher tries second, as the tokenizer gives it for a plain or a stretched token."""
+
+    plain: Array
+    stretched: Array
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """A word's id is its position in each array. Ids mean nothing, so nothing that is learned may depend on them."""
@@ -27,7 +34,6 @@ class Vocabulary:
     words: pl.Series
     keys: Array
     kinds: Array
-    ranks: Array  # 1 for the commonest word, with ties settled by key
     language: Language
 
     def __len__(self) -> int:
@@ -46,15 +52,13 @@ class Vocabulary:
         return self.words.is_in(list(words)).to_numpy()
 
     @cached_property
-    def fallbacks(self) -> Array:
-        """Each word's second key, as scoring has it: when the word is not stretched, and when it is."""
-        skeletons = keys_of(self.words, tok.SKELETON)
+    def fallbacks(self) -> Fallbacks:
+        stretched = keys_of(self.words, tok.SKELETON)
         bare = keys_of(self.language.without_elision(self.words)) if self.language.elisions else self.keys
-        unstretched = np.where(self.kinds == tok.EMOTICON, skeletons, bare)
-        both = np.stack([unstretched, skeletons], 1)
+        plain = np.where(self.kinds == tok.EMOTICON, stretched, bare)
         hashtags = self.kinds == tok.HASHTAG
-        both[hashtags] = keys_of(self.words.filter(hashtags).str.slice(1))[:, None]
-        return both
+        plain[hashtags] = stretched[hashtags] = keys_of(self.words.filter(hashtags).str.slice(1))
+        return Fallbacks(plain, stretched)
 
 
 class _Counts(NamedTuple):
@@ -72,7 +76,7 @@ def _merged(parts: list[_Counts], most: int) -> _Counts:
     return _Counts(keys[order], counts[order])
 
 
-def _keys_by_rank(shards: list[Shard]) -> Array:
+def _commonest_keys(shards: list[Shard]) -> Array:
     parts: list[_Counts] = []
     pending = 0
     for shard in shards:
@@ -98,9 +102,9 @@ def _stable_ids(keys: Array, earlier_keys: Array) -> Array:
 
 def vocabulary_of(shards: list[Shard], language: Language, earlier_keys: Array | None) -> Vocabulary:
     """`earlier_keys` are those of the vocabulary that this one grows out of."""
-    by_rank = _keys_by_rank(shards)
-    ranks = np.arange(len(by_rank)) if earlier_keys is None else np.argsort(_stable_ids(by_rank, earlier_keys))
-    keys = by_rank[ranks]
+    keys = _commonest_keys(shards)
+    if earlier_keys is not None:
+        keys = keys[np.argsort(_stable_ids(keys, earlier_keys))]
 
     # Each word's spelling and kind come from the first shard that has it.
     index, kinds = Index(keys), np.full(len(keys), tok.PLACEHOLDER, np.uint8)
@@ -114,4 +118,4 @@ def vocabulary_of(shards: list[Shard], language: Language, earlier_keys: Array |
         spelled_ids.append(ids[new])
         spellings.append(shard.spellings(new))
     words = pl.concat(spellings).gather(np.argsort(np.concatenate(spelled_ids))).rename("word")
-    return Vocabulary(words, keys, kinds, ranks.astype(np.int32), language)
+    return Vocabulary(words, keys, kinds, language)

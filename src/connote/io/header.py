@@ -19,6 +19,7 @@ SENTIMENT140 = ["label", "id", "created_at", "query", "user", "text"]
 A_POST_A_LINE = Header(0, unnamed([]))
 LONGEST_NAME = 3  # words
 TITLE_ROWS = 20  # at most
+MOSTLY = 0.9  # of a table's rows have its full width; the rest may be damaged
 
 
 def _filled_cells(rows: Rows, column: int) -> list[str]:
@@ -53,12 +54,13 @@ def _first_full_row(rows: Rows) -> int:
     """Where the table starts, under any titles."""
     widths = sorted(filter(None, map(width, rows))) or [0]
     usual = widths[len(widths) // 2]
-    return next((k for k, row in enumerate(rows) if width(row) >= min(usual, usual // 2 + 2)), 0)
+    enough = min(usual, usual // 2 + 2)  # a header may leave some columns unnamed
+    return next((k for k, row in enumerate(rows) if width(row) >= enough), 0)
 
 
 def _is_regular(rows: Rows, columns: int) -> bool:
     widths = [len(row) for row in rows if width(row)]
-    return columns > 1 and widths.count(columns) >= 0.9 * len(widths)
+    return columns > 1 and widths.count(columns) >= MOSTLY * len(widths)
 
 
 def _holds_names(rows: Rows, k: int) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import polars as pl
 
-from connote.errors import DamageWarning
+from connote.errors import DamageWarning, callers_level
 
 MB = 1 << 20
 LONGEST_POST = 5 * MB
@@ -71,4 +71,4 @@ class Tally:
     def warn_of_damage(self) -> None:
         if count := self.dropped["damaged"]:
             message = f"skipped {count:,} damaged record{'s' * (count > 1)}: {'; '.join(self.damage)}"
-            warnings.warn(message, DamageWarning, stacklevel=4)
+            warnings.warn(message, DamageWarning, stacklevel=callers_level())

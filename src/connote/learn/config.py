@@ -44,7 +44,8 @@ class Config:
 
     def learning_options(self) -> list[Setting]:
         """All but the reading options."""
-        return [*MethodChoice(method=self.method.name).items(), *self.settings.items(), *self.method.items()]
+        (choice,) = MethodChoice().items()
+        return [choice._replace(value=self.method.name), *self.settings.items(), *self.method.items()]
 
     def paths(self) -> list[Any]:
         """Of the files that the options may name."""

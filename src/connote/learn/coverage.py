@@ -13,13 +13,15 @@ from connote.runtime.kernels import Array
 from connote.schema import POLES, SIGN
 from connote.text import tokenizer as tok
 
+MIN_COUNTS = {0: 2, 50_000: 3, 500_000: 5}  # by the corpus's posts; in a larger one, more typos recur by chance
 FEW_POSTS = 10
 FEWEST_SEED_WORDS = 3  # that must occur in the posts, or a quarter of a smaller seed
 
 
-def default_min_count(corpus: Corpus) -> int:
-    """In a larger corpus, more typos recur by chance."""
-    return 2 if corpus.size < 50_000 else 3 if corpus.size < 500_000 else 5
+def min_count(corpus: Corpus, options: VocabularyOptions, at_least: int = 1) -> int:
+    """The posts that a word needs. `at_least` is for the default alone."""
+    by_size = max(count for posts, count in MIN_COUNTS.items() if corpus.size >= posts)
+    return options.min_count or max(by_size, at_least)
 
 
 def _too_little_text(corpus: Corpus) -> str | None:
@@ -38,12 +40,12 @@ def _too_little_text(corpus: Corpus) -> str | None:
 
 def frequent_words(corpus: Corpus, prior: Prior, options: VocabularyOptions, most: int, fewest_posts: int = 1) -> Array:
     """The ids of the learnable words with enough evidence, commonest first. The options overrule the two limits."""
-    least, counts = options.min_count or max(default_min_count(corpus), fewest_posts), corpus.counts.posts
+    least, counts = min_count(corpus, options, fewest_posts), corpus.counts.posts
     ids = np.flatnonzero(prior.is_learnable(corpus.vocabulary) & (counts >= least))
     if not len(ids):
         too_rare = f"no word occurs in {least} different posts or more; add posts, or lower --min-count"
         raise ConnoteError(_too_little_text(corpus) or too_rare)
-    order = np.lexsort((corpus.vocabulary.ranks[ids], -counts[ids]))
+    order = np.lexsort((corpus.ranks[ids], -counts[ids]))
     return ids[order[: options.vocabulary_size or most]]
 
 

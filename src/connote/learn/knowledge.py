@@ -1,6 +1,7 @@
 """Read what a build knows beforehand: the user's files, and the bundled data that it may use."""
 
 from collections.abc import Iterable
+from enum import Enum, auto
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -40,13 +41,22 @@ TEACHING_TOKENS = 20_000_000  # of the posts of --transfer-from
 NO_SEED = Seed(pl.DataFrame(schema={"word": pl.String, "label": pl.String, "score": pl.Float64}), clashes=0)
 
 
+class TeacherKind(Enum):
+    """What labels the posts that nobody labelled."""
+
+    NONE = auto()
+    TRANSFER_FROM = auto()
+    STARTING_LEXICON = auto()  # the bundled one, or else the seed
+    BUNDLED_DESPITE_SEEDS = auto()
+
+
 class Bundled(NamedTuple):
     """Each is None where the language has none, or the build may not use it."""
 
     seed: Seed | None
     lexicon: pl.DataFrame | None  # to start from, and to check the user's labels by
-    teacher: pl.DataFrame | None  # a lexicon to label posts with
-    baseline: pl.DataFrame | None  # a lexicon to compare the result with; nothing is learned from it
+    teacher: TeacherKind
+    baseline: pl.DataFrame | None  # the same lexicon, whatever the settings, to compare the result with
     identity_terms: list[str]
     vectors: PretrainedVectors | None
     news_counts: pl.DataFrame | None
@@ -61,11 +71,17 @@ def bundled_knowledge(language: Language, config: Config) -> Bundled:
     """
     lexicon = read_lexicon(language.code, None)[0] if language.bundled("lexicon.parquet") else None
     has_own_seeds = bool(config.settings.seeds)
+    if config.settings.transfer_from:
+        teacher = TeacherKind.TRANSFER_FROM
+    elif config.method.learns_from_seed_labels or (lexicon is not None and not has_own_seeds):
+        teacher = TeacherKind.STARTING_LEXICON
+    else:
+        teacher = TeacherKind.NONE if lexicon is None else TeacherKind.BUNDLED_DESPITE_SEEDS
     vectors, news_counts = language.bundled("vectors.npz"), language.bundled("general.parquet")
     return Bundled(
         seed=None if has_own_seeds else bundled_seed(language),
         lexicon=None if has_own_seeds else lexicon,
-        teacher=None if has_own_seeds and config.method.learns_from_seed_labels else lexicon,
+        teacher=teacher,
         baseline=lexicon,
         identity_terms=[] if config.settings.score_identities else language.identity_terms,
         vectors=_read_vectors(vectors) if vectors else None,
@@ -112,6 +128,8 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
             corpora[setting.name] = read_collection(setting.value, language, request)[1].corpus
         elif setting.option.holds is Input.WORDS:
             word_lists[setting.name] = normalised(listed_words(setting.value), language)
+        elif setting.option.holds:
+            raise NotImplementedError(f"a method's option can hold POSTS or WORDS, and {setting.flag} holds neither")
     return Prior(
         language=language,
         rules=Rules(language.shifters),
@@ -145,19 +163,18 @@ def _transfer_teacher(corpus: Corpus, prior: Prior, start: Scorer | None, config
 
 def teacher_for(corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer | None, config: Config) -> Teacher | None:
     """The model that labels the posts that nobody labelled. `start` is the starting scorer."""
-    if config.settings.transfer_from:
+    if bundled.teacher is TeacherKind.TRANSFER_FROM:
         return _transfer_teacher(corpus, prior, start, config)
-    if bundled.teacher is not None and prior.lexicon is None:
-        return LexiconTeacher(Scorer(bundled.teacher, prior.language, prior.rules), corpus.vocabulary)
-    if start is not None and (prior.lexicon is not None or config.method.learns_from_seed_labels):
+    if bundled.teacher is TeacherKind.BUNDLED_DESPITE_SEEDS and bundled.baseline is not None:
+        return LexiconTeacher(Scorer(bundled.baseline, prior.language, prior.rules), corpus.vocabulary)
+    if bundled.teacher is TeacherKind.STARTING_LEXICON and start is not None:
         return LexiconTeacher(start, corpus.vocabulary)
     return None
 
 
 def teacher_notes(labels: Labels, bundled: Bundled, config: Config) -> list[str]:
     """Whoever passed their own seeds must hear that the bundled lexicon had a say all the same."""
-    is_exception = config.settings.seeds and not config.settings.transfer_from and bundled.teacher is not None
-    if not (is_exception and labels.posts(Origin.TRANSFER)):
+    if bundled.teacher is not TeacherKind.BUNDLED_DESPITE_SEEDS or not labels.posts(Origin.TRANSFER):
         return []
     return [
         f"the bundled lexicon labelled posts, since {config.method.name} learns little from those that your seeds "

@@ -33,6 +33,7 @@ class Method(Protocol):
 
     def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "WordTask | None":
         """What `evaluate words` cross-validates, or None if the method classifies no seed words."""
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)

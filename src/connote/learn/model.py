@@ -28,7 +28,9 @@ class SeedPredictions(NamedTuple):
 class Diagnostics:
     """What the card and the report show of a fit. None of it is stored."""
 
-    words: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=WORD_COLUMNS))  # of the next three's rows
+    words: pl.DataFrame = field(
+        default_factory=partial(pl.DataFrame, schema=WORD_COLUMNS)
+    )  # that the next three describe, in order
     series: Series | None = None
     features: Array | None = None  # by which the report finds similar words
     graph: csr_array | None = None
@@ -45,7 +47,7 @@ class Model:
     diagnostics: Diagnostics = Diagnostics()
 
     def refitted(self, labels: Labels) -> "Model":
-        """With the held-out labels too, once they have measured it. A method may leave them out."""
+        """Learn from the held-out labels too, once they have measured this model. By default they stay unused."""
         return self
 
 

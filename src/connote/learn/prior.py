@@ -55,7 +55,7 @@ class Prior:
         return is_word_or_face & is_short & ~is_ignored & ~vocabulary.is_among(removed)
 
     def with_emoticons(self, emoticons: pl.DataFrame) -> "Prior":
-        """Those that labelled posts are hidden from the evidence, so they enter the lexicon as seeds."""
+        """Add the emoticons that labelled posts to the seeds: hidden from the evidence, they can't be learned."""
         unlisted = emoticons.join(self.seeds, on="word", how="anti")
         unlisted = unlisted.join(self.corrections.filter(pos=ANY), on="word", how="anti")
         seeds = pl.concat([self.seeds, unlisted.filter(~holds_any(self.ignored))], how="diagonal")

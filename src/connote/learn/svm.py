@@ -70,11 +70,11 @@ class Svm:
         self.mean, self.scale = features.mean(0), np.where(is_binary, BINARY_SCALE, features.std(0) + 1e-6)
         self.features, self.classes, self.groups = self._scaled(features), classes, groups
         self.map: Callable[..., Iterator[Array]] = map if quick else parallel  # quick ones run side by side
-        self.is_taught = np.ones(len(classes), bool)
+        self.is_training = np.ones(len(classes), bool)
 
         self.setting, rows, margins = self._searched(QUICK_SEARCH if quick else FULL_SEARCH)
         if remove_outliers:
-            self.is_taught = _voted(self._cross_validated(OUTLIER_FOLDS)) == classes
+            self.is_training = _voted(self._cross_validated(OUTLIER_FOLDS)) == classes
             # The outliers are still calibrated on, or every entry would claim near certainty.
             rows, margins = np.arange(len(classes)), self._cross_validated(CALIBRATION_FOLDS, seed=1)
         elif not quick:
@@ -83,7 +83,7 @@ class Svm:
         self._rows, self._margins = rows, margins
 
     @property
-    def held_out(self) -> Array:
+    def out_of_fold(self) -> Array:
         """The training words' probabilities, by an SVM and a calibrator that left their `groups` out."""
         classes = self.classes[self._rows]
         return cross_calibrated(
@@ -115,14 +115,14 @@ class Svm:
     def _cross_validated(self, count: int, seed: int = 0) -> Array:
         folds = grouped_folds(self.groups, self.classes, count, seed)
         tests = [folds == fold for fold in range(count)]
-        results = self.map(lambda test: self._tested(self.is_taught & ~test, test, self.setting), tests)
+        results = self.map(lambda test: self._tested(self.is_training & ~test, test, self.setting), tests)
         margins = np.zeros((len(folds), len(PAIRS)))
         for test, result in zip(tests, results, strict=True):
             margins[test] = result
         return margins
 
     def probabilities(self, features: Array) -> Array:
-        taught = self.is_taught
+        training = self.is_training
         return self.calibrator(
-            _margins(self.features[taught], self.classes[taught], self._scaled(features), self.setting)
+            _margins(self.features[training], self.classes[training], self._scaled(features), self.setting)
         )

@@ -1,13 +1,13 @@
 """Score any input batch by batch, in rows that join back to it."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import polars as pl
 
-from connote.errors import LanguageWarning
+from connote.errors import LanguageWarning, callers_level
 from connote.io.columns import Request
 from connote.io.mapping import map_batches
 from connote.io.reader import KEPT, Batch, peek
@@ -17,56 +17,70 @@ from connote.lexicon.scorer import Score, Scorer
 from connote.runtime import progress
 from connote.text.languages import recognise
 
-PEEKED_FILES, FEWEST_TO_CHECK = 20, 50
+PEEKED_FILES = 20  # to see whether any of several files has ids
+FEWEST_TO_CHECK = 50  # posts, to check a later file's language
 
 
-def _scored(scorer: Scorer, first_source: str, batch: Batch) -> tuple[Batch, str | None]:
+class _ScoredBatch(NamedTuple):
+    source: str
+    posts: pl.DataFrame
+    other_language: str | None  # that its posts seem to be in
+
+
+def _scored(scorer: Scorer, first_source: str, batch: Batch) -> _ScoredBatch:
     texts = batch.posts["text"]
     # Once a file is enough, and for a folder of tiny files the check would cost more than the scoring.
-    checked = batch.is_first and (batch.source == first_source or len(texts) >= FEWEST_TO_CHECK)
-    found = recognise(texts, scorer.language) if checked else scorer.language
+    is_checked = batch.is_first and (batch.source == first_source or len(texts) >= FEWEST_TO_CHECK)
+    found = recognise(texts, scorer.language) if is_checked else scorer.language
     posts = batch.posts.drop("text").hstack(scorer.score_texts(texts))
-    return Batch(batch.source, posts), None if found.code == scorer.language.code else found.name
+    return _ScoredBatch(batch.source, posts, None if found.code == scorer.language.code else found.name)
+
+
+def _warn_of_language(batch: _ScoredBatch, scorer: Scorer) -> None:
+    message = (
+        f"{batch.source}: the posts seem to be in {batch.other_language}, and this lexicon is for "
+        f"{scorer.language.name}: its scores mean little (for a bare word list, pass --language)"
+    )
+    warnings.warn(message, LanguageWarning, stacklevel=callers_level())
+
+
+def _laid_out(batch: _ScoredBatch, keep: Sequence[str], *, with_file: bool, with_id: bool) -> pl.DataFrame:
+    """What tells the posts apart, their scores, and the kept columns."""
+    columns = {"file": pl.lit(batch.source)} if with_file else {}
+    columns["row"] = pl.col("row")
+    if with_id:
+        columns["id"] = pl.col("id") if "id" in batch.posts.columns else pl.lit(None)
+    columns |= {name: pl.col(name) for name in Score._fields}
+    kept = [pl.col(KEPT + name).alias(f"input_{name}" if name in columns else name) for name in keep]
+    frame = batch.posts.select(*(column.alias(name) for name, column in columns.items()), *kept)
+    if not with_file:
+        return frame
+    # One file's ids may be numbers and another's text.
+    copied = (column for column in frame if column.name not in ("row", *Score._fields))
+    return frame.with_columns(column.cast(pl.String) for column in copied if not column.dtype.is_nested())
+
+
+def _no_posts(scorer: Scorer, keep: Sequence[str]) -> pl.DataFrame:
+    schema = {"row": pl.Int64, "text": pl.String, **{KEPT + name: pl.String for name in keep}}
+    return _laid_out(_scored(scorer, "", Batch("", pl.DataFrame(schema=schema))), keep, with_file=False, with_id=False)
 
 
 def score_frames(
     scorer: Scorer, sources: list[Source], request: Request, tally: Tally, scheduler: Any = None
 ) -> Iterator[pl.DataFrame]:
     """At least one frame, and all of one schema."""
-    several = len(sources) > 1
-    with_id = several and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
-    schema, warned = None, False
-    for batch, foreign in map_batches(
-        partial(_scored, scorer, sources[0].name if sources else ""), sources, request, tally, scheduler
-    ):
-        if foreign and not warned:
-            warned = True
-            message = (
-                f"{batch.source}: the posts seem to be in {foreign}, and this lexicon is for {scorer.language.name}"
-            )
-            warnings.warn(
-                f"{message}: its scores mean little (for a bare word list, pass --language)",
-                LanguageWarning,
-                stacklevel=3,
-            )
-        posts = batch.posts
-        tally.notes["with no label, as they are empty or in another script"] += posts["label"].null_count()
+    with_file = len(sources) > 1
+    with_id = with_file and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
+    is_first, has_warned = True, False
+    score = partial(_scored, scorer, sources[0].name if sources else "")
+    for batch in map_batches(score, sources, request, tally, scheduler):
+        if batch.other_language and not has_warned:
+            has_warned = True
+            _warn_of_language(batch, scorer)
+        tally.notes["with no label, as they are empty or in another script"] += batch.posts["label"].null_count()
         progress.step(f"scoring: {tally.read:,} posts")
-        if schema is None:
-            with_id |= "id" in posts.columns
-        front = [pl.lit(batch.source).alias("file")] * several + [pl.col("row")]
-        front += [pl.col("id") if "id" in posts.columns else pl.lit(None).alias("id")] * with_id
-        taken = {"row", *Score._fields, *["file"] * several, *["id"] * with_id}
-        kept = [pl.col(KEPT + name).alias(f"input_{name}" if name in taken else name) for name in request.keep]
-        frame = posts.select(*front, *Score._fields, *kept)
-        if several:  # one file's ids may be numbers and another's text
-            loose = [name for name in frame.columns if name not in ("row", *Score._fields)]
-            frame = frame.with_columns(
-                pl.col(name).cast(pl.String) for name in loose if not frame[name].dtype.is_nested()
-            )
-        schema = frame.schema
-        yield frame
-    if schema is None:
-        empty = scorer.score_texts(pl.Series([], dtype=pl.String)).select(pl.col("matched").alias("row"), pl.all())
-        kept = [pl.col("label").alias(f"input_{name}" if name in empty.columns else name) for name in request.keep]
-        yield empty.with_columns(kept)
+        with_id |= is_first and "id" in batch.posts.columns
+        is_first = False
+        yield _laid_out(batch, request.keep, with_file=with_file, with_id=with_id)
+    if is_first:
+        yield _no_posts(scorer, request.keep)

@@ -63,6 +63,12 @@ class Lexicon(Resident):
         classes: The names of the labels that it gives.
         rules: Its shifters, their multipliers and its neutral band.
         changes: After `connote.update`, the entries that entered or changed class.
+
+    Example:
+        >>> import connote
+        >>> lexicon = connote.load({"good": "positive", "bad": "negative"})
+        >>> len(lexicon), "GOOD" in lexicon, lexicon["bad"]["score"], lexicon.to_pandas().shape
+        (2, True, -1.5, (2, 11))
     """
 
     def __init__(
@@ -283,12 +289,12 @@ class Lexicon(Resident):
         return first_of_each_pole(most_telling_first(self.table), count)
 
     def to_polars(self) -> pl.DataFrame:
-        """A copy of `table`."""
+        """Return the entries as a polars frame: a copy of `table`."""
         return self.table.clone()
 
     @fork_safe
     def to_pandas(self) -> Any:
-        """The entries as a pandas frame."""
+        """Return the entries as a pandas frame, with the columns of `table`."""
         return to_pandas(self.table)
 
     @cached_property

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from connote.runtime.kernels import Array, kernel
+from connote.runtime.kernels import Array, inlined, kernel
 from connote.schema import NEGATIVE, NEUTRAL, POSITIVE, USUAL_BAND
 from connote.text.language import Shifters
 
@@ -30,7 +30,7 @@ class Band(NamedTuple):
     width: float = USUAL_BAND
     usual_length: float = 20.0  # tokens; the band of a longer post is wider
     narrowest: float = 0.2  # whatever its entries take from it
-    offset: float = 0.5  # the share of a post's weaker side that counts against its stronger one
+    weaker_side_share: float = 0.5  # how much of a post's weaker side counts against its stronger one
 
 
 @dataclass(frozen=True)
@@ -69,14 +69,21 @@ def plain_band(band: Band, tokens: Any) -> Any:
     return band.width * np.sqrt(np.sqrt(tokens / band.usual_length))
 
 
+def margin_of(positive: Any, negative: Any, weaker_side_share: float) -> Any:
+    """What must reach the band for a post to be polar, from the sizes of its two sums."""
+    return np.maximum(positive, negative) - weaker_side_share * np.minimum(positive, negative)
+
+
+_margin_of = inlined(margin_of)
+
+
 @kernel
-def class_of(positive: float, negative: float, band: float, offset: float) -> int:
+def class_of(positive: float, negative: float, band: float, weaker_side_share: float) -> int:
     """A post's class, from the sizes of its two sums.
 
     >>> class_of(2.0, 0.5, 1.2, 0.5) == POSITIVE, class_of(2.0, 1.9, 1.2, 0.5) == NEUTRAL
     (True, True)
     """
-    margin = max(positive, negative) - offset * min(positive, negative)
-    if positive == negative or margin < band:
+    if positive == negative or _margin_of(positive, negative, weaker_side_share) < band:
         return NEUTRAL
     return POSITIVE if positive > negative else NEGATIVE

@@ -16,7 +16,7 @@ from connote.text.markup import composed, utf8
 from connote.text.tokenizer import Tokens
 
 # Contributions are rounded to whole numbers of these, so that an explanation adds up to its score exactly.
-UNITS_A_POINT = 10_000
+UNITS_PER_POINT = 10_000
 CACHED_BYTES = 1 << 17  # of text at a time, so that its tokens stay in the processor's cache
 ALL_BYTES = 1 << 30
 
@@ -61,8 +61,8 @@ def _add_up(
         for at in range(matches.offsets[post], matches.offsets[post + 1]):
             entry, rule_bits = matches.entries[at], matches.rule_bits[at]
             side = OF_NEGATIVE if scores[entry] < 0 else OF_POSITIVE
-            units = np.rint(scores[entry] * products[rule_bits, side] * UNITS_A_POINT) + 0.0  # never -0.0
-            contributions[at] = units / UNITS_A_POINT
+            units = np.rint(scores[entry] * products[rule_bits, side] * UNITS_PER_POINT) + 0.0  # never -0.0
+            contributions[at] = units / UNITS_PER_POINT
             positive += max(units, 0.0)
             negative += min(units, 0.0)
             edge += 0.0 if rule_bits & REPEATED else bands[entry]
@@ -70,12 +70,14 @@ def _add_up(
         total = totals[post]
         total["widening"] = edge - plain_edge
         edge = max(edge, band.narrowest)
-        total["score"] = (positive + negative) / UNITS_A_POINT
-        total["positive"] = positive / UNITS_A_POINT
-        total["negative"] = negative / UNITS_A_POINT
+        total["score"] = (positive + negative) / UNITS_PER_POINT
+        total["positive"] = positive / UNITS_PER_POINT
+        total["negative"] = negative / UNITS_PER_POINT
         total["matched"] = matches.offsets[post + 1] - matches.offsets[post]
-        total["band"] = np.rint(edge * UNITS_A_POINT) / UNITS_A_POINT
-        total["label"] = class_of(total["positive"], -total["negative"], edge, band.offset) if length else NO_CLASS
+        total["band"] = np.rint(edge * UNITS_PER_POINT) / UNITS_PER_POINT
+        total["label"] = (
+            class_of(total["positive"], -total["negative"], edge, band.weaker_side_share) if length else NO_CLASS
+        )
 
 
 @kernel

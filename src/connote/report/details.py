@@ -62,12 +62,12 @@ def _unit_vectors(diagnostics: Diagnostics, rows: Array, prepared: Prepared) -> 
 
 def _nearest(vectors: Array, start: int) -> Array:
     """For ROWS_AT_ONCE rows from `start`: the other rows that are most like each, best first."""
-    likeness = vectors[start : start + ROWS_AT_ONCE] @ vectors[:SIMILAR_AMONG].T
-    np.fill_diagonal(likeness[:, start:], -np.inf)
+    similarities = vectors[start : start + ROWS_AT_ONCE] @ vectors[:SIMILAR_AMONG].T
+    np.fill_diagonal(similarities[:, start:], -np.inf)
     nearest = []
     for _ in range(min(SIMILAR, len(vectors) - 1)):  # a few passes are quicker than a partial sort
-        nearest.append(likeness.argmax(1))
-        likeness[np.arange(len(likeness)), nearest[-1]] = -np.inf
+        nearest.append(similarities.argmax(1))
+        similarities[np.arange(len(similarities)), nearest[-1]] = -np.inf
     return np.stack(nearest, 1)
 
 

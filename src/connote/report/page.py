@@ -45,7 +45,7 @@ def _pictures(table: pl.DataFrame, diagnostics: Diagnostics) -> Iterator[Picture
         return first_of_each_pole(most_telling_first(among).unique("word", keep="first", maintain_order=True), count)
 
     if series is not None and series.points > 1:
-        followed = words.head(series.words)
+        followed = words.head(series.word_count)
         yield figures.series_lines(series, most_telling(followed, SERIES_LINES))
         yield figures.scatter(series, followed)
         yield figures.boxes(series, followed)

@@ -101,7 +101,7 @@ def _find(keys: Array, slots: Array, numbers: Array, ids: Array) -> None:
 
 
 class Index:
-    """Numbers the distinct keys in the order of their first appearance.
+    """Numbers the distinct keys in the order of their first appearance. No key may be 0.
 
     >>> index = Index(np.array([7, 9, 7]))
     >>> index.ids.tolist(), index.firsts.tolist(), index.find(np.array([9, 8])).tolist()

@@ -12,14 +12,16 @@ from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
 from connote.text.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, composed, decode, rank, strings, utf8
 
-# A token's flag byte: five bits, and above them its kind.
+# A token's flag byte: five bits, and above them its kind. CLAUSE and SENTENCE say that it starts one.
 CAPITAL, SHOUTED, STRETCHED, CLAUSE, SENTENCE = 1, 2, 4, 8, 16
 KIND_SHIFT = 5
 WORD, HASHTAG, EMOTICON, EMOJI, PUNCTUATION, NUMBER, CASHTAG, PLACEHOLDER = range(8)
 _LINK = 8  # a placeholder too, once spelled
 
 HASH, AT, DOLLAR, SLASH, LETTER_S, DOT, BANG, QUERY, OPEN_ROUND, CLOSE_ROUND, COMMA = b"#@$/s.!?(),"
+LETTER_A, LETTER_Z, CAPITAL_A = b"azA"
 SHARP_S, ELLIPSIS = 0xDF, 0x2026
+POINT_BITS = 21  # of a code point
 USER, URL = np.array(list(b"USER")), np.array(list(b"URL"))
 SENTENCE_ENDS, CLAUSE_ENDS = among(".!?…"), among(",;:()[]-—|")
 REDDIT_NAMES = among("ur")  # u/someone and r/somewhere
@@ -101,38 +103,39 @@ def _spell_stops(text: Array, start: int, end: int, letters: Array, size: int) -
 
 
 @kernel
-def _spell(text: Array, start: int, end: int, sort: int, pairs: Array, letters: Array, first: int) -> Any:
+def _spell(text: Array, start: int, end: int, token_kind: int, pairs: Array, letters: Array, first: int) -> Any:
     """Append a token's normal spelling to `letters`. Returns their new size and the token's flags."""
-    if sort >= PLACEHOLDER:
-        name = USER if sort == PLACEHOLDER else URL
+    if token_kind >= PLACEHOLDER:
+        name = USER if token_kind == PLACEHOLDER else URL
         for k in range(len(name)):
             letters[first + k] = name[k]
         return first + len(name), 0
-    if sort == PUNCTUATION and is_in(shapes.STOPS, text[start]):
+    if token_kind == PUNCTUATION and is_in(shapes.STOPS, text[start]):
         return _spell_stops(text, start, end, letters, first), 0
     size, capitals, flags, previous, repeats = first, 0, 0, -1, 0
     for at in range(start, end):
         point, sign = code(text[at]), kind(text[at])
         capitals += text[at] & ch.UPPER != 0
         if sign != ch.LETTER:
-            if sign == ch.INVISIBLE or (sign == ch.JOINER and sort != EMOJI):
+            if sign == ch.INVISIBLE or (sign == ch.JOINER and token_kind != EMOJI):
                 continue
             if sign == ch.MARK and size > first:
-                pair = int64(letters[size - 1]) << 21 | point
-                found = pairs[rank(pairs, pair << 21)]
-                if found >> 21 == pair:
-                    size, point = size - 1, found & 0x1FFFFF
+                # An item of `pairs` packs a letter, a mark, and the one character that they compose to.
+                pair = int64(letters[size - 1]) << POINT_BITS | point
+                found = pairs[rank(pairs, pair << POINT_BITS)]
+                if found >> POINT_BITS == pair:
+                    size, point = size - 1, found & ((1 << POINT_BITS) - 1)
                     previous = letters[size - 1] if size > first else -1
                     repeats = 1 if size > first + 1 and letters[size - 2] == previous else 0
-        elif sort == EMOTICON and 97 <= point <= 122:
-            point -= 32
+        elif token_kind == EMOTICON and LETTER_A <= point <= LETTER_Z:
+            point -= LETTER_A - CAPITAL_A
         elif point == SHARP_S:
             repeats = repeats + 1 if previous == LETTER_S else 0  # the first of its two letters
             letters[size] = previous = point = LETTER_S
             size += repeats < 2
         repeats = repeats + 1 if point == previous else 0
         previous = point
-        if repeats >= 2 and (sign != ch.DIGIT or sort == EMOTICON):
+        if repeats >= 2 and (sign != ch.DIGIT or token_kind == EMOTICON):
             flags = STRETCHED
         else:
             letters[size] = point
@@ -171,47 +174,71 @@ def _plain_word(text: Array, start: int, letters: Array, size: int) -> Any:
     return start if odd or kind(text[at]) > ch.NEWLINE else at, key, flags
 
 
+@inlined
+def _load_post(data: Array, start: int, end: int, table: Array, text: Array) -> Any:
+    """Put a post's classified characters into `text`, between two margins.
+
+    Returns where they stop, and where the last closing bracket is.
+    """
+    first = int64(ch.MARGIN)
+    stop, last_close = first + decode(data, start, end, text[first:]), int64(0)
+    for at in range(first, stop):
+        last_close = at if text[at] == CLOSE_ROUND else last_close
+        text[at] = ch.classify(table, text[at])
+    for k in range(ch.MARGIN):
+        text[k] = text[stop + k] = 0
+    return stop, last_close
+
+
+@inlined
+def _fallback_key(letters: Array, start: int, end: int, token_kind: int, flags: int, key: int) -> int:
+    if token_kind == HASHTAG:
+        return hash_of(letters, start + 1, end, int64(SPELLING))
+    if flags & STRETCHED or token_kind == EMOTICON:
+        return hash_of(letters, start, end, int64(SKELETON))
+    return key
+
+
+@inlined
+def _opened_by(token_kind: int, first_letter: int) -> int:
+    """Whether the token after this one starts a CLAUSE, or a SENTENCE too."""
+    if token_kind == PUNCTUATION:
+        mark = first_letter | ch.SYMBOL << ch.KIND_SHIFT
+        return CLAUSE | SENTENCE if is_in(SENTENCE_ENDS, mark) else CLAUSE * is_in(CLAUSE_ENDS, mark)
+    return CLAUSE if token_kind == EMOTICON or token_kind == EMOJI else 0
+
+
 @kernel
 def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: Array, text: Array, out: Tokens) -> int:
-    count, size = int64(0), int64(0)
+    """`text` is room for one post's characters. Returns the number of tokens."""
+    count, size = int64(0), int64(0)  # of the tokens so far, and of their letters
     out.offsets[0] = out.edges[0] = 0
     for post in range(len(starts) - 1):
-        at = int64(ch.MARGIN)
-        stop = at + decode(data, starts[post], starts[post + 1], text[at:])
-        last_close = depth = int64(0)
-        for k in range(at, stop):
-            last_close = k if text[k] == CLOSE_ROUND else last_close
-            text[k] = ch.classify(table, text[k])
-        for k in range(ch.MARGIN):
-            text[k] = text[stop + k] = 0
-        opening = CLAUSE | SENTENCE
+        stop, last_close = _load_post(data, starts[post], starts[post + 1], table, text)
+        at, depth, opening = int64(ch.MARGIN), int64(0), CLAUSE | SENTENCE
         while at < stop:
-            if kind(text[at]) <= ch.JOINER or kind(text[at]) == ch.MARK:
+            if kind(text[at]) <= ch.JOINER or kind(text[at]) == ch.MARK:  # between tokens
                 opening |= CLAUSE | SENTENCE if kind(text[at]) == ch.NEWLINE else 0
                 at += 1
                 continue
-            first, sort = size, WORD
+
+            first, token_kind = size, WORD
             end, key, flags = _plain_word(text, at, out.letters, first)
             size, fallback = first + end - at, key
-            if end == at:
-                end, sort = _scan(text, at)
-                if brackets and sort == PUNCTUATION and OPEN_ROUND <= code(text[at]) <= CLOSE_ROUND:
-                    sort, depth = _bracket(text, at, end, depth, last_close)
-                size, flags = _spell(text, at, end, sort, pairs, out.letters, first)
-                key = fallback = hash_of(out.letters, first, size, int64(SPELLING))
-                if sort == HASHTAG:
-                    fallback = hash_of(out.letters, first + 1, size, int64(SPELLING))
-                elif flags & STRETCHED or sort == EMOTICON:
-                    fallback = hash_of(out.letters, first, size, int64(SKELETON))
+            if end == at:  # anything but a plain word takes the long way
+                end, token_kind = _scan(text, at)
+                if brackets and token_kind == PUNCTUATION and OPEN_ROUND <= code(text[at]) <= CLOSE_ROUND:
+                    token_kind, depth = _bracket(text, at, end, depth, last_close)
+                size, flags = _spell(text, at, end, token_kind, pairs, out.letters, first)
+                key = hash_of(out.letters, first, size, int64(SPELLING))
+                fallback = _fallback_key(out.letters, first, size, token_kind, flags, key)
+
             out.keys[count], out.fallbacks[count] = key, fallback
-            out.flags[count] = flags | opening | min(sort, PLACEHOLDER) << KIND_SHIFT
+            out.flags[count] = flags | opening | min(token_kind, PLACEHOLDER) << KIND_SHIFT
             out.spans[count, 0], out.spans[count, 1] = at - ch.MARGIN, end - ch.MARGIN
             count += 1
             out.edges[count] = size
-            opening = CLAUSE if sort == EMOTICON or sort == EMOJI else 0
-            if sort == PUNCTUATION:
-                mark = out.letters[first] | ch.SYMBOL << ch.KIND_SHIFT
-                opening = CLAUSE | SENTENCE if is_in(SENTENCE_ENDS, mark) else CLAUSE * is_in(CLAUSE_ENDS, mark)
+            opening = _opened_by(token_kind, out.letters[first])
             at = end + (kind(text[end]) == ch.SPACE)
         out.offsets[post + 1] = count
     return count

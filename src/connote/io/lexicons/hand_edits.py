@@ -7,7 +7,7 @@ import polars as pl
 
 from connote.errors import EntryWarning
 from connote.io.tally import some_of
-from connote.schema import CLASSES, SIGN, USUAL_BAND, score_for_label
+from connote.schema import CLASSES, LEAN, SIGN, USUAL_BAND, score_for_label
 
 SCORE = pl.col("score")
 EDITED = "\0edited"  # a column that marks the entries whose phrases must go, as after a correction
@@ -24,7 +24,7 @@ def _label_was_edited(table: pl.DataFrame) -> pl.Expr:
     own = pl.coalesce(pl.when(pl.col("label") == name).then(name) for name in CLASSES)
     is_unlikely = own < pl.max_horizontal(CLASSES) - ROUNDING
     if {"source", "count"} <= set(table.columns):  # a loaded table of shares is labelled by its lean
-        leans_so = (pl.col("positive") - pl.col("negative")).sign() == SIGN
+        leans_so = LEAN.sign() == SIGN
         is_unlikely &= ~(leans_so & (pl.col("source") == "seed") & (pl.col("count") == 0))
     return is_unlikely.fill_null(False)
 

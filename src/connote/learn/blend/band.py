@@ -6,18 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.corpus.corpus import Block, Corpus
-from connote.learn.blend.draft import Draft
+from connote.learn.blend.draft import Draft, entry_values
 from connote.learn.blend.likelihood import has_neutral
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
-from connote.lexicon.rules import Rules, plain_band
+from connote.lexicon.rules import Rules, margin_of, plain_band
 from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array
 
 SAMPLE_TOKENS = 300_000
-LEAST_POLAR, MOST_POLAR = 0.6, 0.97  # shares of the posts
-LEAST_SCALE, MOST_SCALE = 0.5, 4
+LEAST_POLAR, MOST_POLAR = 0.6, 0.97  # of the posts; whoever labels none as neutral expects few neutral ones
+LEAST_SCALE, MOST_SCALE = 0.5, 4  # beyond these, the sample is more likely odd than the fit
 FEWEST_POSTS = 2000  # a smaller corpus may just be factual, so its bands stay
 BAND_SHARES = np.linspace(1, 0, 11)
 
@@ -35,8 +35,7 @@ class _Margins(NamedTuple):
 
 def _margins(draft: Draft, posts: Block, corpus: Corpus, rules: Rules) -> _Margins:
     totals = posts.scored(Scorer(draft.table(), corpus.language, rules), corpus.vocabulary).totals
-    positive, negative = totals["positive"], -totals["negative"]
-    margin = np.maximum(positive, negative) - rules.band.offset * np.minimum(positive, negative)
+    margin = margin_of(totals["positive"], -totals["negative"], rules.band.weaker_side_share)
     plain = plain_band(rules.band, posts.lengths)
     return _Margins(margin, plain, totals["band"] - plain)
 
@@ -48,7 +47,7 @@ def _score_scale(fitted: _Margins, start: _Margins) -> float:
     return float(np.clip(1 / (reach + 1e-6), LEAST_SCALE, MOST_SCALE))
 
 
-def with_inherited_band(fitted: Draft, start: Draft, labels: Labels, prior: Prior) -> Draft:
+def rescaled_to_band(fitted: Draft, start: Draft, labels: Labels, prior: Prior) -> Draft:
     corpus, was_fitted = labels.corpus, labels.column_has_both_signs
     if was_fitted and has_neutral(labels.counts[Origin.COLUMN]):
         return fitted
@@ -56,8 +55,9 @@ def with_inherited_band(fitted: Draft, start: Draft, labels: Labels, prior: Prio
     margins = _margins(fitted, posts, corpus, prior.rules)
     score_scale = _score_scale(margins, _margins(start, posts, corpus, prior.rules)) if was_fitted else 1.0
 
-    # Where nearly every post has words that mark a post as factual elsewhere, they mark nothing.
+    # In news nearly every post has words that widen the band, such as "says". Shrink that until enough are polar.
     band_share = 1.0
     if corpus.size >= FEWEST_POSTS:
         band_share = next((share for share in BAND_SHARES if margins.polar_share(score_scale, share) >= LEAST_POLAR), 0)
-    return replace(fitted, values=np.where(fitted.is_movable, fitted.values * [score_scale, band_share], fitted.values))
+    rescaled = fitted.values * entry_values(scores=score_scale, widenings=band_share)
+    return replace(fitted, values=np.where(fitted.is_movable, rescaled, fitted.values))

@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 from connote.corpus.corpus import Corpus
 from connote.errors import ConnoteError
 from connote.learn.blend.features import BlendFeatures
-from connote.learn.coverage import default_min_count
+from connote.learn.coverage import min_count
 from connote.learn.features.spelling import letter_grams
 from connote.learn.method import WordClassOptions
 from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
@@ -27,8 +27,8 @@ from connote.text.keys import keys_of
 FOLDS = 4
 ROWS_AT_ONCE = 2048
 # The kernel is an RBF, approximated on some of the training words (Nystroem's method).
-CENTRES = 1500
-GAMMA = 0.4
+CENTRES = 1500  # the time grows with their square
+GAMMA = 0.4  # unrelated words lie about 2 apart in squared distance, where this gives a similarity of a half
 POLAR_PREFERENCE = 3  # polar words are the rarer and the more varied, so they are this much likelier to be centres
 KERNEL_RIDGE, PLAIN_RIDGE = 0.3, 0.05  # on the kernel's norm, and on every coefficient
 SPELLING_RIDGE, SPELLING_STEPS = 1.0, 12
@@ -43,15 +43,15 @@ def _spelling_weights(grams: csr_array, targets: Array) -> Array:
 
 
 class _Basis:
-    """Turns features into what the regression is linear in: their likeness to each centre, themselves, and 1."""
+    """Turns features into what the regression is linear in: their similarity to each centre, themselves, and 1."""
 
     def __init__(self, words: pl.Series, features: Array, classes: Array) -> None:
-        lots = (keys_of(words) >> 16 & 0xFFFFFF) / np.where(classes == NEUTRAL, 1, POLAR_PREFERENCE)
-        self.centres = features[np.argsort(lots, kind="stable")[:CENTRES]]
-        self.kernel = self._likeness(self.centres)
+        draw_order = (keys_of(words) >> 16 & 0xFFFFFF) / np.where(classes == NEUTRAL, 1, POLAR_PREFERENCE)
+        self.centres = features[np.argsort(draw_order, kind="stable")[:CENTRES]]
+        self.kernel = self._similarities(self.centres)
         self.mean = self.kernel.mean(0)
 
-    def _likeness(self, features: Array) -> Array:
+    def _similarities(self, features: Array) -> Array:
         """exp(-GAMMA * squared distance), with the square multiplied out."""
         exponent = features @ (2 * GAMMA * self.centres.T)
         exponent -= GAMMA * (features**2).sum(1, keepdims=True)
@@ -59,7 +59,7 @@ class _Basis:
         return np.exp(exponent, out=exponent)
 
     def __call__(self, features: Array) -> Array:
-        return np.hstack([self._likeness(features) - self.mean, features, np.ones((len(features), 1), np.float32)])
+        return np.hstack([self._similarities(features) - self.mean, features, np.ones((len(features), 1), np.float32)])
 
     def penalty(self) -> Array:
         centres, width = self.centres.shape
@@ -69,7 +69,7 @@ class _Basis:
 
 
 class _Fold(NamedTuple):
-    """Its share of the normal equations. Leaving it out is then a subtraction, and no new pass over the words."""
+    """One fold's words, and their share of the normal equations. Leaving them out is then a subtraction."""
 
     rows: Array
     basis: Array
@@ -85,42 +85,49 @@ class _Regressions(NamedTuple):
         return np.hstack([basis @ self.of_basis, grams @ self.of_spelling])
 
 
-class WordClassifier:
-    """`held_out` has the training words' probabilities from the folds that left their `groups` out.
+class _Trainer:
+    """Fits both regressions to all the training words, or to all but a fold's."""
 
-    `weights` count in the calibration. A word for which `is_taught` is false serves for that alone.
+    def __init__(self, words: pl.Series, features: Array, classes: Array, folds: Array, is_training: Array) -> None:
+        self.basis, self.grams, self.is_training = _Basis(words, features, classes), letter_grams(words), is_training
+        one_hot = np.eye(len(CLASSES), dtype=np.float32)[classes]
+        self.targets = np.ascontiguousarray((one_hot - one_hot.mean(0))[:, POLES])
+        rows_by_fold = (np.flatnonzero(folds == fold) for fold in range(FOLDS))
+        self.folds = list(parallel(lambda rows: self._fold(rows, features[rows]), rows_by_fold))
+        self.gram = np.asarray(sum(fold.gram for fold in self.folds)) + self.basis.penalty()
+        self.moments = np.asarray(sum(fold.moments for fold in self.folds))
+
+    def _fold(self, rows: Array, features: Array) -> _Fold:
+        basis, is_training = self.basis(features), self.is_training[rows]
+        training = basis if is_training.all() else basis[is_training]
+        return _Fold(rows, basis, training.T @ training, training.T @ self.targets[rows[is_training]])
+
+    def fit(self, left_out: _Fold | None) -> _Regressions:
+        rows, gram, moments = np.flatnonzero(self.is_training), self.gram, self.moments
+        if left_out is not None:
+            rows, gram, moments = np.setdiff1d(rows, left_out.rows), gram - left_out.gram, moments - left_out.moments
+        of_basis = cho_solve(cho_factor(gram, check_finite=False), moments, check_finite=False)
+        return _Regressions(of_basis, _spelling_weights(self.grams[rows], self.targets[rows]))
+
+
+class WordClassifier:
+    """`out_of_fold` has the training words' probabilities from the folds that left their `groups` out.
+
+    `weights` count in the calibration. A word for which `is_training` is false is used only to calibrate.
     """
 
     def __init__(
-        self, words: pl.Series, features: Array, classes: Array, groups: Array, weights: Array, is_taught: Array
+        self, words: pl.Series, features: Array, classes: Array, groups: Array, weights: Array, is_training: Array
     ) -> None:
-        self.basis, grams = _Basis(words, features, classes), letter_grams(words)
-        one_hot = np.eye(len(CLASSES), dtype=np.float32)[classes]
-        targets = np.ascontiguousarray((one_hot - one_hot.mean(0))[:, POLES])
-
-        def fold_of(rows: Array) -> _Fold:
-            basis = self.basis(features[rows])
-            taught = basis if is_taught.all() else basis[is_taught[rows]]
-            return _Fold(rows, basis, taught.T @ taught, taught.T @ targets[rows[is_taught[rows]]])
-
-        numbers = grouped_folds(groups, classes, FOLDS)
-        folds = list(parallel(fold_of, (np.flatnonzero(numbers == number) for number in range(FOLDS))))
-        gram = np.asarray(sum(fold.gram for fold in folds)) + self.basis.penalty()
-        moments = np.asarray(sum(fold.moments for fold in folds))
-
-        def without(fold: _Fold) -> _Regressions:
-            rows = np.setdiff1d(np.flatnonzero(is_taught), fold.rows, assume_unique=True)
-            factor = cho_factor(gram - fold.gram, overwrite_a=True, check_finite=False)
-            of_basis = cho_solve(factor, moments - fold.moments, check_finite=False)
-            return _Regressions(of_basis, _spelling_weights(grams[rows], targets[rows]))
-
-        no_fold = fold_of(np.empty(0, np.int64))
-        *by_fold, self.regressions = parallel(without, [*folds, no_fold])
+        folds = grouped_folds(groups, classes, FOLDS)
+        trainer = _Trainer(words, features, classes, folds, is_training)
+        self.basis = trainer.basis
+        *by_fold, self.regressions = parallel(trainer.fit, [*trainer.folds, None])
         outputs = np.zeros((len(words), 2 * len(POLES)))
-        for fold, regressions in zip(folds, by_fold, strict=True):
-            outputs[fold.rows] = regressions.outputs(fold.basis, grams[fold.rows])
+        for fold, regressions in zip(trainer.folds, by_fold, strict=True):
+            outputs[fold.rows] = regressions.outputs(fold.basis, trainer.grams[fold.rows])
         self.calibrator = Calibrator(outputs, classes, weights)
-        self.held_out = cross_calibrated(outputs, classes, numbers, weights)
+        self.out_of_fold = cross_calibrated(outputs, classes, folds, weights)
 
     def probabilities(self, words: pl.Series, features: Array) -> Array:
         def outputs(start: int) -> Array:
@@ -144,11 +151,11 @@ def train_classifier(
             "the posts need both positive and negative words of the seed; add posts, or words to --seeds"
         )
     words = features.words["word"].gather(rows)
-    is_frequent = features.counts[rows] >= (options.min_count or default_min_count(corpus))
+    is_frequent = features.counts[rows] >= min_count(corpus, options)
     weights, groups = np.where(is_frequent, 1, RARE_WEIGHT), stem_groups(words, corpus.language)
 
     train = partial(WordClassifier, words, features.combined[rows], classes, groups, weights)
-    classifier = train(is_taught=np.ones(len(rows), bool))
+    classifier = train(is_training=np.ones(len(rows), bool))
     if options.remove_outliers:
-        classifier = train(is_taught=classifier.held_out.argmax(1) == classes)
+        classifier = train(is_training=classifier.out_of_fold.argmax(1) == classes)
     return classifier, rows

@@ -8,16 +8,16 @@ from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import completed, holds_any
 from connote.lexicon.rules import NEGATED, Rules
 from connote.runtime.kernels import Array
-from connote.schema import ANY, ENTRY_COLUMNS, GENERAL_LABEL, IS_PHRASE_OR_TAGGED, SIGN, with_probabilities
+from connote.schema import ANY, ENTRY_COLUMNS, GENERAL_LABEL, IS_PHRASE_OR_TAGGED, LEAN, SIGN, with_probabilities
 
 SEED_SHRINKAGE = 0.8  # a seed rates words alone, and fitted scores come out smaller
 # A new word starts at zero until one pole is this much likelier than the other, and then gains this fast.
-LEAST_LEAN, SCORE_A_LEAN = 0.3, 2
+LEAST_LEAN, SCORE_PER_LEAN = 0.3, 2
 IDLE = 0.1  # a neutral word that the corpus lacks is left out unless it adds this much to a score or the band
 
 
 def known_entries(prior: Prior) -> pl.DataFrame:
-    """The seed's entries, under the bundled lexicon's, under the corrections."""
+    """The corrections override the bundled lexicon, which overrides the seed."""
     known = completed(prior.seeds.with_columns(pl.col("score") * SEED_SHRINKAGE), prior.language)
     if prior.lexicon is not None:
         bundled = prior.lexicon.select(*ENTRY_COLUMNS).filter(~holds_any(prior.ignored))
@@ -44,8 +44,7 @@ def first_draft(known: pl.DataFrame, words: pl.DataFrame, probabilities: Array, 
     words, untagged = words.with_row_index("row"), known.filter(pos=ANY)
     new = with_probabilities(words, probabilities).filter(pl.col("count") > 0)
     new = new.join(untagged, on="word", how="anti", maintain_order="left")
-    lean = pl.col("positive") - pl.col("negative")
-    by_class = SCORE_A_LEAN * lean.sign() * (lean.abs() - LEAST_LEAN).clip(0)
+    by_class = SCORE_PER_LEAN * LEAN.sign() * (LEAN.abs() - LEAST_LEAN).clip(0)
     new = new.with_columns(score=_hashtag_score(untagged, prior.rules).fill_null(by_class))
 
     known = known.drop("count").join(words.drop("pos"), on="word", how="left", maintain_order="left")

@@ -1,4 +1,4 @@
-"""Everything that blend knows of a word before it looks at the seed's labels."""
+"""The features by which blend tells one word from another."""
 
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -45,7 +45,7 @@ def _standardised(values: Array, reliability: Array) -> Array:
 
 @dataclass(frozen=True)
 class BlendFeatures(WordFeatures):
-    """Those from the corpus are zero for the words that the series don't follow."""
+    """Those from the corpus are zero for the words that are not frequent in it."""
 
     context_sentiment: Array
     context_vectors: Array
@@ -54,7 +54,8 @@ class BlendFeatures(WordFeatures):
     @cached_property
     def combined(self) -> Array:
         """All side by side, each scaled to its share of the distance between two words."""
-        reliability = self.counts / (self.counts + HALF_RELIABLE) * self.tags.any(1)
+        is_frequent = np.arange(len(self.words)) < self.series.word_count
+        reliability = is_frequent * self.counts / (self.counts + HALF_RELIABLE)
         mean, deviation = SERIES_FEATURES.index("mean"), SERIES_FEATURES.index("sd")
         orientation = np.column_stack([self.sgd[:, mean], self.sgd[:, deviation], self.pmi[:, mean], self.last_pmi])
         from_corpus = [
@@ -79,7 +80,7 @@ def blend_features(
     frequent = corpus.vocabulary.words.gather(ids)
     words = pl.concat([frequent, other_words.filter(~other_words.is_in(frequent.implode())).unique().sort()])
 
-    def follow() -> Series:
+    def both_series() -> Series:
         # The teacher's labels would only echo its words. They count through the context's sentiment instead.
         return orientation_series(
             labels,
@@ -94,7 +95,7 @@ def blend_features(
         return np.pad(values, ((0, len(words) - len(ids)), (0, 0)))
 
     series, sentiment, vectors = together(
-        follow, partial(context_sentiment, labels, ids), partial(context_vectors, corpus, ids)
+        both_series, partial(context_sentiment, labels, ids), partial(context_vectors, corpus, ids)
     )
     sgd, pmi = series.features()
     tag_counts = corpus.counts.by_tag[ids]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from connote.corpus.corpus import Corpus
-from connote.learn.blend.band import with_inherited_band
+from connote.learn.blend.band import rescaled_to_band
 from connote.learn.blend.classifier import train_classifier
 from connote.learn.blend.draft import Draft
 from connote.learn.blend.entries import first_draft, known_entries, worth_keeping
@@ -29,19 +29,20 @@ class BlendModel(Model):
     before_own_labels: Draft
 
     def refitted(self, labels: Labels) -> Model:
-        """Only the last stage runs again."""
-        return _finished(self.stages, self.start, self.before_own_labels, labels, self.diagnostics)
+        """The word classes and the first two stages of the scores stay; all that follows runs again."""
+        return _fit_own_labels_and_finish(self.stages, self.start, self.before_own_labels, labels, self.diagnostics)
 
 
 def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> BlendModel:
+    """Describe the words, classify them, and then move their scores in three stages."""
     known = known_entries(prior)
     features = blend_features(options, corpus, labels, prior, other_words=known.filter(~IS_PHRASE)["word"])
 
     progress.step("classifying words")
-    classifier, trained = train_classifier(options, corpus, features, np.ones(len(features.words), bool))
+    classifier, training_rows = train_classifier(options, corpus, features, np.ones(len(features.words), bool))
     probabilities = classifier.probabilities(features.words["word"], features.combined)
-    measured = features.is_measured[trained]
-    predictions = SeedPredictions(features.classes[trained][measured], classifier.held_out[measured])
+    measured = features.is_measured[training_rows]
+    predictions = SeedPredictions(features.classes[training_rows][measured], classifier.out_of_fold[measured])
 
     # From the weakest evidence to the strongest. Each stage starts from the one before.
     progress.step("fitting scores")
@@ -50,23 +51,25 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     draft = stages.from_context(start)
     draft = stages.from_emoticons(draft, labels)
     diagnostics = Diagnostics(features.words, features.series, features.combined, seed_predictions=predictions)
-    return _finished(stages, start, draft, labels, diagnostics)
+    return _fit_own_labels_and_finish(stages, start, draft, labels, diagnostics)
 
 
-def _finished(stages: ScoreStages, start: Draft, draft: Draft, labels: Labels, diagnostics: Diagnostics) -> BlendModel:
+def _fit_own_labels_and_finish(
+    stages: ScoreStages, start: Draft, draft: Draft, labels: Labels, diagnostics: Diagnostics
+) -> BlendModel:
     corpus, prior = stages.corpus, stages.prior
     fitted = stages.from_own_labels(draft, labels)
-    fitted = with_inherited_band(fitted, start, labels, prior)
+    fitted = rescaled_to_band(fitted, start, labels, prior)
     entries = reconciled(corpus.with_phrase_counts(fitted.table(), prior.rules))
 
     notes: tuple[str, ...] = ()
     if labels.posts(Origin.COLUMN) and not labels.column_has_both_signs:
         notes = ("the scores were not fitted to your labels, which need both positive and negative posts",)
-    followed = stages.features.series.words
+    frequent = stages.features.series.word_count  # the first rows
     parameters = {
-        "word_ids": corpus.vocabulary.ids_of(stages.features.words["word"].head(followed)),
-        "probabilities": stages.probabilities[:followed].astype(np.float32),
-        "context_sentiment": stages.features.context_sentiment[:followed],
+        "word_ids": corpus.vocabulary.ids_of(stages.features.words["word"].head(frequent)),
+        "probabilities": stages.probabilities[:frequent].astype(np.float32),
+        "context_sentiment": stages.features.context_sentiment[:frequent],
     }
     return BlendModel(
         entries=worth_keeping(entries, prior),

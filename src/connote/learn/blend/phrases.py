@@ -7,7 +7,7 @@ import polars as pl
 
 from connote.corpus.corpus import TAG_VALUES, Block, Corpus
 from connote.corpus.vocabulary import LARGEST_VOCABULARY
-from connote.learn.blend.likelihood import Residuals
+from connote.learn.blend.likelihood import PostDerivatives
 from connote.runtime.kernels import Array, Index, owners
 from connote.schema import ANY
 from connote.text import tokenizer as tok
@@ -18,27 +18,31 @@ ID_BITS = LARGEST_VOCABULARY.bit_length()  # a phrase's key is its words' ids, p
 FEWEST_POSTS = 4
 NEW_ENTRY_DEVIATION = 0.5  # the prior's, for the score of an entry that is added here
 LEAST_VARIANCE = 0.5  # as a share of the model's own; a few posts' errors can be small by chance
-# A pair is fixed if it has this share of its rarer word's tokens, and is this many times commoner than by chance.
-FIXED_SHARE, FIXED_LIFT = 0.3, 10
+# A collocation has this share of its rarer word's tokens, and is this many times commoner than by chance.
+COLLOCATION_SHARE, COLLOCATION_LIFT = 0.3, 10
 # A word may get an entry for a tag that has this share of its tokens: a second use, neither rare nor the main one.
 LEAST_TAG_SHARE, MOST_TAG_SHARE = 0.05, 0.6
 CONTENT_TAGS = [TAGS.index(tag) for tag in "NVARP!"]
 
 
-class _Bar(NamedTuple):
+class _Threshold(NamedTuple):
     """What a candidate must reach. Where there are more candidates, more would pass by chance."""
 
     z: float  # its posts' summed error, in standard errors
     step: float  # the change of score that would mend it
 
 
-PAIR_BAR, TRIPLE_BAR, TAGGED_BAR = _Bar(z=2.5, step=0.15), _Bar(z=3.0, step=0.15), _Bar(z=3.5, step=0.3)
+PAIR_THRESHOLD, TRIPLE_THRESHOLD, TAGGED_THRESHOLD = (
+    _Threshold(z=2.5, step=0.15),
+    _Threshold(z=3.0, step=0.15),
+    _Threshold(z=3.5, step=0.3),
+)
 MOST_PAIRS, MOST_TRIPLES = 8000, 2000
 
 
 class _Candidates(NamedTuple):
     keys: Array
-    directions: Array  # the sign of the change of score that their posts ask for, or 0
+    directions: Array  # the sign of the change of score that their posts ask for; 0 for one to keep regardless
 
 
 class _Grams(NamedTuple):
@@ -60,16 +64,16 @@ def _word_ids(keys: Array, from_end: int = 0) -> Array:
     return keys >> ID_BITS * from_end & ((1 << ID_BITS) - 1)
 
 
-def _mispredicted(keys: Array, posts: Array, residuals: Residuals, bar: _Bar) -> _Candidates:
+def _mispredicted(keys: Array, posts: Array, derivatives: PostDerivatives, threshold: _Threshold) -> _Candidates:
     """A score test. The keys whose `posts` err on one side by more than chance, the surest first."""
     index = Index(keys)
     counts = np.bincount(index.ids)
-    gradient = np.bincount(index.ids, residuals.gradients[posts])
-    curvature = np.bincount(index.ids, residuals.curvatures[posts])
-    variance = np.maximum(np.bincount(index.ids, residuals.gradients[posts] ** 2), LEAST_VARIANCE * curvature)
+    gradient = np.bincount(index.ids, derivatives.gradients[posts])
+    curvature = np.bincount(index.ids, derivatives.curvatures[posts])
+    variance = np.maximum(np.bincount(index.ids, derivatives.gradients[posts] ** 2), LEAST_VARIANCE * curvature)
     z = np.abs(gradient) / np.sqrt(variance + 1e-9)
     newton_step = np.abs(gradient) / (curvature + NEW_ENTRY_DEVIATION**-2)
-    passed = np.flatnonzero((counts >= FEWEST_POSTS) & (z >= bar.z) & (newton_step >= bar.step))
+    passed = np.flatnonzero((counts >= FEWEST_POSTS) & (z >= threshold.z) & (newton_step >= threshold.step))
     passed = passed[np.argsort(-z[passed], kind="stable")]
     return _Candidates(keys[index.firsts[passed]], np.where(gradient[passed] < 0, 1, -1))
 
@@ -87,18 +91,18 @@ class PhraseFinder:
         shifts_next = self.vocabulary.is_among(shifters.negators + shifters.intensifiers + shifters.softeners)
         self.may_be_last = self.may_be_inside & ~shifts_next
 
-    def candidates(self, residuals: Residuals, moves: Array) -> pl.DataFrame:
+    def candidates(self, derivatives: PostDerivatives, moves: Array) -> pl.DataFrame:
         """The `word`, `pos` and `direction` of the entries worth adding.
 
-        `moves` says, by word id, how far the fit that left these `residuals` moved each word's score.
+        `moves` says, by word id, how far the fit that left these `derivatives` moved each word's score.
         """
         starts = np.flatnonzero(self.may_be_inside[self.block.ids])
         pairs = self._longer(_Grams(1, starts, self.block.ids[starts].astype(np.int64)))
         triples = self._longer(pairs.recurring())  # only a pair that recurs can start a triple that does
-        tables = [self._pairs(pairs, residuals, moves), self._triples(triples, residuals)]
+        tables = [self._pairs(pairs, derivatives, moves), self._triples(triples, derivatives)]
         language = self.corpus.language
         if language.has_tags and not language.has_lemmas:  # a lemma's tag doesn't depend on its context
-            tables.append(self._tagged(residuals))
+            tables.append(self._tagged(derivatives))
         return pl.concat(tables)
 
     def _longer(self, grams: _Grams) -> _Grams:
@@ -108,7 +112,7 @@ class PhraseFinder:
         next_ids = self.block.ids[grams.starts + grams.length]
         return _Grams(grams.length + 1, grams.starts, grams.keys << ID_BITS | next_ids)
 
-    def _complete(self, grams: _Grams) -> _Grams:
+    def _with_valid_end(self, grams: _Grams) -> _Grams:
         return grams.where(self.may_be_last[_word_ids(grams.keys)])
 
     def _table(self, found: _Candidates, length: int) -> pl.DataFrame:
@@ -116,36 +120,41 @@ class PhraseFinder:
         words = pl.select(pl.concat_str(map(pl.lit, parts), separator=" ")).to_series()
         return pl.DataFrame({"word": words, "direction": found.directions}).with_columns(pos=pl.lit(ANY))
 
-    def _fixed_pairs(self, keys: Array, moves: Array) -> Array:
-        """Those whose words the fit moved. "time" is then likely to have taken the credit for "on time"."""
+    def _collocations(self, keys: Array, moves: Array) -> Array:
+        """The collocations whose words the fit moved. "time" is then likely to have taken the credit for "on time"."""
         index = Index(keys)
         keys, counts = keys[index.firsts], np.bincount(index.ids)
         first, second = _word_ids(keys, 1), _word_ids(keys)
         first_count, second_count = self.word_counts[first], self.word_counts[second]
-        is_fixed = counts >= np.maximum(2 * FEWEST_POSTS, FIXED_SHARE * np.minimum(first_count, second_count))
-        is_fixed &= counts * self.word_counts.sum() >= FIXED_LIFT * first_count * second_count
-        return keys[is_fixed & (np.abs(moves[first] + moves[second]) >= NEW_ENTRY_DEVIATION)]
+        is_collocation = counts >= np.maximum(
+            2 * FEWEST_POSTS, COLLOCATION_SHARE * np.minimum(first_count, second_count)
+        )
+        is_collocation &= counts * self.word_counts.sum() >= COLLOCATION_LIFT * first_count * second_count
+        return keys[is_collocation & (np.abs(moves[first] + moves[second]) >= NEW_ENTRY_DEVIATION)]
 
-    def _pairs(self, pairs: _Grams, residuals: Residuals, moves: Array) -> pl.DataFrame:
-        pairs = self._complete(pairs)
-        fixed = self._fixed_pairs(pairs.keys, moves)
-        wrong = _mispredicted(pairs.keys, self.post_of_token[pairs.starts], residuals, PAIR_BAR)
-        is_new = ~np.isin(wrong.keys, fixed)
-        keys, directions = np.append(fixed, wrong.keys[is_new]), np.append(0 * fixed, wrong.directions[is_new])
+    def _pairs(self, pairs: _Grams, derivatives: PostDerivatives, moves: Array) -> pl.DataFrame:
+        pairs = self._with_valid_end(pairs)
+        collocations = self._collocations(pairs.keys, moves)
+        wrong = _mispredicted(pairs.keys, self.post_of_token[pairs.starts], derivatives, PAIR_THRESHOLD)
+        is_new = ~np.isin(wrong.keys, collocations)
+        keys, directions = (
+            np.append(collocations, wrong.keys[is_new]),
+            np.append(np.zeros_like(collocations), wrong.directions[is_new]),
+        )
         return self._table(_Candidates(keys, directions), pairs.length).head(MOST_PAIRS)
 
-    def _triples(self, triples: _Grams, residuals: Residuals) -> pl.DataFrame:
-        triples = self._complete(triples)
-        wrong = _mispredicted(triples.keys, self.post_of_token[triples.starts], residuals, TRIPLE_BAR)
+    def _triples(self, triples: _Grams, derivatives: PostDerivatives) -> pl.DataFrame:
+        triples = self._with_valid_end(triples)
+        wrong = _mispredicted(triples.keys, self.post_of_token[triples.starts], derivatives, TRIPLE_THRESHOLD)
         return self._table(wrong, triples.length).head(MOST_TRIPLES)
 
-    def _tagged(self, residuals: Residuals) -> pl.DataFrame:
+    def _tagged(self, derivatives: PostDerivatives) -> pl.DataFrame:
         counts, totals = self.corpus.counts.by_tag, self.corpus.counts.tokens[:, None]
         is_second_use = (counts > LEAST_TAG_SHARE * totals) & (counts < MOST_TAG_SHARE * totals)
         may_be_split = is_second_use & np.isin(np.arange(len(TAGS)), CONTENT_TAGS) & self.may_be_last[:, None]
         tokens = np.flatnonzero(may_be_split[self.block.ids, self.block.tags])
         keys = self.block.ids[tokens].astype(np.int64) * TAG_VALUES + self.block.tags[tokens]
-        wrong = _mispredicted(keys, self.post_of_token[tokens], residuals, TAGGED_BAR)
+        wrong = _mispredicted(keys, self.post_of_token[tokens], derivatives, TAGGED_THRESHOLD)
         ids, tags = np.divmod(wrong.keys, TAG_VALUES)
         words, pos = self.vocabulary.words.gather(ids), pl.Series(POS).gather(tags)
         return pl.DataFrame({"word": words, "direction": wrong.directions, "pos": pos})

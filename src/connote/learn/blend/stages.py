@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.corpus import Block, Corpus
-from connote.learn.blend.draft import SCORES, Draft
+from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.blend.likelihood import slope_for, training_posts
 from connote.learn.blend.phrases import NEW_ENTRY_DEVIATION, PhraseFinder
 from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, Deviations, GaussianPrior, score_prior
-from connote.learn.features.context_sentiment import LEAN
+from connote.learn.features.context_sentiment import CONTEXT_LEAN
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
@@ -28,19 +28,19 @@ ALREADY_POLAR = 1.0  # a phrase whose words give it this much in its direction o
 
 
 class _Supervision(NamedTuple):
-    """How far one kind of label is believed."""
+    """How one kind of label is learned from."""
 
     origin: Origin
     sample_tokens: int
-    most_weight: float  # of all its posts together
-    sharpness: float  # as a share of the usual
-    with_bias: bool
-    trust: float  # the share of the way that the scores go towards the fit
+    most_weight: float  # of all its posts together, so that mere numbers can't drown the prior
+    sharpness: float  # as a share of the usual; noisy labels follow a post's score less closely
+    with_bias: bool  # whether the labels' overall mood is kept out of the scores
+    step_share: float  # of the way to the fit; labels that measure something a little different shouldn't win outright
 
 
-OWN_LABELS = _Supervision(Origin.COLUMN, 6_000_000, most_weight=np.inf, sharpness=1, with_bias=False, trust=1)
+OWN_LABELS = _Supervision(Origin.COLUMN, 6_000_000, most_weight=np.inf, sharpness=1, with_bias=False, step_share=1)
 # Emoticons mark a writer's mood more than a post's, and most of them are happy.
-EMOTICONS = _Supervision(Origin.EMOTICONS, 1_500_000, most_weight=30_000, sharpness=0.5, with_bias=True, trust=0.7)
+EMOTICONS = _Supervision(Origin.EMOTICONS, 1_500_000, most_weight=30_000, sharpness=0.5, with_bias=True, step_share=0.7)
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class ScoreStages:
     probabilities: Array  # the word classifier's, for each row of the features
 
     def from_context(self, draft: Draft) -> Draft:
-        """A word leans as the rest of its unlabelled posts do."""
+        """Add to each word's score the teacher's lean for the other words in its posts."""
         values = draft.values.copy()
-        values[:, SCORES] += (draft.by_entry(self.features.context_sentiment) * draft.is_movable)[:, LEAN]
+        values[:, SCORES] += (draft.per_entry(self.features.context_sentiment) * draft.is_movable)[:, CONTEXT_LEAN]
         return replace(draft, values=values)
 
     def from_emoticons(self, draft: Draft, labels: Labels) -> Draft:
@@ -69,27 +69,30 @@ class ScoreStages:
         sample = labels.sample([supervision.origin], supervision.sample_tokens)
         slope = slope_for(sample.block.lengths, rules.band) * supervision.sharpness
 
-        def fit(entries: pl.DataFrame, expected: GaussianPrior, earlier: Fit | None = None) -> Fit:
+        def fit(entries: pl.DataFrame, entry_prior: GaussianPrior, earlier: Fit | None = None) -> Fit:
             matches = sample.block.matches(Matcher(entries, language, rules), self.corpus.vocabulary)
             posts = training_posts(sample, matches, rules.band, supervision.most_weight)
-            return fit_values(posts, expected, rules, slope, with_bias=supervision.with_bias, earlier=earlier)
+            return fit_values(posts, entry_prior, rules, slope, with_bias=supervision.with_bias, earlier=earlier)
 
-        expected = score_prior(draft, self.features, self.probabilities)
-        first = fit(draft.entries, expected)
+        entry_prior = score_prior(draft, self.features, self.probabilities)
+        first = fit(draft.entries, entry_prior)
+        new = self._new_entries(draft, sample.block, first)
+        entries = pl.concat([draft.entries, new.entries], how="diagonal")
+        entry_prior = entry_prior.extended(new.values, Deviations(score=NEW_ENTRY_DEVIATION, band=BAND_DEVIATION))
+        values = fit(entries, entry_prior, earlier=first).values
 
-        added = self._missing_entries(draft, sample.block, first)
-        starts = self._values_by_words(added["word"], replace(draft, values=first.values))
-        says_more = starts[:, SCORES] * added["direction"].to_numpy() < ALREADY_POLAR
-        added, starts = added.filter(says_more).drop("direction"), starts[says_more]
-        new = completed(added.with_columns(label=pl.lit("neutral"), start=starts[:, SCORES]), language, "learned")
-        entries = pl.concat([draft.entries, new], how="diagonal")
-
-        expected = expected.extended(starts, Deviations(score=NEW_ENTRY_DEVIATION, band=BAND_DEVIATION))
-        values = fit(entries, expected, earlier=first).values
-        if supervision.trust < 1:
-            before = np.concatenate([draft.values, self._values_by_words(added["word"], draft)])
-            values = before + supervision.trust * (values - before)
+        if supervision.step_share < 1:
+            before = np.concatenate([draft.values, self._values_by_words(new.entries["word"], draft)])
+            values = before + supervision.step_share * (values - before)
         return Draft(entries, values)
+
+    def _new_entries(self, draft: Draft, posts: Block, fit: Fit) -> Draft:
+        """The entries to add after this fit, each starting from what its words give."""
+        found = self._missing_entries(draft, posts, fit)
+        values = self._values_by_words(found["word"], replace(draft, values=fit.values))
+        says_more = values[:, SCORES] * found["direction"].to_numpy() < ALREADY_POLAR
+        entries = found.drop("direction").with_columns(label=pl.lit("neutral"), start=values[:, SCORES])
+        return Draft(completed(entries.filter(says_more), self.prior.language, "learned"), values[says_more])
 
     def _missing_entries(self, draft: Draft, posts: Block, fit: Fit) -> pl.DataFrame:
         vocabulary, corrections = self.corpus.vocabulary, self.prior.corrections
@@ -99,7 +102,7 @@ class ScoreStages:
 
         is_learnable = self.prior.is_learnable(vocabulary) & ~vocabulary.is_among(corrections["word"])
         finder = PhraseFinder(posts, self.corpus, self.prior.rules.shifters, is_learnable)
-        candidates = finder.candidates(fit.post_residuals, np.bincount(ids[is_plain_word], moves, len(vocabulary)))
+        candidates = finder.candidates(fit.post_derivatives, np.bincount(ids[is_plain_word], moves, len(vocabulary)))
         taken = pl.concat(table["word", "pos"] for table in (draft.entries, corrections))
         return candidates.join(taken, on=["word", "pos"], how="anti", maintain_order="left")
 
@@ -107,4 +110,4 @@ class ScoreStages:
         """What the draft gives for each new entry's text, which is where it starts."""
         language = self.prior.language
         totals = Scorer(draft.table(), language, self.prior.rules).score_tokens(language.tokenize(texts)).totals
-        return np.stack([totals["score"], totals["widening"]], 1)
+        return entry_values(scores=totals["score"], widenings=totals["widening"])

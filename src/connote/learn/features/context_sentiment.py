@@ -7,14 +7,14 @@ from connote.learn.labels.post_labels import LabelledBlock, Labels
 from connote.runtime.kernels import Array, positions_of
 from connote.runtime.threads import summed
 
-LEAN, INTENSITY = range(2)  # the columns of the result
+CONTEXT_LEAN = 0  # the column of the result that has a sign
 SENTIMENT_TOKENS = 12_000_000  # a sample of this size serves
 PRIOR_POSTS = 20  # of average sentiment, that every word starts with
 SHORT_POST = 20  # tokens; a longer post counts for less, or a word would take on the mood of every review it is in
 
 
 def context_sentiment(labels: Labels, ids: Array) -> Array:
-    """For each of the words `ids`: how much more positive (LEAN) and more polar (INTENSITY) than other words' it is."""
+    """For each of the words `ids`: how much more positive, and how much more polar, it is than other words'."""
     teacher, size = labels.teacher, len(ids)
     if teacher is None or not labels.posts(Origin.TRANSFER):
         return np.zeros((size, 2), np.float32)

@@ -32,7 +32,7 @@ def _count_contexts(offsets: Array, rows: Array, ranks: Array, first_row: int, c
 def context_vectors(corpus: Corpus, ids: Array) -> Array:
     """A unit vector for each of the words `ids`, which are in order of falling frequency."""
     posts = corpus.sample(CONTEXT_TOKENS)
-    rows, ranks = positions_of(ids, len(corpus.vocabulary))[posts.ids], corpus.vocabulary.ranks[posts.ids]
+    rows, ranks = positions_of(ids, len(corpus.vocabulary))[posts.ids], corpus.ranks[posts.ids]
     smoothed = np.bincount(ranks, minlength=CONTEXTS)[:CONTEXTS] ** CONTEXT_SMOOTHING + 1
     rarity = (smoothed.sum() / smoothed).astype(np.float32)  # one over each context's probability
 

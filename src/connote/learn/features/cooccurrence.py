@@ -29,7 +29,7 @@ class Pairs:
     negated: Array  # the share with a negator or contrast between them
 
 
-class _Sightings(NamedTuple):
+class _Cooccurrences(NamedTuple):
     """Each time that two words stood together."""
 
     first: Array
@@ -39,7 +39,7 @@ class _Sightings(NamedTuple):
 
 
 @kernel
-def _sight(rows: Array, flags: Array, flips: Array, out: _Sightings) -> int:
+def _list_cooccurrences(rows: Array, flags: Array, flips: Array, out: _Cooccurrences) -> int:
     """For each token, `rows` has its word's row or -1, and `flips` whether it is a negator or contrast."""
     count = 0
     for at in range(len(rows)):
@@ -64,9 +64,9 @@ def cooccurrences(corpus: Corpus, ids: Array, shifters: Shifters) -> Pairs:
 
     def sums(block: Block) -> list[csr_array]:
         token_rows = rows[block.ids]
-        room = np.empty((len(_Sightings._fields), WINDOW * np.count_nonzero(token_rows >= 0)), np.int32)
-        count = _sight(token_rows, block.flags, flips[block.ids], _Sightings(*room))
-        seen = _Sightings(*room[:, :count])
+        room = np.empty((len(_Cooccurrences._fields), WINDOW * np.count_nonzero(token_rows >= 0)), np.int32)
+        count = _list_cooccurrences(token_rows, block.flags, flips[block.ids], _Cooccurrences(*room))
+        seen = _Cooccurrences(*room[:, :count])
         # One more than the truth for `is_negated`, so that no sum is zero and all three matrices have the same cells.
         values = np.ones(count), seen.distances * 1.0, seen.is_negated + 1.0
         return [csr_array((each, (seen.first, seen.second)), shape) for each in values]

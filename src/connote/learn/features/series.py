@@ -143,7 +143,7 @@ class Series:
         return self.pmi.shape[0]
 
     @property
-    def words(self) -> int:
+    def word_count(self) -> int:
         return self.pmi.shape[1]
 
     def features(self) -> tuple[Array, Array]:

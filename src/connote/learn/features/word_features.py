@@ -11,7 +11,7 @@ from connote.schema import NEUTRAL, NO_CLASS, POLES
 
 PAPER_VOCABULARY = 10_000  # the commonest words, on which word classes are measured
 FEWEST_NEUTRAL = 0.05  # a seed needs this many neutral words for each polar one, or gets stand-ins
-FEWEST_STAND_INS, CANDIDATES_A_STAND_IN = 10, 3
+FEWEST_STAND_INS, CANDIDATES_PER_STAND_IN = 10, 3
 MILD_SHARE = 0.7  # of the candidates, by their orientation
 
 
@@ -19,7 +19,7 @@ MILD_SHARE = 0.7  # of the candidates, by their orientation
 class WordFeatures:
     """The first paper's features. Each array has a row for each word."""
 
-    words: pl.DataFrame  # `word`, `pos` and `count`; those that the series follow come first, by falling count
+    words: pl.DataFrame  # `word`, `pos` and `count`; the frequent ones, which have series, come first, by falling count
     classes: Array  # by the seed, or NO_CLASS
     series: Series
     sgd: Array  # the SERIES_FEATURES of each series
@@ -38,7 +38,7 @@ class WordFeatures:
     @property
     def is_measured(self) -> Array:
         """Whether each is a seed word among the commonest words."""
-        is_common = np.arange(len(self.words)) < min(PAPER_VOCABULARY, self.series.words)
+        is_common = np.arange(len(self.words)) < min(PAPER_VOCABULARY, self.series.word_count)
         return is_common & (self.classes != NO_CLASS)
 
     def matrix(self, *names: str) -> Array:
@@ -56,7 +56,7 @@ class WordFeatures:
         if np.count_nonzero((classes == NEUTRAL) & occurs) >= FEWEST_NEUTRAL * polar:
             return classes
         wanted = max(polar, FEWEST_STAND_INS)
-        candidates = np.flatnonzero((classes == NO_CLASS) & occurs)[: CANDIDATES_A_STAND_IN * wanted]
+        candidates = np.flatnonzero((classes == NO_CLASS) & occurs)[: CANDIDATES_PER_STAND_IN * wanted]
         if len(candidates):
             orientation = np.abs(self.last_pmi[candidates])
             mild = candidates[orientation <= np.quantile(orientation, MILD_SHARE)]

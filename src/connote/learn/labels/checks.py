@@ -13,7 +13,7 @@ from connote.corpus.arrange import examples_of
 from connote.corpus.corpus import CHECKING, FOLDING
 from connote.corpus.given_labels import Examples, GivenLabels
 from connote.corpus.ingest import RawPosts
-from connote.corpus.near_duplicates import groups_in_block
+from connote.corpus.near_duplicates import groups_of
 from connote.corpus.shard import NO_WORDS, Shard
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
@@ -25,7 +25,7 @@ from connote.runtime.threads import parallel
 from connote.schema import classes_of
 
 CHECKED_POSTS = 2000  # of each part of the input
-# Labels oppose a lexicon if it ranks them this badly, and chance would do so this rarely. Four of each sign can.
+# Labels oppose a lexicon if it ranks them this badly, and chance would do so this rarely. It takes 4 of each sign.
 OPPOSED_AUC, OPPOSED_P = 0.4, 0.015
 # Labels can be learned if their posts' words rank them this well, and chance would do so this rarely.
 LEARNABLE_AUC, LEARNABLE_P = 0.55, 0.001
@@ -36,7 +36,7 @@ SMOOTHING = 2  # posts that every word starts with, in each class
 
 
 class Verdict(Enum):
-    """With what a summary says of it."""
+    """What the checks make of the user's labels. Each value is the summary's note."""
 
     USABLE = ""
     OPPOSED = "your labels oppose the starting lexicon, and were used as they are"
@@ -84,16 +84,14 @@ def agreement(labels: Array, scores: Array) -> Agreement | None:
 def _checked_sample(posts: Examples, vocabulary: Vocabulary, scorer: Scorer) -> tuple[Examples, Array]:
     """Labelled posts and their scores, chosen by their hashes so that their order doesn't matter.
 
-    Near-duplicates with the same class and score count once, or they would pass for independent evidence.
+    Near-duplicates of one class count once, or they would pass for independent evidence.
     """
     hashes = posts.block.words_hashes
     rows = np.flatnonzero(~np.isnan(posts.labels) & (hashes != NO_WORDS))
     rows = rows[Index(hashes[rows]).firsts]
     sample = posts.take(rows[np.argsort(CHECKING.fractions(hashes[rows]), kind="stable")[:CHECKED_POSTS]])
-    scores = sample.block.scored(scorer, vocabulary).totals["score"]
-    keys = np.rec.fromarrays([groups_in_block(sample.block, vocabulary), classes_of(sample.labels), scores])
-    _, firsts = np.unique(keys, return_index=True)
-    return sample.take(firsts), scores[firsts]
+    sample = sample.take(Index(groups_of(sample.block.keyed(vocabulary)) ^ classes_of(sample.labels)).firsts)
+    return sample, sample.block.scored(scorer, vocabulary).totals["score"]
 
 
 def _as_read(shards: list[Shard]) -> LabelValues:
@@ -154,7 +152,7 @@ def _refuse_opposed(raw: RawPosts, vocabulary: Vocabulary, scorer: Scorer) -> No
 def _naive_bayes_scores(posts: Examples, vocabulary: Vocabulary) -> Array:
     """Each post's score by a model of the other folds: enough to see whether any words go with the labels."""
     block, classes = posts.block, classes_of(posts.labels)
-    folds = (FOLDING.fractions(groups_in_block(block, vocabulary)) * FOLDS).astype(int)
+    folds = (FOLDING.fractions(groups_of(block.keyed(vocabulary))) * FOLDS).astype(int)
     presence, scores = block.presence(block.ids, len(vocabulary)), np.zeros(len(block))
     for fold in range(FOLDS):
         low, high = (

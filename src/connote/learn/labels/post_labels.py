@@ -86,7 +86,7 @@ class Labels:
         return bool(self.counts[Origin.COLUMN, POLES].min() >= FEWEST_OF_A_SIGN)
 
     @property
-    def echo_the_seed(self) -> bool:
+    def leak_seed_words(self) -> bool:
         """Whether a teacher that knows the seed's words labelled posts, so that no seed word can be held out."""
         is_informed = self.teacher is not None and self.teacher.knows_seed_words
         return is_informed and self.posts(Origin.TRANSFER) > NEGLIGIBLE_SHARE * self.corpus.size

@@ -5,7 +5,7 @@ import polars as pl
 
 from connote.corpus.corpus import TAG_VALUES, Block, Corpus
 from connote.errors import ConnoteError
-from connote.learn.coverage import default_min_count, frequent_words
+from connote.learn.coverage import frequent_words, min_count
 from connote.learn.features.series import orientation_series
 from connote.learn.features.word_features import PAPER_VOCABULARY, WordFeatures
 from connote.learn.labels.post_labels import Labels
@@ -39,9 +39,9 @@ def tagged_word_features(options: WordClassOptions, corpus: Corpus, labels: Labe
         return np.bincount(block.presence(cells_of(block), cell_count).items, minlength=cell_count)
 
     counts = corpus.total(posts_by_cell)
-    recurring = np.count_nonzero(counts >= (options.min_count or default_min_count(corpus)))
+    recurring = np.count_nonzero(counts >= min_count(corpus, options))
     if not recurring:
-        raise ConnoteError("no word recurs with one part of speech; add posts, or use the default --method")
+        raise ConnoteError("no word recurs with one part of speech; add posts, or use --method blend")
     cells = np.argsort(-counts, kind="stable")[: min(most, recurring)]
 
     progress.step("following each word's orientation")
@@ -67,7 +67,7 @@ def fit_timeseries(options: WordClassOptions, corpus: Corpus, labels: Labels, pr
     if np.bincount(classes[train], minlength=len(CLASSES))[POLES].min() < FEWEST_SEEDS:
         raise ConnoteError(
             f"timeseries needs at least {FEWEST_SEEDS} positive and {FEWEST_SEEDS} negative seed words among the "
-            "frequent words of the posts; add posts or seeds, or use the default --method"
+            "frequent words of the posts; add posts or seeds, or use --method blend"
         )
 
     progress.step("training the word classifier")
@@ -84,7 +84,7 @@ def fit_timeseries(options: WordClassOptions, corpus: Corpus, labels: Labels, pr
         "sgd": features.sgd,
         "pmi": features.pmi,
     }
-    predictions = SeedPredictions(classes[train][is_seed[train]], svm.held_out[is_seed[train]])
+    predictions = SeedPredictions(classes[train][is_seed[train]], svm.out_of_fold[is_seed[train]])
     return Model(
         entries=pl.concat([learned, corpus.with_phrase_counts(seeds, prior.rules)]),
         parameters=parameters,

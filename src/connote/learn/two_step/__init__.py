@@ -30,18 +30,17 @@ class TwoStep(VocabularyOptions, Method):
     name: ClassVar[str] = "two-step"
     fallback_labels: ClassVar[tuple[Origin, ...]] = (Origin.SEED_WORDS,)
 
-    contrast: Sequence[Any] = option((), "texts of the domain, low in opinion", repeatable=True, holds=Input.POSTS)
-    general: Sequence[Any] = option((), "general texts, such as news", repeatable=True, holds=Input.POSTS)
-    subjective_words: Any = option(None, "a word list that marks opinionated posts", holds=Input.WORDS)
-    solver: str = option("mean-field", "the Ising solver", choices=("mean-field", "belief", "gibbs"))
-    beta: float | None = option(None, "the inverse temperature (default: 0.4)", number=float, within=(0, 10))
-    paper_weights: bool = option(False, "the paper's literal edge weights, which collapse on large corpora")
-    combined: bool = option(False, "add the seed's strong words (the paper's section 6)")
+    contrast: Sequence[Any] = option(
+        (), "two-step: texts of the domain, low in opinion", repeatable=True, holds=Input.POSTS
+    )
+    general: Sequence[Any] = option((), "two-step: general texts, such as news", repeatable=True, holds=Input.POSTS)
+    subjective_words: Any = option(None, "two-step: a word list that marks opinionated posts", holds=Input.WORDS)
+    solver: str = option("mean-field", "two-step: the Ising solver", choices=("mean-field", "belief", "gibbs"))
+    beta: float | None = option(None, "two-step: the inverse temperature (default: 0.4)", number=float, within=(0, 10))
+    paper_weights: bool = option(False, "two-step: the paper's literal edge weights, which collapse on large corpora")
+    combined: bool = option(False, "two-step: add the seed's strong words (the paper's section 6)")
 
     def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
         from connote.learn.two_step.fit import fit_two_step
 
         return fit_two_step(self, corpus, labels, prior)
-
-    def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> None:
-        return None

@@ -59,7 +59,7 @@ def candidate_features(options: VocabularyOptions, corpus: Corpus, prior: Prior)
     ids = ids[corpus.vocabulary.kinds[ids] == tok.WORD]
     if len(ids) < FEWEST_CANDIDATES:
         raise ConnoteError(
-            f"two-step needs at least {FEWEST_CANDIDATES} words that recur; add posts, or use the default --method"
+            f"two-step needs at least {FEWEST_CANDIDATES} words that recur; add posts, or use --method blend"
         )
     return ids, contrast_features(corpus, ids, _collections(corpus, prior, ids), prior.rules.shifters)
 

@@ -10,7 +10,8 @@ from connote.learn.two_step.ising import SOLVERS
 from connote.runtime.kernels import Array, positions_of
 from connote.runtime.threads import summed
 
-# Normalised edges and a standardised field have no scale of their own. These give them one that suits the usual beta.
+# Normalised edges and a standardised field have no scale of their own. These give them one at which the usual beta lets
+# the neighbours overrule a weak field, but not a strong one.
 COUPLING, FIELD_STRENGTH = 10.0, 1.5
 PRIOR_POSTS = 50  # of average rating, that every word starts with
 MOST_SHIFT = 0.12  # of the share of positive words, from that under the field alone
