@@ -8,6 +8,7 @@ would miss a post that is cut short or quoted, since it measures only the overla
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from connote.corpus.corpus import presence_of
 from connote.corpus.shard import bare_hashes, hashed_posts, retweet_key
@@ -163,8 +164,9 @@ class NearDuplicates:
         probes = posts.with_pairs()
         self._rarities, self._index = rarities, Index(probes.keys)
         self._posts = self._comparable(posts)
-        listed = owners(probes.offsets)[np.argsort(self._index.ids, kind="stable")]
-        self._lists = _Lists(offsets_of(np.bincount(self._index.ids)), listed)
+        shape = len(probes.offsets) - 1, len(self._index.firsts)
+        by_probe = csr_array((np.ones(len(probes.keys), bool), self._index.ids, probes.offsets), shape).tocsc()
+        self._lists = _Lists(by_probe.indptr.astype(np.int64), by_probe.indices.astype(np.int32))
 
     def _comparable(self, posts: PostWords) -> _Posts:
         probes, words = posts.with_pairs(), posts.distinct()

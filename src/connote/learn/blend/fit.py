@@ -26,11 +26,12 @@ from connote.schema import IS_PHRASE
 class BlendModel(Model):
     stages: ScoreStages
     start: Draft  # before any labelled post
-    before_own_labels: Draft
+    fitted: Draft  # after the last stage
 
     def refitted(self, labels: Labels) -> Model:
-        """The word classes and the first two stages of the scores stay; all that follows runs again."""
-        return _fit_own_labels_and_finish(self.stages, self.start, self.before_own_labels, labels, self.diagnostics)
+        """The word classes, the first two stages of the scores and the phrases stay as they are."""
+        fitted = self.stages.from_more_labels(self.fitted, labels)
+        return _finished(self.stages, self.start, fitted, labels, self.diagnostics)
 
 
 def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> BlendModel:
@@ -50,17 +51,17 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     start = first_draft(known, features.words, probabilities, prior)
     draft = stages.from_context(start)
     draft = stages.from_emoticons(draft, labels)
+    draft = stages.from_own_labels(draft, labels)
+
     diagnostics = Diagnostics(features.words, features.series, features.combined, seed_predictions=predictions)
-    return _fit_own_labels_and_finish(stages, start, draft, labels, diagnostics)
+    return _finished(stages, start, draft, labels, diagnostics)
 
 
-def _fit_own_labels_and_finish(
-    stages: ScoreStages, start: Draft, draft: Draft, labels: Labels, diagnostics: Diagnostics
-) -> BlendModel:
+def _finished(stages: ScoreStages, start: Draft, fitted: Draft, labels: Labels, diagnostics: Diagnostics) -> BlendModel:
+    """Suit the scores to the band, count the phrases, and reconcile each entry's class with its score."""
     corpus, prior = stages.corpus, stages.prior
-    fitted = stages.from_own_labels(draft, labels)
-    fitted = rescaled_to_band(fitted, start, labels, prior)
-    entries = reconciled(corpus.with_phrase_counts(fitted.table(), prior.rules))
+    rescaled = rescaled_to_band(fitted, start, labels, prior)
+    entries = reconciled(corpus.with_phrase_counts(rescaled.table(), prior.rules))
 
     notes: tuple[str, ...] = ()
     if labels.posts(Origin.COLUMN) and not labels.column_has_both_signs:
@@ -77,7 +78,7 @@ def _fit_own_labels_and_finish(
         diagnostics=replace(diagnostics, notes=notes),
         stages=stages,
         start=start,
-        before_own_labels=draft,
+        fitted=fitted,
     )
 
 

@@ -9,6 +9,7 @@ from connote.corpus.corpus import TAG_VALUES, Block, Corpus
 from connote.corpus.vocabulary import LARGEST_VOCABULARY
 from connote.learn.blend.likelihood import PostDerivatives
 from connote.runtime.kernels import Array, Index, owners
+from connote.runtime.threads import together
 from connote.schema import ANY
 from connote.text import tokenizer as tok
 from connote.text.language import Shifters
@@ -98,8 +99,7 @@ class PhraseFinder:
         """
         starts = np.flatnonzero(self.may_be_inside[self.block.ids])
         pairs = self._longer(_Grams(1, starts, self.block.ids[starts].astype(np.int64)))
-        triples = self._longer(pairs.recurring())  # only a pair that recurs can start a triple that does
-        tables = [self._pairs(pairs, derivatives, moves), self._triples(triples, derivatives)]
+        tables = together(lambda: self._pairs(pairs, derivatives, moves), lambda: self._triples(pairs, derivatives))
         language = self.corpus.language
         if language.has_tags and not language.has_lemmas:  # a lemma's tag doesn't depend on its context
             tables.append(self._tagged(derivatives))
@@ -143,8 +143,10 @@ class PhraseFinder:
         )
         return self._table(_Candidates(keys, directions), pairs.length).head(MOST_PAIRS)
 
-    def _triples(self, triples: _Grams, derivatives: PostDerivatives) -> pl.DataFrame:
-        triples = self._with_valid_end(triples)
+    def _triples(self, pairs: _Grams, derivatives: PostDerivatives) -> pl.DataFrame:
+        triples = self._with_valid_end(
+            self._longer(pairs.recurring())
+        )  # only a pair that recurs can start one that does
         wrong = _mispredicted(triples.keys, self.post_of_token[triples.starts], derivatives, TRIPLE_THRESHOLD)
         return self._table(wrong, triples.length).head(MOST_TRIPLES)
 

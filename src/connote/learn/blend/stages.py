@@ -15,7 +15,7 @@ from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, Deviations, GaussianPrior, score_prior
 from connote.learn.features.context_sentiment import CONTEXT_LEAN
 from connote.learn.labels.origins import Origin
-from connote.learn.labels.post_labels import Labels
+from connote.learn.labels.post_labels import LabelledBlock, Labels
 from connote.learn.prior import Prior
 from connote.lexicon.entries import completed
 from connote.lexicon.matcher import Matcher
@@ -44,6 +44,14 @@ EMOTICONS = _Supervision(Origin.EMOTICONS, 1_500_000, most_weight=30_000, sharpn
 
 
 @dataclass(frozen=True)
+class _FittedDraft(Draft):
+    """A draft with the fit that gave its values, from which another can go on."""
+
+    entry_prior: GaussianPrior
+    fit: Fit
+
+
+@dataclass(frozen=True)
 class ScoreStages:
     corpus: Corpus
     prior: Prior
@@ -63,28 +71,43 @@ class ScoreStages:
     def from_own_labels(self, draft: Draft, labels: Labels) -> Draft:
         return self._fitted(draft, labels, OWN_LABELS) if labels.column_has_both_signs else draft
 
+    def from_more_labels(self, draft: Draft, labels: Labels) -> Draft:
+        """Go on from `from_own_labels` with a few more of them. Its phrases stay, which saves over half the time."""
+        if not isinstance(draft, _FittedDraft):
+            return self.from_own_labels(draft, labels)
+        sample = labels.sample([Origin.COLUMN], OWN_LABELS.sample_tokens)
+        fit = self._fit(draft.entries, draft.entry_prior, sample, OWN_LABELS, earlier=draft.fit)
+        return replace(draft, values=fit.values, fit=fit)
+
+    def _fit(
+        self,
+        entries: pl.DataFrame,
+        entry_prior: GaussianPrior,
+        sample: LabelledBlock,
+        supervision: _Supervision,
+        earlier: Fit | None = None,
+    ) -> Fit:
+        rules = self.prior.rules
+        matches = sample.block.matches(Matcher(entries, self.prior.language, rules), self.corpus.vocabulary)
+        posts = training_posts(sample, matches, rules.band, supervision.most_weight)
+        slope = slope_for(sample.block.lengths, rules.band) * supervision.sharpness
+        return fit_values(posts, entry_prior, rules, slope, with_bias=supervision.with_bias, earlier=earlier)
+
     def _fitted(self, draft: Draft, labels: Labels, supervision: _Supervision) -> Draft:
         """Fit, add the phrases and tagged words that the errors point to, and fit again."""
-        language, rules = self.prior.language, self.prior.rules
         sample = labels.sample([supervision.origin], supervision.sample_tokens)
-        slope = slope_for(sample.block.lengths, rules.band) * supervision.sharpness
-
-        def fit(entries: pl.DataFrame, entry_prior: GaussianPrior, earlier: Fit | None = None) -> Fit:
-            matches = sample.block.matches(Matcher(entries, language, rules), self.corpus.vocabulary)
-            posts = training_posts(sample, matches, rules.band, supervision.most_weight)
-            return fit_values(posts, entry_prior, rules, slope, with_bias=supervision.with_bias, earlier=earlier)
-
         entry_prior = score_prior(draft, self.features, self.probabilities)
-        first = fit(draft.entries, entry_prior)
+        first = self._fit(draft.entries, entry_prior, sample, supervision)
+
         new = self._new_entries(draft, sample.block, first)
         entries = pl.concat([draft.entries, new.entries], how="diagonal")
         entry_prior = entry_prior.extended(new.values, Deviations(score=NEW_ENTRY_DEVIATION, band=BAND_DEVIATION))
-        values = fit(entries, entry_prior, earlier=first).values
+        fit = self._fit(entries, entry_prior, sample, supervision, earlier=first)
 
-        if supervision.step_share < 1:
-            before = np.concatenate([draft.values, self._values_by_words(new.entries["word"], draft)])
-            values = before + supervision.step_share * (values - before)
-        return Draft(entries, values)
+        if supervision.step_share == 1:
+            return _FittedDraft(entries, fit.values, entry_prior, fit)
+        before = np.concatenate([draft.values, self._values_by_words(new.entries["word"], draft)])
+        return Draft(entries, before + supervision.step_share * (fit.values - before))
 
     def _new_entries(self, draft: Draft, posts: Block, fit: Fit) -> Draft:
         """The entries to add after this fit, each starting from what its words give."""

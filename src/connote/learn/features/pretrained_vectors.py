@@ -1,5 +1,6 @@
 """The bundled word vectors, and vectors for the hashtags and misspellings that they lack."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -34,8 +35,11 @@ class PretrainedVectors:
     """`words` are in order of falling frequency."""
 
     def __init__(self, words: pl.Series, vectors: Array) -> None:
-        self.vectors = unit_rows(vectors.astype(np.float32))
-        self.index = Index(keys_of(words))
+        self._stored, self.index = vectors, Index(keys_of(words))
+
+    @cached_property
+    def vectors(self) -> Array:
+        return unit_rows(self._stored.astype(np.float32))
 
     def embed(self, words: pl.Series) -> Embedded:
         """An unknown word borrows from the known words that spell it."""

@@ -127,11 +127,11 @@ def _refuse_opposed(raw: RawPosts, vocabulary: Vocabulary, scorer: Scorer) -> No
     """Check the labels that were just read and not confirmed: all together, and each input's by themselves."""
     shards = [shard for shard in raw.shards if shard.has_unconfirmed_labels]
     labels, scores, by_source = [], [], defaultdict[str, list[int]](list)
-    for number, shard in enumerate(shards):
-        sample, its_scores = _checked_sample(examples_of(shard, vocabulary), vocabulary, scorer)
+    samples = parallel(lambda shard: _checked_sample(examples_of(shard, vocabulary), vocabulary, scorer), shards)
+    for number, (sample, its_scores) in enumerate(samples):
         labels.append(sample.labels)
         scores.append(its_scores)
-        by_source[shard.source].append(number)
+        by_source[shards[number].source].append(number)
 
     def check(name: str, numbers: Sequence[int], tests: int) -> None:
         found = agreement(np.concatenate([labels[k] for k in numbers]), np.concatenate([scores[k] for k in numbers]))
