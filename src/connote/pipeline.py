@@ -89,10 +89,15 @@ def finish(model: Model, prior: Prior) -> pl.DataFrame:
     return rounded(corrected(entries, prior.corrections, prior.language))
 
 
-def build(raw: RawPosts, config: Config, previous: Model | None = None) -> Build:
-    """Fit the method without some of the user's labels, measure it on those, and write the card."""
+def build(raw: RawPosts, config: Config, previous: Model | None = None, *, keep_shards: bool = True) -> Build:
+    """Fit the method without some of the user's labels, measure it on those, and write the card.
+
+    Only a state or a report needs the shards of `raw` once they are arranged. Otherwise their memory is freed.
+    """
     with one_blas_thread():
         prepared = prepare(raw, config)
+        if not keep_shards:
+            raw.shards.clear()
         split = split_labels(prepared.labels)
 
         model = config.method.fit(prepared.corpus, split.training, prepared.prior, previous)

@@ -82,7 +82,7 @@ def build(
         raw = pipeline.read(sources, config, with_text=report is not None, scheduler=scheduler)
         if folder is not None:
             refuse_to_forget(folder, raw)
-        built = pipeline.build(raw, config)
+        built = pipeline.build(raw, config, keep_shards=folder is not None or report is not None)
         _write_report(report, built, raw)
         if folder is not None:
             save_build(folder, raw, built, kept_options(folder, config, raw.language), config.reading)

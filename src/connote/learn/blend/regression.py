@@ -7,7 +7,6 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from connote.learn.blend.draft import SCORES
 from connote.learn.blend.likelihood import Likelihood, PostDerivatives, TrainingPosts
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.lexicon.rules import Rules
@@ -99,9 +98,6 @@ def fit_values(
     earlier: Fit | None = None,
 ) -> Fit:
     """`with_bias` keeps the labels' overall mood out of the scores. `earlier` is a fit of the first entries alone."""
-    is_movable = entry_prior.deviations[:, [SCORES]] > 0
-    entry_prior = replace(entry_prior, features=entry_prior.features * is_movable)
-
     # An entry that no post holds has no residual, so the solver need not see it.
     used = np.flatnonzero(np.bincount(posts.entries, minlength=len(entry_prior.means)))
     of_used = replace(

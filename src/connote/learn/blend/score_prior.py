@@ -83,10 +83,12 @@ def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array
         ),
     ]
     deviations = np.hstack([SCORE_DEVIATION + POLAR_EXTRA_DEVIATION * polarity, np.full(scores.shape, BAND_DEVIATION)])
+    matrix = np.hstack([feature.values for feature in features], dtype=np.float32)
+    matrix *= draft.is_movable
     return GaussianPrior(
         means=draft.values,
         deviations=deviations * draft.is_movable,
-        features=np.hstack([feature.values for feature in features], dtype=np.float32),
+        features=matrix,
         coefficient_deviations=np.vstack(
             [np.tile(each.coefficient_deviations, (each.values.shape[1], 1)) for each in features]
         ),
