@@ -9,7 +9,6 @@ from connote.corpus.corpus import TAG_VALUES, Block, Corpus
 from connote.corpus.vocabulary import LARGEST_VOCABULARY
 from connote.learn.blend.likelihood import PostDerivatives
 from connote.runtime.kernels import Array, Index, owners
-from connote.runtime.threads import together
 from connote.schema import ANY
 from connote.text import tokenizer as tok
 from connote.text.language import Shifters
@@ -97,13 +96,16 @@ class PhraseFinder:
 
         `moves` says, by word id, how far the fit that left these `derivatives` moved each word's score.
         """
-        starts = np.flatnonzero(self.may_be_inside[self.block.ids])
-        pairs = self._longer(_Grams(1, starts, self.block.ids[starts].astype(np.int64)))
-        tables = together(lambda: self._pairs(pairs, derivatives, moves), lambda: self._triples(pairs, derivatives))
+        pairs = self._longer(self._single_words())
+        tables = [self._pairs(pairs, derivatives, moves), self._triples(pairs, derivatives)]
         language = self.corpus.language
         if language.has_tags and not language.has_lemmas:  # a lemma's tag doesn't depend on its context
             tables.append(self._tagged(derivatives))
         return pl.concat(tables)
+
+    def _single_words(self) -> _Grams:
+        starts = np.flatnonzero(self.may_be_inside[self.block.ids]).astype(np.int32)
+        return _Grams(1, starts, self.block.ids[starts].astype(np.int64))
 
     def _longer(self, grams: _Grams) -> _Grams:
         """Each with its next token, where that is a usable word in the same clause."""
