@@ -85,6 +85,9 @@ def test_a_warning_points_at_the_callers_line(file, rail_posts):
         with pytest.warns(connote.DamageWarning) as caught:
             call(posts)
         assert caught[0].filename == __file__
+    with pytest.warns(connote.EntryWarning) as caught:
+        connote.load({"good": 2, "@someone": -2})
+    assert caught[0].filename == __file__
 
 
 def test_the_copy_that_stays_of_a_much_copied_post_is_of_any_date():

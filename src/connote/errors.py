@@ -1,6 +1,7 @@
 """What bad input raises, and what doubtful input warns of."""
 
 import sys
+import warnings
 
 
 class ConnoteError(ValueError):
@@ -19,9 +20,9 @@ class DamageWarning(UserWarning):
     """Some records of a dump could not be read. The rest were."""
 
 
-def callers_level() -> int:
-    """The `stacklevel` that makes a warning point at the line that called connote."""
-    frame, level = sys._getframe(1), 1
+def warn(message: str | Warning, category: type[Warning] = UserWarning) -> None:
+    """Warn at the line that called connote, however deep inside it the cause was found."""
+    frame, level = sys._getframe(), 1
     while frame.f_back and frame.f_globals.get("__name__", "").startswith("connote."):
         frame, level = frame.f_back, level + 1
-    return level
+    warnings.warn(message, category, stacklevel=level)

@@ -68,7 +68,9 @@ def prepare(raw: RawPosts, config: Config, *, needs_seed: bool = True) -> Prepar
         check_seed(required(seed, language), corpus, is_bundled=not settings.seeds)
 
     progress.step("labelling posts")
-    origins = [origin for origin in config.label_origins if (origin, verdict) != (Origin.COLUMN, Verdict.NOISE)]
+    origins = list(config.label_origins)
+    if verdict is Verdict.NOISE:
+        origins.remove(Origin.COLUMN)
     teacher = teacher_for(corpus, prior, bundled, start, config) if Origin.TRANSFER in origins else None
     labels = Labeller(origins, prior, teacher, settings.threshold).label(given)
     refuse_useless(labels, settings.labels)

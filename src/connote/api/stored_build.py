@@ -1,7 +1,6 @@
 """What a state keeps of a build beside its posts: the options with their files, the model and the lexicon."""
 
 import os
-import warnings
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import polars as pl
 from connote.corpus.ingest import RawPosts
 from connote.corpus.state import State
 from connote.corpus.stored_posts import keep_posts
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 from connote.io.folders import File
 from connote.io.labels import as_numbers
 from connote.io.lexicons.formats import read_entries
@@ -89,7 +88,7 @@ def _readable_seed(state: State, part: str) -> str:
             top = ratings.to_numpy().max()
             ends = (0, 1) if top <= 1 else (1, 5) if top <= 5 else (1, 9)  # the scales that it guessed among
             table = table.select("word", score=centred(ratings, ends, path.name))
-        warnings.warn(f"the state's seed is used as before, but a new build would stop: {refusal}", stacklevel=2)
+        warn(f"the state's seed is used as before, but a new build would stop: {refusal}")
         return state.keep_table(table, "words.parquet")
     return part
 

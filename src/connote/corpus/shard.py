@@ -38,6 +38,11 @@ SHARD_POST = np.dtype(
 )
 
 
+def posts_digest(shard_name: str) -> str:
+    """The part that covers its posts alone: a state that has them doesn't take them again under other ids."""
+    return shard_name.partition("-")[0]
+
+
 @dataclass(frozen=True)
 class Shard:
     """A shard numbers its own words. Its `arrays` are:
@@ -57,8 +62,7 @@ class Shard:
 
     @property
     def digest(self) -> str:
-        """Of its posts alone: a state that has them doesn't take them again under other ids."""
-        return self.name.partition("-")[0]
+        return posts_digest(self.name)
 
     def posts(self) -> Array:
         """With each rating turned into a label."""
@@ -74,11 +78,10 @@ class Shard:
 
     def columns(self, rows: Array) -> pl.DataFrame:
         """These posts' `time`, and any `id` and kept columns."""
-        times = pl.Series("time", self.arrays["posts"]["time"][rows]).replace(UNDATED, None)
-        table = times.to_frame()
-        return (
-            table.hstack(pl.read_parquet(self.arrays["columns"].tobytes())[rows]) if "columns" in self.arrays else table
-        )
+        times = pl.Series("time", self.arrays["posts"]["time"][rows]).replace(UNDATED, None).to_frame()
+        if "columns" not in self.arrays:
+            return times
+        return times.hstack(pl.read_parquet(self.arrays["columns"].tobytes())[rows])
 
     @property
     def has_unconfirmed_labels(self) -> bool:

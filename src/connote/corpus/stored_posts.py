@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from connote.corpus.ingest import RawPosts
-from connote.corpus.shard import SHARD_POST, Shard, packed_text
+from connote.corpus.shard import SHARD_POST, Shard, packed_text, posts_digest
 from connote.corpus.state import MANIFEST, State, npz_bytes, reading_state
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
@@ -102,7 +102,7 @@ def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary) -> dict[str,
 
 def refuse_to_forget(state: State, raw: RawPosts) -> None:
     """A new build may replace a state only if it has all the state's posts: their files may be long gone."""
-    held = {Shard({}, name).digest for name, _ in state.manifest.get("shards", [])}
+    held = {posts_digest(name) for name, _ in state.manifest.get("shards", [])}
     if held - {shard.digest for shard in raw.shards}:
         raise ConnoteError(
             f"{state.folder} holds other posts than these; add to it with `connote update`, or delete it to start anew"

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.errors import ConnoteError, DamageWarning
+from connote.errors import ConnoteError, DamageWarning, warn
 from connote.io.labels import CLASS_NAMES
 from connote.io.rows import HEAD_ROWS, FindHeader, data_rows, distinct, is_value, plain
 from connote.io.streams import count
@@ -163,7 +162,7 @@ class _Table:
         for cells, lines, opens_stray_quote in _records(_lines(chunks), self.separator):
             if opens_stray_quote and self.separator != "\t":  # most TSV is written without quoting
                 message = f"{self.name}, line {self.line}: a quote isn't closed in its row, so it was read as text"
-                warnings.warn(message, DamageWarning, stacklevel=2)
+                warn(message, DamageWarning)
             rows.append(self.row(cells, text := "".join(lines)))
             self.line, size = self.line + len(lines), size + len(text) + 16 * len(schema)
             if size > 4 * MB:

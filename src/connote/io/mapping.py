@@ -1,7 +1,6 @@
 """Apply a pure function to every batch, in order: on threads, or on a Dask cluster whose workers read the files."""
 
 import os
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
@@ -11,7 +10,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 from connote.io.columns import Request
 from connote.io.objects import ROWS
 from connote.io.reader import Batch, read_batches
@@ -83,7 +82,7 @@ def _on_cluster(
                 yield from read_batches(list(group), request, tally)
 
     if not (threads := sum(client.nthreads().values())):  # no error, since some clusters grow when there is work
-        warnings.warn("the cluster has no workers yet; waiting for one (start it with `dask worker`)", stacklevel=2)
+        warn("the cluster has no workers yet; waiting for one (start it with `dask worker`)")
     # As a task's result the function is sent once, and is made again if the worker that holds it dies.
     shared = client.submit(lambda: function, pure=False)
     submitted = in_order(lambda part: client.submit(_run, shared, request, part, pure=False), parts(), 2 * threads + 1)

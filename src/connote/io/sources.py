@@ -4,14 +4,13 @@ import glob
 import io
 import os
 import re
-import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import polars as pl
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 from connote.io.folders import File, files, is_named_as_data
 from connote.io.labels import LabelValues, label_values_of
 from connote.io.objects import from_dict, from_items, is_pandas, table_of, to_pandas
@@ -65,7 +64,7 @@ def _lists_sources(items: list[Any] | tuple[Any, ...]) -> bool:
     if any(map(_exists, items)):
         return True
     if extension(items[0]) != "js":  # posts about software are often just "node.js"
-        warnings.warn(f"there is no file {items[0][:100]!r}, so it was read as a post", stacklevel=2)
+        warn(f"there is no file {items[0][:100]!r}, so it was read as a post")
     return False
 
 

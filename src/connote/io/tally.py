@@ -1,13 +1,12 @@
 """How input was read and what was dropped, and the limits on input."""
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import polars as pl
 
-from connote.errors import DamageWarning, callers_level
+from connote.errors import DamageWarning, warn
 
 MB = 1 << 20
 LONGEST_POST = 5 * MB
@@ -71,4 +70,4 @@ class Tally:
     def warn_of_damage(self) -> None:
         if count := self.dropped["damaged"]:
             message = f"skipped {count:,} damaged record{'s' * (count > 1)}: {'; '.join(self.damage)}"
-            warnings.warn(message, DamageWarning, stacklevel=callers_level())
+            warn(message, DamageWarning)

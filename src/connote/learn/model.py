@@ -28,9 +28,8 @@ class SeedPredictions(NamedTuple):
 class Diagnostics:
     """What the card and the report show of a fit. None of it is stored."""
 
-    words: pl.DataFrame = field(
-        default_factory=partial(pl.DataFrame, schema=WORD_COLUMNS)
-    )  # that the next three describe, in order
+    # The words that the next three describe, in order.
+    words: pl.DataFrame = field(default_factory=partial(pl.DataFrame, schema=WORD_COLUMNS))
     series: Series | None = None
     features: Array | None = None  # by which the report finds similar words
     graph: csr_array | None = None

@@ -1,4 +1,4 @@
-"""Keep some of the user's labels back, to measure a build. No near-duplicate of a tested post is trained on."""
+"""Keep some of the user's labels back, to measure a build. The near-duplicates of a tested post go with it."""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -1,13 +1,12 @@
 """Score any input batch by batch, in rows that join back to it."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from connote.errors import LanguageWarning, callers_level
+from connote.errors import LanguageWarning, warn
 from connote.io.columns import Request
 from connote.io.mapping import map_batches
 from connote.io.reader import KEPT, Batch, peek
@@ -41,7 +40,7 @@ def _warn_of_language(batch: _ScoredBatch, scorer: Scorer) -> None:
         f"{batch.source}: the posts seem to be in {batch.other_language}, and this lexicon is for "
         f"{scorer.language.name}: its scores mean little (for a bare word list, pass --language)"
     )
-    warnings.warn(message, LanguageWarning, stacklevel=callers_level())
+    warn(message, LanguageWarning)
 
 
 def _laid_out(batch: _ScoredBatch, keep: Sequence[str], *, with_file: bool, with_id: bool) -> pl.DataFrame:

@@ -1,10 +1,8 @@
 """Work on a table of entries: complete, spell, round, rank and search it."""
 
-import warnings
-
 import polars as pl
 
-from connote.errors import EntryWarning
+from connote.errors import EntryWarning, warn
 from connote.io.tally import some_of
 from connote.schema import ANY, CLASSES, ENTRY_COLUMNS, PLAIN_WORD, SIGN, WILDCARD
 from connote.text.language import Language
@@ -81,7 +79,7 @@ def matchable(table: pl.DataFrame, name: str) -> pl.DataFrame:
     """A respelled table without the entries that no text could match."""
     for reason, unmatchable in UNMATCHABLE.items():
         if len(words := table.filter(unmatchable)["typed"]):
-            warnings.warn(f"{name}: left out {some_of(words)}: {reason}", EntryWarning, stacklevel=2)
+            warn(f"{name}: left out {some_of(words)}: {reason}", EntryWarning)
             table = table.filter(~unmatchable)
     return table
 

@@ -1,6 +1,5 @@
 """The Lexicon: a table of entries that scores and explains text."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from html import escape
@@ -8,7 +7,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 from connote.io.columns import Request
 from connote.io.lexicons.exports import export_table
 from connote.io.objects import as_text, to_pandas
@@ -268,7 +267,7 @@ class Lexicon(Resident):
         """
         left_out = export_table(self.table, path, format)
         if language_of(self.language).has_lemmas:
-            warnings.warn("the entries are lemmas, so lemmatise texts before another tool scores them", stacklevel=2)
+            warn("the entries are lemmas, so lemmatise texts before another tool scores them")
         return left_out
 
     @fork_safe

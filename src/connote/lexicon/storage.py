@@ -4,13 +4,12 @@ import json
 import logging
 import os
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from connote.errors import ConnoteError, EntryWarning
+from connote.errors import ConnoteError, EntryWarning, warn
 from connote.io.lexicons.formats import read_entries
 from connote.io.lexicons.hand_edits import EDITED
 from connote.io.lexicons.plain_tables import is_ours
@@ -81,7 +80,7 @@ def _one_row_an_entry(table: pl.DataFrame, name: str) -> pl.DataFrame:
     differ = pl.col("score").n_unique().over(pl.col("typed").str.to_lowercase(), "pos") > 1
     if len(words := ordered.filter(differ)["word"].unique(maintain_order=True)):
         message = f"{name} gives several scores to {some_of(words)}; the last row of each counts"
-        warnings.warn(message, EntryWarning, stacklevel=2)
+        warn(message, EntryWarning)
     return ordered.unique(["word", "pos"], keep="last").sort("place").drop("place", "typed")
 
 

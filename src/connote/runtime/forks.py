@@ -14,7 +14,7 @@ from functools import cache, partialmethod, wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 from weakref import WeakValueDictionary
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -150,7 +150,7 @@ def fork_safe(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
             answer = _Process.helper.call(wrapper, args, kwargs)
         result, error, messages = pickle.loads(answer)
         for message in messages:
-            warnings.warn(message, stacklevel=2)
+            warn(message)
         if error is not None:
             raise error
         return _forked_frame()(result) if type(result) is sys.modules["polars"].DataFrame else result

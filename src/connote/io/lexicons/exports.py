@@ -1,13 +1,12 @@
 """A lexicon in other tools' formats, each on its own scale."""
 
 import string
-import warnings
 from collections import Counter
 from collections.abc import Callable
 
 import polars as pl
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, warn
 from connote.io.lexicons.wordnet_export import installed_wordnet, sense_lines
 from connote.runtime.files import PathLike, atomic
 from connote.schema import ANY, IS_PHRASE, PLAIN_WORD, SIGN, WILDCARD
@@ -100,7 +99,7 @@ def _sentiwordnet(export: _Export) -> list[str]:
     is_english = (export.table["language"] == "en").all()
     if (wordnet := installed_wordnet() if is_english else None) is None:
         remedy = "; install nltk and its wordnet, and export again" if is_english else ""
-        warnings.warn(f"the ids are not WordNet's, so NLTK's reader will find no word{remedy}", stacklevel=2)
+        warn(f"the ids are not WordNet's, so NLTK's reader will find no word{remedy}")
     lines, written = sense_lines(entries.with_columns(term=WORD.str.replace_all(" ", "_")), wordnet)
     export.without(
         "words that WordNet lacks" if wordnet else "covered by tagged entries", ~pl.col("entry").is_in(written)

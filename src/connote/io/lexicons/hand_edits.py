@@ -1,11 +1,10 @@
 """A table with labels and scores, in which someone may have changed one and not the other."""
 
 import logging
-import warnings
 
 import polars as pl
 
-from connote.errors import EntryWarning
+from connote.errors import EntryWarning, warn
 from connote.io.tally import some_of
 from connote.schema import CLASSES, LEAN, SIGN, USUAL_BAND, score_for_label
 
@@ -37,15 +36,15 @@ def with_edits_applied(table: pl.DataFrame, name: str) -> pl.DataFrame:
         and (lost := sorted({"band", "pos"} - set(table.columns)))
     ):
         message = f"{name} lacks its column {' and '.join(lost)}, so some posts will get other scores or labels"
-        warnings.warn(message, EntryWarning, stacklevel=2)
+        warn(message, EntryWarning)
     edited = _label_was_edited(table)
     stale = edited & pl.when(SIGN == 0).then(SCORE != 0).otherwise(SIGN * SCORE < LEANING)
     if len(words := table.filter(stale)["word"]):
         message = f"{name}: the labels of {some_of(words)} were edited, so their scores now follow those labels"
-        warnings.warn(message, EntryWarning, stacklevel=2)
+        warn(message, EntryWarning)
     if len(words := table.filter(SCORE.abs() > IMPLAUSIBLE)["word"]):
         message = f"{name}: {some_of(words)} score over {IMPLAUSIBLE}; did a spreadsheet drop the decimal point?"
-        warnings.warn(message, EntryWarning, stacklevel=2)
+        warn(message, EntryWarning)
     probabilities = [column for column in CLASSES if column in table.columns]
     table = table.with_columns(
         *(pl.when(~edited).then(column).alias(column) for column in probabilities),

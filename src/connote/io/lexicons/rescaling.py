@@ -1,13 +1,12 @@
 """Other people's numbers as scores. They stay as written wherever they can, and any change is logged."""
 
 import logging
-import warnings
 from functools import cache
 
 import numpy as np
 import polars as pl
 
-from connote.errors import ConnoteError, EntryWarning
+from connote.errors import ConnoteError, EntryWarning, warn
 from connote.io.labels import Ends
 from connote.io.scales import Scale
 from connote.io.tally import some_of
@@ -93,6 +92,4 @@ def check_signs(words: pl.Series, signs: pl.Series, name: str, reading: str) -> 
             "give negative words, and only those, a minus sign, or add a `label` column"
         )
     if right.is_empty():
-        warnings.warn(
-            f"{name} was read {reading}; check that its words got the right signs", EntryWarning, stacklevel=2
-        )
+        warn(f"{name} was read {reading}; check that its words got the right signs", EntryWarning)

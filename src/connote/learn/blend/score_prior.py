@@ -49,47 +49,48 @@ class GaussianPrior:
         )
 
 
-def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array) -> GaussianPrior:
-    """`probabilities` are the word classifier's, for each row of the features."""
-    scores, bands = draft.values[:, [SCORES]], draft.values[:, [WIDENINGS]]
-    poles = draft.per_entry(probabilities[:, POLES].astype(np.float32))
-    polarity = np.maximum(poles.sum(1, keepdims=True), np.minimum(np.abs(scores), 1)).astype(np.float32)  # 0 to 1
-    vectors = draft.per_entry(
-        word_features.pretrained.vectors if word_features.pretrained else word_features.context_vectors
-    )
-    has_vector = (
-        draft.per_entry(word_features.pretrained.is_known[:, None])
-        if word_features.pretrained
-        else np.ones((1, 1), bool)
-    )
+def _shared_features(draft: Draft, words: BlendFeatures, poles: Array, polarity: Array) -> list[_Feature]:
+    """The features whose coefficients all entries share, each with how large those may be."""
+    scores, widenings = draft.values[:, [SCORES]], draft.values[:, [WIDENINGS]]
     sides = np.hstack([np.maximum(scores, 0), np.minimum(scores, 0)])
     moved = scores - draft.entries["start"].to_numpy()[:, None]
+    if words.pretrained:
+        vectors = draft.per_entry(words.pretrained.vectors)
+        has_vector = draft.per_entry(words.pretrained.is_known[:, None])
+    else:
+        vectors, has_vector = draft.per_entry(words.context_vectors), np.ones((1, 1), bool)
+    vector_share = NEUTRAL_VECTOR_SHARE + POLAR_EXTRA_VECTOR_SHARE * polarity
 
-    features = [
+    return [
         # All positive or all negative scores may grow or shrink. A vector can take over part of a score, so the
         # entries without one need coefficients of their own.
         _Feature(sides * has_vector, Deviations(score=0.15, band=0.05)),
         _Feature(sides * ~has_vector, Deviations(score=0.05, band=0.02)),
         # The labels decide how much of the earlier stages' work stays, and how much of the inherited bands.
         _Feature(moved, Deviations(score=0.5, band=0)),
-        _Feature(bands, Deviations(score=0, band=0.3)),
-        # Every match may widen the band a little. A shift of every score would only count a post's word_features.
+        _Feature(widenings, Deviations(score=0, band=0.3)),
+        # Every match may widen the band a little. A shift of every score would only count a post's words.
         _Feature(np.ones_like(scores), Deviations(score=0, band=0.02)),
         _Feature(poles, Deviations(score=0.3, band=0.1)),
         # Its values are small, so its coefficients may be large.
-        _Feature(draft.per_entry(word_features.context_sentiment), Deviations(score=1, band=1)),
-        _Feature(
-            vectors * (NEUTRAL_VECTOR_SHARE + POLAR_EXTRA_VECTOR_SHARE * polarity), Deviations(score=0.3, band=0.3)
-        ),
+        _Feature(draft.per_entry(words.context_sentiment), Deviations(score=1, band=1)),
+        _Feature(vectors * vector_share, Deviations(score=0.3, band=0.3)),
     ]
-    deviations = np.hstack([SCORE_DEVIATION + POLAR_EXTRA_DEVIATION * polarity, np.full(scores.shape, BAND_DEVIATION)])
+
+
+def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array) -> GaussianPrior:
+    """`probabilities` are the word classifier's, for each row of the features."""
+    poles = draft.per_entry(probabilities[:, POLES].astype(np.float32))
+    # From 0 to 1: an entry is as polar as its class or its score says, whichever says more.
+    by_class, by_score = poles.sum(1, keepdims=True), np.minimum(np.abs(draft.values[:, [SCORES]]), 1)
+    polarity = np.maximum(by_class, by_score).astype(np.float32)
+
+    features = _shared_features(draft, word_features, poles, polarity)
     matrix = np.hstack([feature.values for feature in features], dtype=np.float32)
     matrix *= draft.is_movable
-    return GaussianPrior(
-        means=draft.values,
-        deviations=deviations * draft.is_movable,
-        features=matrix,
-        coefficient_deviations=np.vstack(
-            [np.tile(each.coefficient_deviations, (each.values.shape[1], 1)) for each in features]
-        ),
+    by_column = [np.tile(feature.coefficient_deviations, (feature.values.shape[1], 1)) for feature in features]
+
+    deviations = np.hstack(
+        [SCORE_DEVIATION + POLAR_EXTRA_DEVIATION * polarity, np.full(polarity.shape, BAND_DEVIATION)]
     )
+    return GaussianPrior(draft.values, deviations * draft.is_movable, matrix, np.vstack(by_column))
