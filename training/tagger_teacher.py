@@ -1,8 +1,9 @@
 """Tag unlabelled tweets with RoBERTa fine-tuned on oct27, for tagger.py to learn from."""
 
 import polars as pl
+import torch
 from common import CACHE, oct27, texts
-from teacher import BASE, fine_tune, predict
+from teacher import BASE, fine_tune, padded, predict
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from connote.text.tags import TAGS
@@ -31,7 +32,12 @@ def trained(tokenizer):
             for position, tag in zip(positions, tags, strict=True):
                 target[position] = TAGS.index(tag)
         model = AutoModelForTokenClassification.from_pretrained(BASE, num_labels=len(TAGS))
-        fine_tune(model, ids, targets, epochs=4, batch_size=16, rate=1e-4, frozen_layers=3)
+
+        def loss(logits: torch.Tensor, batch: list[int]) -> torch.Tensor:
+            wanted = padded([targets[row] for row in batch], -100)
+            return torch.nn.functional.cross_entropy(logits.flatten(0, -2), wanted.flatten())
+
+        fine_tune(model, ids, loss, epochs=4, batch_size=16, rate=1e-4, frozen_layers=3)
         model.save_pretrained(saved)
     return AutoModelForTokenClassification.from_pretrained(saved)
 

@@ -1,12 +1,13 @@
 """Fine-tune a transformer on a CPU, as a teacher whose labels train the small bundled models."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import torch
 from rich.progress import track
 
 BASE = "FacebookAI/roberta-base"
+Loss = Callable[[torch.Tensor, list[int]], torch.Tensor]  # of a batch's logits and its rows
 
 
 def by_length(ids: Sequence[Sequence[int]], size: int) -> list[list[int]]:
@@ -26,8 +27,7 @@ def _logits(model, ids: Sequence[Sequence[int]], batch: list[int]) -> torch.Tens
     return model(input_ids=inputs, attention_mask=inputs != model.config.pad_token_id).logits.float()
 
 
-def fine_tune(model, ids, targets, *, epochs: int, batch_size: int, rate: float, frozen_layers: int) -> None:
-    """Each row's targets are a list: one class for a post, or one for each piece (-100 to skip)."""
+def fine_tune(model, ids, loss: Loss, *, epochs: int, batch_size: int, rate: float, frozen_layers: int) -> None:
     torch.manual_seed(0)
     for module in (model.roberta.embeddings, *model.roberta.encoder.layer[:frozen_layers]):
         module.requires_grad_(False)
@@ -41,9 +41,7 @@ def fine_tune(model, ids, targets, *, epochs: int, batch_size: int, rate: float,
     for batch in track(steps, "fine-tuning"):
         with torch.autocast("cpu", torch.bfloat16):
             logits = _logits(model, ids, batch)
-        wanted = padded([targets[row] for row in batch], -100)
-        wanted = wanted if logits.dim() == 3 else wanted[:, 0]
-        torch.nn.functional.cross_entropy(logits.flatten(0, -2), wanted.flatten()).backward()
+        loss(logits, batch).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)
         optimiser.step()
         schedule.step()

@@ -1,0 +1,62 @@
+"""The labelled text that trains the bundled lexicons. A label is three probabilities."""
+
+import numpy as np
+import polars as pl
+from common import DATA, ROOT, corpus
+from pool import LONGEST, TEXT, key_of, pools
+
+from connote.schema import CLASSES
+
+SOURCES = ROOT / "training"
+# A model's grade from -2 to 2, as the probabilities of negative, neutral and positive.
+GRADES = np.array([[0.95, 0.05, 0], [0.65, 0.33, 0.02], [0.05, 0.9, 0.05], [0.02, 0.33, 0.65], [0, 0.05, 0.95]])
+MARKS = {"-": "negative", "0": "neutral", "+": "positive"}
+IS_HELD_OUT = pl.col("key").str.slice(0, 2).str.to_integer(base=16) < 26  # a tenth, to choose settings by
+
+
+def with_keys(posts: pl.DataFrame, of: str = "text") -> pl.DataFrame:
+    return posts.with_columns(key=pl.Series(map(key_of, posts[of]), dtype=pl.String))
+
+
+def one_hot(posts: pl.DataFrame, source: str) -> pl.DataFrame:
+    shares = [(pl.col("label") == name).cast(pl.Float64).alias(name) for name in CLASSES]
+    return posts.select("key", "text", *shares, source=pl.lit(source))
+
+
+def by_people(name: str) -> pl.DataFrame:
+    return one_hot(with_keys(pl.read_csv(DATA / "labelled" / "train" / f"{name}.csv").drop_nulls()), name)
+
+
+def product_sentences() -> pl.DataFrame:
+    """Sentences of reviews in which every target has one polar label. A neutral target says little of its sentence."""
+    rows = pl.concat(pl.read_csv(DATA / "targets" / f"{name}_train.csv") for name in ("restaurants", "laptops"))
+    agreed = rows.filter(pl.col("label").n_unique().over("text") == 1, pl.col("label") != "neutral")
+    return one_hot(with_keys(agreed.unique("text", maintain_order=True)), "products")
+
+
+def rated_reviews() -> pl.DataFrame:
+    reviews = pl.read_parquet(corpus("app_reviews")).filter(TEXT.str.len_chars() <= LONGEST)
+    return one_hot(with_keys(reviews.unique("text", maintain_order=True)), "app_reviews")
+
+
+def english_by_people() -> pl.DataFrame:
+    sets = [by_people(name) for name in ("semeval2016", "goemotions", "sst", "dynasent")]
+    return pl.concat([*sets, product_sentences(), rated_reviews()])
+
+
+def model_labelled() -> pl.DataFrame:
+    """Real posts of the pool, which a language model graded."""
+    grades = pl.read_csv(SOURCES / "grades_en.tsv", separator="\t", schema={"key": pl.String, "grade": pl.Int64})
+    pool = pl.concat(posts.to_frame().with_columns(source=pl.lit(name)) for name, posts in pools().items())
+    posts = with_keys(pool.unique("text", maintain_order=True)).join(grades, on="key", maintain_order="left")
+    shares = dict(zip(CLASSES, GRADES[posts["grade"].to_numpy() + 2].T, strict=True))
+    return posts.with_columns(**shares).select("key", "text", *CLASSES, source="graded_" + pl.col("source"))
+
+
+def model_written(code: str) -> pl.DataFrame:
+    """A line is a kind and a set of contrasting sentences. They share a key, and so are held out together."""
+    lines = pl.DataFrame({"line": (SOURCES / f"contrasts_{code}.txt").read_text("utf-8").splitlines()})
+    cells = pl.col("line").str.split(" | ")
+    rows = with_keys(lines, of="line").select("key", kind=cells.list.first(), cell=cells.list.slice(1)).explode("cell")
+    rows = rows.with_columns(text=pl.col("cell").str.slice(2), label=pl.col("cell").str.head(1).replace_strict(MARKS))
+    return one_hot(rows, "").with_columns(source="written_" + rows["kind"])
