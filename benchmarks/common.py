@@ -16,7 +16,7 @@ import connote
 from connote.analysis.held_out import post_quality
 from connote.learn.config import Config
 from connote.pipeline import read_and_prepare
-from connote.schema import classes_of
+from connote.schema import CLASSES, classes_of
 
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("CONNOTE_DATA", ROOT.parent / "shared" / "data"))
@@ -61,13 +61,25 @@ def quality(lexicon, name: str) -> tuple[float, float]:
     return result["auc"], result["macro_recall"]
 
 
-def vader_quality(name: str, **options) -> tuple[float, float]:
+def _vader(texts: pl.Series, **options) -> tuple[np.ndarray, np.ndarray]:
+    """Each text's compound score and class."""
     from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
-    posts, vader = pl.read_csv(held_out_set(name)), SentimentIntensityAnalyzer(**options)
-    scores = np.array([vader.polarity_scores(text or "")["compound"] for text in posts["text"]])
-    truth = classes_of(connote.read(held_out_set(name))["label"].to_numpy())
-    return tuple(post_quality(truth, scores, (scores > -0.05).astype(int) + (scores >= 0.05)).values())
+    vader = SentimentIntensityAnalyzer(**options)
+    scores = np.array([vader.polarity_scores(text or "")["compound"] for text in texts])
+    return scores, (scores > -0.05).astype(int) + (scores >= 0.05)
+
+
+def vader_labels(texts: pl.Series) -> pl.Series:
+    return pl.Series(CLASSES).gather(_vader(texts)[1])
+
+
+def true_classes(name: str) -> np.ndarray:
+    return classes_of(connote.read(held_out_set(name))["label"].to_numpy())
+
+
+def vader_quality(name: str, **options) -> tuple[float, float]:
+    return tuple(post_quality(true_classes(name), *_vader(pl.read_csv(held_out_set(name))["text"], **options)).values())
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

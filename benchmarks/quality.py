@@ -1,6 +1,7 @@
 """Quality of the tagger, of word classes and of scores, beside the peers and the targets."""
 
 import json
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,21 +10,25 @@ from common import (
     DATA,
     PAPER_SEED,
     PAPER_SETS,
-    ROOT,
     SCRATCH,
     corpus,
     figures,
+    held_out_set,
     quality,
     run,
     table,
     train_set,
+    true_classes,
     vader_quality,
 )
 
 import connote
+from connote.metrics import calibration_error
 from connote.runtime.kernels import offsets_of
 from connote.text.languages import ENGLISH
 from connote.text.tags import TAGS
+
+VARIED_SETS = ("dynasent", "goemotions", "sst", "alexa", "debate", "finance")
 
 
 def _daily547() -> list[tuple[list[str], list[str]]]:
@@ -70,28 +75,27 @@ def words() -> None:
     )
 
 
+def _calibration_error(lexicon: str, name: str) -> float:
+    shares = connote.load(lexicon).score(held_out_set(name)).select("p_negative", "p_neutral", "p_positive")
+    return calibration_error(true_classes(name), shares.fill_null(1 / 3).to_numpy())
+
+
 def bundled() -> None:
-    names = [*PAPER_SETS, "airlines"]
-    pairs = [(quality("en", name), vader_quality(name)) for name in names]
-    rows = [
-        [name, figures(*ours), figures(*vader), "above VADER"] for name, (ours, vader) in zip(names, pairs, strict=True)
-    ]
-    rows.append(["**mean of these four**", *(figures(*mean) for mean in np.mean(pairs, 0)), "0.925 / 0.66"])
-    rows += [
-        [name, figures(*quality("en", name)), figures(*vader_quality(name)), ""]
-        for name in ("finance", "movie_reviews")
-    ]
-    rows.append(["ru_tweets (Russian)", figures(*quality("ru", "ru_tweets")), "", "0.87 / 0.62"])
-    cases = pl.read_csv(ROOT / "tests" / "data" / "behaviour.csv")
-    rows.append(
+    def rows(names: Sequence[str], mean: str = ""):
+        measured = [(*quality("en", name), *vader_quality(name), _calibration_error("en", name)) for name in names]
+        for name, (*both, error) in [*zip(names, measured, strict=True), *[(mean, np.mean(measured, 0))] * bool(mean)]:
+            yield name, figures(*both[:2]), figures(*both[2:]), error
+
+    table(
+        "Bundled lexicons (AUC / macro-recall)",
+        ["test set", "connote", "VADER", "calibration error"],
         [
-            "behaviour cases",
-            f"{(connote.load().score(cases)['label'] == cases['label']).sum()} of {len(cases)}",
-            "",
-            "all",
-        ]
+            *rows([*PAPER_SETS, "airlines"], "**mean of these four, all tweets**"),
+            *rows(VARIED_SETS, "**mean of these six**"),
+            *rows(["movie_reviews"]),
+            ["ru_tweets (Russian)", figures(*quality("ru", "ru_tweets")), "", _calibration_error("ru", "ru_tweets")],
+        ],
     )
-    table("Bundled lexicons (AUC / macro-recall)", ["test set", "connote", "VADER", "target"], rows)
 
 
 def built() -> None:

@@ -79,7 +79,7 @@ def table_1() -> None:
 @cache
 def network(name: str):
     ids, opinion = opinion_words(TwoStep(), given(name).corpus, given(name).prior)
-    pairs = cooccurrence.cooccurrences(given(name).corpus, ids, given(name).prior.rules.shifters)
+    pairs = cooccurrence.cooccurrences(given(name).corpus, ids, given(name).prior.language.shifters)
     return ids, pairs, cooccurrence.normalised_graph(pairs, opinion), external_field(given(name).labels, ids)
 
 

@@ -11,7 +11,7 @@ from sklearn import metrics
 
 import connote
 from connote.learn.blend import likelihood
-from connote.learn.blend.likelihood import NO_BAND, Likelihood, TrainingPosts
+from connote.learn.blend.likelihood import Likelihood, TrainingPosts
 from connote.learn.blend.regression import Objective, fit_values
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.learn.features import cooccurrence
@@ -19,7 +19,7 @@ from connote.learn.features.series import orientation_series, series_features, s
 from connote.learn.two_step.ising import SOLVERS
 from connote.learn.two_step.polarity import Field, balanced_spins
 from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
-from connote.lexicon.rules import NEGATED, Rules, plain_band
+from connote.lexicon.rules import plain_band
 from connote.metrics import auc, calibration_error, confusion, corrected_t_test, kappa, macro_f1, macro_recall
 from connote.runtime.kernels import offsets_of
 from connote.text.languages import ENGLISH
@@ -97,57 +97,56 @@ def test_the_network_does_not_collapse_at_any_size(count):
 
 
 def test_the_fit_recovers_scores_through_negation():
-    random, rules = np.random.default_rng(0), Rules(ENGLISH.shifters)
-    truth, entries = np.array([2.0, -2, 0, 1]), random.integers(4, size=(20_000, 1))
-    bits = random.choice([0, NEGATED], size=entries.shape).astype(np.uint8)
-    sums = (truth[entries] * rules.products[bits, (truth[entries] < 0) * 1])[:, 0]
-    up, down = np.maximum(sums, 0), np.maximum(-sums, 0)
-    odds = np.exp(
-        [down - rules.band.weaker_side_share * up, np.full(len(sums), 1.2), up - rules.band.weaker_side_share * down]
-    ).T
-    shares = odds / odds.sum(1, keepdims=True)
-    posts = TrainingPosts(np.arange(20_001), entries[:, 0].astype(np.int32), bits[:, 0], np.full(20_000, 1.2), shares)
-    prior = GaussianPrior(np.zeros((4, 2)), np.ones((4, 2)), np.zeros((4, 1), np.float32), np.zeros((1, 2)))
-    fit = fit_values(posts, prior, rules, 1.0)
-    np.testing.assert_allclose(fit.values, np.stack([truth, np.zeros(4)], 1), atol=0.08)
+    words = ["good", "bad", "table", "fine"]
+    truth = np.array([2.0, -2, 0, 1])
+    lexicon = connote.load(dict(zip(words, truth, strict=True)))
+    texts = pl.Series([f"it is {negator} {word}" for word in words for negator in ("now", "not")])
+    shares = lexicon.score(texts).select("p_negative", "p_neutral", "p_positive").to_numpy()
+    posts = training_posts_of(lexicon, texts, 5000 * shares)
+    size = len(lexicon.scorer.entries)
+    deviations = np.outer(np.arange(size) < len(words), [1.0, 0])
+    prior = GaussianPrior(np.zeros((size, 2)), deviations, np.zeros((size, 1), np.float32), np.zeros((1, 2)))
+    np.testing.assert_allclose(fit_values(posts, prior).values[:4, 0], truth, atol=0.08)
 
 
-@pytest.mark.parametrize("band", [1.2, NO_BAND])
+def training_posts_of(lexicon, texts, targets):
+    tokens = ENGLISH.tokenize(texts)
+    matches, posts = lexicon.scorer.matcher.match_tokens(tokens), np.zeros(len(texts), likelihood.POST)
+    posts["targets"], posts["plain_band"], posts["may_be_neutral"] = targets, plain_band(np.diff(tokens.offsets)), True
+    return TrainingPosts(matches.offsets, likelihood.terms_of(matches.records), posts)
+
+
+@pytest.mark.parametrize("may_be_neutral", [True, False])
 @pytest.mark.parametrize("threaded_from", [0, 10**9])
-def test_the_gradient_of_the_loss_matches_finite_differences(band, threaded_from, monkeypatch):
+def test_the_gradient_of_the_loss_matches_finite_differences(may_be_neutral, threaded_from, monkeypatch):
     monkeypatch.setattr(likelihood, "THREADED_FROM", threaded_from)
-    random, rules = np.random.default_rng(0), Rules(ENGLISH.shifters)
+    random = np.random.default_rng(0)
     offsets = offsets_of(random.integers(0, 6, 60))
-    entries, rule_bits = random.integers(7, size=offsets[-1]), random.integers(len(rules.products), size=offsets[-1])
-    targets = random.random((60, 3)) * [1, band != NO_BAND, 1]
-    posts = TrainingPosts(offsets, entries.astype(np.int32), rule_bits.astype(np.uint8), np.full(60, band), targets)
+    terms, records = np.zeros(offsets[-1], likelihood.TERM), np.zeros(60, likelihood.POST)
+    terms["entry"], terms["band_weight"] = random.integers(7, size=len(terms)), random.random(len(terms)) / 4
+    terms["up"], terms["down"] = random.normal(size=(2, len(terms)))
+    records["targets"], records["may_be_neutral"] = random.random((60, 3)) * [1, may_be_neutral, 1], may_be_neutral
+    records["plain_band"], records["positive"] = 2.5, random.random(60)
+    posts = TrainingPosts(offsets, terms, records)
     features = random.normal(size=(7, 3)).astype(np.float32)
     prior = GaussianPrior(random.normal(size=(7, 2)), random.random((7, 2)), features, random.random((3, 2)))
-    objective = Objective(Likelihood(posts, rules, slope=0.8), prior, with_bias=True)
+    objective = Objective(Likelihood(posts, sharpness=0.8), prior, with_bias=True)
 
     point, steps = random.normal(size=len(objective.widths)), 1e-3 * np.eye(len(objective.widths))
     differences = [(objective(point + step)[0] - objective(point - step)[0]) / 2e-3 for step in steps]
-    assert np.abs(differences).min() > 0.01
+    assert np.median(np.abs(differences)) > 0.1
     np.testing.assert_allclose(objective(point)[1], differences, atol=2e-3)
 
 
-def test_the_loss_is_least_for_the_label_that_scoring_gives():
+def test_the_loss_is_that_of_the_probabilities_that_scoring_gives(monkeypatch):
+    monkeypatch.setattr(likelihood, "SOFTNESS", 1e-9)
     lexicon = connote.load({"good": 2, "bad": -2, "fine": 0.5})
-    texts = ["good", "not good", "very bad", "fine", "good but bad", "good good, not bad", "bad. fine"]
-    tokens = ENGLISH.tokenize(pl.Series(texts))
-    matches, _, totals = lexicon.scorer.score_tokens(tokens)
-    values, bands = (
-        lexicon.table.select("score", "band").to_numpy(),
-        plain_band(lexicon.rules.band, np.diff(tokens.offsets)),
-    )
-
-    def loss(post, label):
-        targets = np.outer(np.arange(len(texts)) == post, np.arange(3) == label) * 1.0
-        posts = TrainingPosts(matches.offsets, matches.entries, matches.rule_bits, bands, targets)
-        return Likelihood(posts, lexicon.rules, slope=1).loss(values, bias=0).total
-
-    assert set(totals["label"]) == {0, 1, 2}
-    assert [np.argmin([loss(post, label) for label in range(3)]) for post in range(len(texts))] == list(totals["label"])
+    texts = pl.Series(["good", "not good", "very bad", "fine", "good but bad", "good good, not bad", "bad. fine"])
+    values = lexicon.scorer.entries.select("score", "band").to_numpy()
+    for name, targets in zip(("p_negative", "p_neutral", "p_positive"), np.eye(3), strict=True):
+        of_class = Likelihood(training_posts_of(lexicon, texts, targets))
+        of_class.loss(values)
+        np.testing.assert_allclose(np.exp(-of_class.by_post["loss"]), lexicon.score(texts)[name], atol=3e-4)
 
 
 def test_a_calibrator_is_measured_on_rows_that_it_did_not_see():

@@ -13,7 +13,6 @@ from sklearn.pipeline import make_pipeline
 
 import connote
 from connote.errors import ConnoteError
-from connote.lexicon.rules import AFTER_CONTRAST, BEFORE_CONTRAST, NEGATED, STRONGER
 from connote.sklearn import LexiconFeatures
 
 ENTRIES = [
@@ -95,14 +94,11 @@ def test_notebook_html_is_escaped(lexicon):
 
 
 def test_an_explanation_names_its_rules(lexicon):
-    def ruled(rules, score):
-        return pytest.approx(score * lexicon.rules.products[rules, int(score < 0)], abs=1e-4)
-
     explanation = lexicon.explain("😀 Not good &amp; so, but very BAD")
     parts = [(explanation.text[part.start : part.end], part.rules, part.contribution) for part in explanation.parts]
     assert parts == [
-        ("good", ("negated", "before a contrast"), ruled(NEGATED | BEFORE_CONTRAST, 1.5)),
-        ("BAD", ("intensified", "after a contrast"), ruled(STRONGER | AFTER_CONTRAST, -2)),
+        ("good", ("negated", "before a contrast"), round(1.5 * -0.5 * 0.7, 4)),
+        ("BAD", ("intensified", "after a contrast"), round(-2 * 1.3 * 1.1, 4)),
     ]
     assert repr(explanation).startswith(f"negative, score {explanation.score:+g}")
     assert [lexicon.explain(text).label for text in ("", None, float("nan"), pd.NA, pd.NaT)] == [None] * 5

@@ -5,10 +5,8 @@ import polars as pl
 import pytest
 
 import connote
-from connote.lexicon.rules import NEGATED, Band, Multiplier, Rules
 from connote.runtime.kernels import owners
 from connote.schema import Classes
-from connote.text.language import Shifters
 
 ENTRIES = [
     ("good", "any", 2, 0),
@@ -108,23 +106,14 @@ def test_a_match_knows_its_clause_and_span(lexicon):
     written = [
         texts[post][start:end] for post, start, end in zip(owners(matches.offsets), *matches.spans(tokens), strict=True)
     ]
-    assert written == ["Good", "BAD", "fed  up", "bad", ":)", "good"]
-    assert matches.clauses.tolist() == [0, 1, 2, 0, 0, 1]
+    assert written == ["Good", "but", "BAD", "so", "fed  up", "bad", ":)", "good"]
+    assert matches.records["clause"].tolist() == [0, 1, 1, 2, 2, 0, 0, 1]
 
 
-def test_a_lexicon_carries_its_classes_and_rules(lexicon, tmp_path):
-    rules = Rules(
-        Shifters(negators=("sans",)),
-        multipliers=(Multiplier(NEGATED, "reversed", of_positive=-1, of_negative=-1),),
-        negation_scope=1,
-        band=Band(width=4),
-    )
-    other = connote.Lexicon(lexicon.table, classes=Classes("dovish", "silent", "hawkish"), rules=rules)
-    texts = ["sans bad", "sans any bad", "not good", "good good", "sans good bad"]
-    expected = [("silent", 2), ("silent", -2), ("silent", 2), ("hawkish", 4), ("dovish", -4)]
+def test_a_lexicon_carries_its_classes(lexicon, tmp_path):
+    other = connote.Lexicon(lexicon.table, classes=Classes("dovish", "silent", "hawkish"))
     for each in (other, pickle.loads(pickle.dumps(other)), other.correct({"up": 1}), connote.load(other, ignore="up")):
-        assert each.score(texts).select("label", "score").rows() == expected
-    assert other.explain("sans bad").parts[0].rules == ("reversed",)
+        assert each.score(["bad", "not bad", "good"])["label"].to_list() == ["dovish", "silent", "hawkish"]
     with pytest.raises(connote.ConnoteError, match="would lose them"):
         other.save(tmp_path / "other.tsv")
 

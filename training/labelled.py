@@ -2,10 +2,10 @@
 
 import numpy as np
 import polars as pl
-from common import DATA, ROOT, corpus
-from pool import LONGEST, TEXT, key_of, pools
+from common import CACHE, DATA, ROOT, corpus, texts
+from pool import LONGEST, POOLS, SMILEYS, TEXT, key_of
 
-from connote.schema import CLASSES
+from connote.schema import CLASSES, label_of
 
 SOURCES = ROOT / "training"
 # A model's grade from -2 to 2, as the probabilities of negative, neutral and positive.
@@ -44,10 +44,10 @@ def english_by_people() -> pl.DataFrame:
     return pl.concat([*sets, product_sentences(), rated_reviews()])
 
 
-def model_labelled() -> pl.DataFrame:
+def model_labelled(code: str) -> pl.DataFrame:
     """Real posts of the pool, which a language model graded."""
-    grades = pl.read_csv(SOURCES / "grades_en.tsv", separator="\t", schema={"key": pl.String, "grade": pl.Int64})
-    pool = pl.concat(posts.to_frame().with_columns(source=pl.lit(name)) for name, posts in pools().items())
+    grades = pl.read_csv(SOURCES / f"grades_{code}.tsv", separator="\t", schema={"key": pl.String, "grade": pl.Int64})
+    pool = pl.concat(posts.to_frame().with_columns(source=pl.lit(name)) for name, posts in POOLS[code]().items())
     posts = with_keys(pool.unique("text", maintain_order=True)).join(grades, on="key", maintain_order="left")
     shares = dict(zip(CLASSES, GRADES[posts["grade"].to_numpy() + 2].T, strict=True))
     return posts.with_columns(**shares).select("key", "text", *CLASSES, source="graded_" + pl.col("source"))
@@ -60,3 +60,31 @@ def model_written(code: str) -> pl.DataFrame:
     rows = with_keys(lines, of="line").select("key", kind=cells.list.first(), cell=cells.list.slice(1)).explode("cell")
     rows = rows.with_columns(text=pl.col("cell").str.slice(2), label=pl.col("cell").str.head(1).replace_strict(MARKS))
     return one_hot(rows, "").with_columns(source="written_" + rows["kind"])
+
+
+def teacher_labelled() -> pl.DataFrame:
+    posts = with_keys(pl.read_parquet(sorted(CACHE.glob("teacher_labels_*.parquet"))))
+    return posts.select("key", "text", *CLASSES, source="teacher_" + pl.col("source"))
+
+
+def by_smileys() -> pl.DataFrame:
+    """Russian tweets, labelled by the smileys that they were collected by."""
+    smiles, frowns = (TEXT.str.contains(pattern) for pattern in (r"\)|:-?D", r"\("))
+    posts = texts("ru_tweets").to_frame().filter(smiles != frowns)
+    label = pl.when(smiles).then(pl.lit("positive")).otherwise(pl.lit("negative"))
+    return one_hot(with_keys(posts.select(TEXT.str.replace_all(SMILEYS, " "), label=label)), "smileys")
+
+
+def by_stars() -> pl.DataFrame:
+    reviews = pl.read_parquet(corpus("ru_app_reviews")).filter(TEXT.str.len_chars() <= LONGEST, pl.col("rating") != 3)
+    reviews = reviews.unique("text", maintain_order=True).with_columns(label=label_of(pl.col("rating") - 3))
+    return one_hot(with_keys(reviews), "app_reviews")
+
+
+def labelled(code: str) -> pl.DataFrame:
+    """All of a language's. A text keeps its best label: a person's, then a language model's, then any other."""
+    if code == "en":
+        parts = [english_by_people(), model_labelled(code), teacher_labelled()]
+    else:
+        parts = [by_people("ru_tweets"), model_labelled(code), by_stars(), by_smileys()]
+    return pl.concat([pl.concat(parts).unique("text", keep="first", maintain_order=True), model_written(code)])

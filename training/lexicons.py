@@ -1,78 +1,148 @@
-"""Rebuild data/en/lexicon.parquet and data/ru/lexicon.parquet, through the public build."""
+"""Rebuild data/en/lexicon.parquet and data/ru/lexicon.parquet. Name a language to rebuild only that."""
 
 import sys
+from dataclasses import replace
+from importlib.metadata import version
 
+import numpy as np
 import polars as pl
-from common import BUNDLED, CACHE, DATA, ROOT, corpus, prepared, texts
+from common import BUNDLED, prepared
+from labelled import IS_HELD_OUT, labelled
+from scipy.special import expit
+from shifter_fit import with_fitted_multipliers, with_fitted_reaches
+from starting_entries import starting_entries
+from value_fit import Sample, fitted_values, stacked, value_prior, with_values
 
 import connote
-from connote.learn.features.contrast import usage_in
+from connote.analysis.held_out import post_quality
+from connote.learn.blend.draft import SCORES
+from connote.learn.blend.likelihood import POST, balanced
+from connote.learn.blend.score_prior import GaussianPrior
+from connote.learn.config import Config
+from connote.learn.knowledge import bundled_knowledge
 from connote.lexicon.entries import rounded
-from connote.schema import ENTRY_COLUMNS
-from connote.text.tags import TAGS
+from connote.lexicon.matcher import Matcher
+from connote.lexicon.rules import plain_band
+from connote.lexicon.scorer import Scorer
+from connote.schema import CLASSES, ENTRY_COLUMNS, HAS_CONTEXT, IS_PHRASE, SIGN, label_of
+from connote.text.language import Language
+from connote.text.languages import language_of
+from connote.text.words import words_of
 
-LONGEST_ENTRY = 30
-# On new posts a lexicon finds less than it was fitted to, and calls too many neutral. Set on a split of SemEval-2016.
-SCALE = {"en": 1.2, "ru": 1.0}
-
-
-def labelled(path) -> pl.DataFrame:
-    return connote.read(path).select("text", "label")
-
-
-def english_posts() -> list[pl.DataFrame]:
-    taught = pl.read_parquet(sorted(CACHE.glob("teacher_labels_*.parquet")))
-    # A label of one number counts the teacher's doubt as neutrality, so its probabilities are sharpened first.
-    negative, neutral, positive = (pl.col(name) ** 3 for name in ("negative", "neutral", "positive"))
-    # It saw too few emoji to read them, so its labels say nothing of them.
-    text = pl.col("text").str.replace_all(r"\p{Extended_Pictographic}", " ")
-    taught = taught.select(text, label=(positive - negative) / (negative + neutral + positive))
-    # Sentiment140's labels came from emoticons that were then removed. Put back, they count as emoticons again.
-    faces = pl.when(pl.col("label") > 0).then(pl.lit(" :)")).otherwise(pl.lit(" :("))
-    distant = labelled(corpus("sentiment140")).select(text=pl.col("text") + faces)
-    others = [texts(name).to_frame() for name in ("general_2019", "emoji_2023", "stocks_2020_2022", "movie_reviews")]
-    return [labelled(DATA / "labelled/train/semeval2016.csv"), taught, distant, *others]
-
-
-def russian_posts() -> list[pl.DataFrame]:
-    names = ("ru_tweets", "ru_political_tweets", "ru_app_reviews", "ru_movie_reviews")
-    return [labelled(DATA / "labelled/train/ru_tweets.csv"), *(texts(name).to_frame() for name in names)]
+SCORE = pl.col("score")
+FAMILY = pl.col("source").str.extract("^(graded|written|teacher)").fill_null(pl.col("source")).alias("family")
+# What a post counts for, if not 1. Natural text confounds "not" with complaint, so the shifters trust it less.
+VALUE_WEIGHTS = {
+    "graded": 2,
+    "written": 3,
+    "dynasent": 2,
+    "sst": 1.5,
+    "teacher": 0.5,
+    "app_reviews": 0.3,
+    "smileys": 0.1,
+}
+SHIFTER_WEIGHTS = VALUE_WEIGHTS | {"written": 15}
+ALREADY_EVEN = ("teacher", "written")  # the other families' classes are weighed alike
+BAND_WORDS = 1000  # the commonest, which may widen or narrow the neutral band
+ROUNDS = 2
+NEGLIGIBLE_SCORE, NEGLIGIBLE_BAND = 0.15, 0.05
 
 
-def names_in(posts: list[pl.DataFrame], code: str) -> list[str]:
-    """Words that are listed as names, or are mostly tagged or written as one, unless the seed gives them a sign."""
-    given = prepared(posts, language=code, seeds=BUNDLED / code / "seed.tsv", labels="column")
-    words, tags = given.corpus.vocabulary.words, given.corpus.counts.by_tag
-    proper = tags[:, [TAGS.index(tag) for tag in "^ZM"]].sum(1) > 0.5 * tags.sum(1)
-    usage = usage_in(given.corpus, given.prior.rules.shifters)
-    capitalised = usage.capitalised > 0.7 * usage.inside_sentence + 2
-    found = words.filter((proper | capitalised) & (given.corpus.counts.posts > 1))
-    listed = pl.Series((ROOT / "training" / f"names_{code}.txt").read_text("utf-8").split())
-    polar = given.prior.polar_seeds["word"]
-    found = found.filter(~found.is_in(polar.str.split(" ").explode().implode()))
-    spared = polar.to_list() + list(given.prior.language.common)
-    names = pl.concat([found, listed]).unique().sort()
-    return names.filter(~names.is_in(spared) & names.str.contains(r"^\p{L}[\p{L}\d'-]+$")).to_list()
+def sample_of(posts: pl.DataFrame, language: Language, weights: dict[str, float]) -> Sample:
+    tokens, records = language.tokenize(posts["text"]), np.zeros(len(posts), POST)
+    records["plain_band"] = plain_band(np.maximum(np.diff(tokens.offsets), 1))
+    shares, families = posts.select(CLASSES).to_numpy(), posts.select(FAMILY).to_series()
+    for family in families.unique():
+        rows = (families == family).to_numpy()
+        records["targets"][rows] = (shares[rows] if family in ALREADY_EVEN else balanced(shares[rows])) * weights.get(
+            family, 1
+        )
+        records["may_be_neutral"][rows] = posts["neutral"].filter(rows).sum() > 0
+    return Sample(language, tokens, records)
 
 
-def build(code: str, posts: list[pl.DataFrame]) -> connote.Lexicon:
-    names = names_in(posts, code)
-    lexicon = connote.build(posts, language=code, seeds=BUNDLED / code / "seed.tsv", ignore=",".join(names))
-    # A hashtag is often someone's or something's name, and otherwise falls back on its word.
-    unwanted = pl.col("word").str.contains(r"^#|\d\p{L}|\p{L}\d|\p{L}_|_\p{L}") & ~pl.col("word").str.contains("[A-Z]")
-    unwanted |= pl.col("word").str.len_chars() > LONGEST_ENTRY
-    table = lexicon.table.filter(~unwanted | (pl.col("source") == "seed")).select(*ENTRY_COLUMNS)
-    table = rounded(table.with_columns(pl.col("score") * SCALE[code]))
-    card = lexicon.card | {"settings": lexicon.card["settings"] | {"ignore": [f"{len(names):,} names"]}}
-    card["quality"]["posts"].pop("bundled", None)  # the version before this one
-    return connote.Lexicon(table, card | {"entries": dict(table["source"].value_counts().sort("source").rows())})
+def commonest_words(sample: Sample) -> pl.Series:
+    words = words_of(sample.tokens, sample.language)
+    return words.words.gather(np.argsort(-np.bincount(words.ids), kind="stable")[:BAND_WORDS])
+
+
+def without_unproven(prior: GaussianPrior, table: pl.DataFrame) -> GaussianPrior:
+    """Hold at zero each value that the posts made negligible, or turned against the sign that it was listed with."""
+    is_kept = stacked(table)[:, SCORES] * np.sign(prior.means[:, SCORES]) >= NEGLIGIBLE_SCORE
+    means, deviations = prior.means.copy(), prior.deviations.copy()
+    means[~is_kept, SCORES] = deviations[~is_kept, SCORES] = 0
+    return replace(prior, means=means, deviations=deviations, features=prior.features * is_kept[:, None])
+
+
+def fitted(posts: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Fit the values and the shifters by turns."""
+    for_values, for_shifters = (sample_of(posts, language, weights) for weights in (VALUE_WEIGHTS, SHIFTER_WEIGHTS))
+    start = starting_entries(language, commonest_words(for_values))
+    vectors = bundled_knowledge(language, Config.of({})).vectors
+    prior = value_prior(start, vectors.embed(start["word"]).vectors if vectors else np.empty((len(start), 0)))
+
+    table, fit = with_values(start, prior.means), None
+    for _ in range(ROUNDS):
+        fit = fitted_values(for_values, table, prior, fit)
+        table = with_fitted_multipliers(for_shifters, with_values(table, fit.values), start)
+        table = with_fitted_reaches(for_shifters, table)
+    table = with_fitted_multipliers(for_shifters, table, start)
+    fit = fitted_values(for_values, table, prior, fit)
+    prior = without_unproven(prior, with_values(table, fit.values))
+    fit = fitted_values(for_values, table, prior, fit)
+    values = fit.values.copy()
+    values[values[:, SCORES] * np.sign(prior.means[:, SCORES]) < NEGLIGIBLE_SCORE, SCORES] = 0
+    return finished(with_values(table, values), for_values)
+
+
+def finished(table: pl.DataFrame, sample: Sample) -> pl.DataFrame:
+    """An entry's label and probabilities follow from its score. One that does nothing is left out."""
+    table = table.with_columns(
+        pl.col("potential", "rising").replace(0, None),
+        label=label_of(SCORE),
+        band=pl.when(pl.col("band").abs() >= NEGLIGIBLE_BAND).then("band").otherwise(0),
+    )
+    polar = pl.Series(expit(table["score"].abs().to_numpy()))
+    table = table.with_columns(negative=polar * (SIGN < 0), positive=polar * (SIGN > 0))
+    table = table.filter((SCORE != 0) | (pl.col("band") != 0) | HAS_CONTEXT | IS_PHRASE)
+
+    matches = sample.matches(Matcher(table, sample.language))
+    counts = np.bincount(matches.entries[matches.records["is_first"]], minlength=len(table))
+    return rounded(table.with_columns(count=counts).select(*ENTRY_COLUMNS))
+
+
+def quality_by_family(table: pl.DataFrame, posts: pl.DataFrame, language: Language) -> dict[str, dict]:
+    scorer, result = Scorer(table, language), {}
+    for (family,), rows in posts.group_by(FAMILY, maintain_order=True):
+        totals = scorer.score_tokens(language.tokenize(rows["text"])).totals
+        truth = rows.select(CLASSES).to_numpy().argmax(1)
+        result[family] = {"posts": len(rows), **post_quality(truth, totals["score"], totals["label"])}
+    return result
+
+
+def build(language: Language) -> connote.Lexicon:
+    posts = labelled(language.code)
+    training = posts.filter(~IS_HELD_OUT)
+    table = fitted(training, language)
+    labels = training.select("text", label=pl.col("positive") - pl.col("negative"))
+    card = {
+        "made_with": f"connote {version('connote')}, training/lexicons.py",
+        "language": {"code": language.code, "name": language.name},
+        "inputs": [
+            {"name": name, "posts": size} for name, size in training["source"].value_counts().sort("source").rows()
+        ],
+        "entries": dict(table["label"].value_counts().sort("label").rows()),
+        "quality": {"held_out": quality_by_family(table, posts.filter(IS_HELD_OUT), language)},
+        "post_hashes": prepared(labels, language=language.code, labels="column").post_hashes,
+    }
+    return connote.Lexicon(table, card)
 
 
 def main() -> None:
     for code in sys.argv[1:] or ("en", "ru"):
-        lexicon = build(code, {"en": english_posts, "ru": russian_posts}[code]())
+        lexicon = build(language_of(code))
         lexicon.save(BUNDLED / code / "lexicon.parquet")
-        print(lexicon, lexicon.card["quality"]["posts"])
+        print(lexicon, lexicon.card["quality"])
 
 
 if __name__ == "__main__":

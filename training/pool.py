@@ -1,4 +1,4 @@
-"""Unlabelled English text of every kind that the bundled lexicon should read, in a fixed order."""
+"""Unlabelled text of every kind that the bundled lexicons should read, in a fixed order."""
 
 import hashlib
 
@@ -7,6 +7,7 @@ from common import DATA, texts
 
 TEXT = pl.col("text")
 LONGEST = 240  # characters
+SMILEYS = r"[:;=]-?[()DdPpOo*|]+|[()]+|[oо]_[oо]"
 POLITICS = (
     r"(?i)\b(trump|obama|clinton|biden|brexit|senat\w+|congress|president|democrats?|republicans?|gop|labour|tory"
     r"|tories|election|debate|government|minister|vote[sd]?|voters|policy|tax(es)?|parliament|campaign)\b"
@@ -21,7 +22,7 @@ def key_of(text: str) -> str:
 def tidy(posts: pl.Series) -> pl.DataFrame:
     text = TEXT.str.replace(r"^RT @\w+: ", "").str.replace_all(r"\s+", " ").str.strip_chars()
     table = posts.alias("text").to_frame().select(text).unique(maintain_order=True)
-    words = TEXT.str.replace_all(r"https?://\S+|[@#$]\w+", "").str.count_matches(r"[A-Za-z]{2,}")
+    words = TEXT.str.replace_all(r"https?://\S+|[@#$]\w+", "").str.count_matches(r"\p{L}{2,}")
     return table.filter(words >= 2, TEXT.str.len_chars() <= LONGEST, ~TEXT.str.contains("…$"))
 
 
@@ -35,7 +36,7 @@ def of_targets(*names: str) -> pl.Series:
     return pl.concat(pl.read_csv(DATA / "targets" / f"{name}_train.csv")["text"] for name in names).shuffle(seed=0)
 
 
-def pools() -> dict[str, pl.Series]:
+def english_pools() -> dict[str, pl.Series]:
     timelines, stocks, news = tidy(texts("general_2019")), tidy(texts("stocks_2020_2022")), texts("news")
     stocks = stocks.filter(TEXT.str.count_matches(r"[$#@]\p{L}") <= 3)
     stocks = stocks.unique(TEXT.str.replace_all(r"\$\w+|[^\p{L}]", "").str.slice(-40), maintain_order=True)
@@ -57,3 +58,12 @@ def pools() -> dict[str, pl.Series]:
         "plots": sentences(texts("movie_plots"), 2),
     }
     return {name: table["text"] for name, table in tables.items()}
+
+
+def russian_pools() -> dict[str, pl.Series]:
+    """The tweets were collected by their smileys, which would give every label away."""
+    tweets = texts("ru_tweets").str.replace_all(SMILEYS, " ")
+    return {"tweets": tidy(tweets)["text"], "apps": tidy(texts("ru_app_reviews"))["text"]}
+
+
+POOLS = {"en": english_pools, "ru": russian_pools}

@@ -59,7 +59,7 @@ def main() -> None:
         train(model := load(BASE), drawn(FIRST_ROUND, seed=0), rate=5e-5)
         model.save_pretrained(first)
     written = model_written("en").with_columns(source=pl.lit("written"))
-    by_model = pl.concat([model_labelled(), written]).filter(~IS_HELD_OUT)
+    by_model = pl.concat([model_labelled("en"), written]).filter(~IS_HELD_OUT)
     train(model := load(first), pl.concat([drawn(SECOND_ROUND, seed=1), by_model]), rate=3e-5)
     model.save_pretrained(second)
 

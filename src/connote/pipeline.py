@@ -22,10 +22,11 @@ from connote.learn.model import Model
 from connote.learn.prepared import Prepared
 from connote.learn.prior import Prior
 from connote.learn.split import split_labels
-from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import holds_any, rounded
+from connote.lexicon.corrections import corrected, without_scores
+from connote.lexicon.entries import completed, rounded
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.seeds import load_seeds, required
+from connote.lexicon.shifters import with_any_shifters
 from connote.runtime import progress
 from connote.runtime.threads import one_blas_thread
 
@@ -86,8 +87,9 @@ def read_and_prepare(posts: Any, config: Config, *, needs_seed: bool = True) -> 
 
 
 def finish(model: Model, prior: Prior) -> pl.DataFrame:
-    """Whatever the method did, ignored words get no entry and corrections have the last word."""
-    entries = model.entries.filter(~holds_any(prior.ignored))
+    """Whatever the method did, ignored words get no score, there are shifters, and corrections have the last word."""
+    entries = with_any_shifters(completed(model.entries, prior.language), prior.language)
+    entries = without_scores(entries, prior.ignored, prior.language)
     return rounded(corrected(entries, prior.corrections, prior.language))
 
 
@@ -113,4 +115,4 @@ def build(raw: RawPosts, config: Config, previous: Model | None = None, *, keep_
             entries = finish(model, prepared.prior)
 
     card = card_of(entries, model, quality, raw, prepared, config)
-    return Build(Lexicon(entries, card, rules=prepared.prior.rules), model, prepared)
+    return Build(Lexicon(entries, card), model, prepared)

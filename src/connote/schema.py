@@ -53,6 +53,10 @@ TOTALS = np.dtype(
         ("positive", np.float64),  # the sum of the contributions above zero
         ("negative", np.float64),  # and of those below
         ("matched", np.int64),
+        ("p_negative", np.float64),  # this and the next three are NaN for NO_CLASS
+        ("p_neutral", np.float64),
+        ("p_positive", np.float64),
+        ("valence", np.float64),
         ("band", np.float64),  # where its neutral band ends
         ("widening", np.float64),  # what its entries added to the band
     ]
@@ -64,6 +68,19 @@ USUAL_BAND = 1.2
 SUREST_WORD = 2.0  # the score of a word whose probability of being positive is 1
 
 # A lexicon's table has a row for each entry. docs/lexicon.md says what the columns mean.
+SIDES = ("after", "before")  # of a shifter, on which the entries that it acts on stand
+SHIFTER_COLUMNS: dict[str, type[pl.DataType]] = {
+    "shifter": pl.String,
+    "after_positive": pl.Float64,
+    "after_negative": pl.Float64,
+    "after_reach": pl.String,
+    "before_positive": pl.Float64,
+    "before_negative": pl.Float64,
+    "before_reach": pl.String,
+}
+# These are blank in most rows.
+CONTEXT_COLUMNS = SHIFTER_COLUMNS | dict.fromkeys(("potential", "rising", "repeats", "exact"), pl.Float64)
+CONTEXT_NUMBERS = [name for name, dtype in CONTEXT_COLUMNS.items() if dtype == pl.Float64]
 ENTRY_COLUMNS: dict[str, type[pl.DataType]] = {
     "word": pl.String,
     "pos": pl.String,
@@ -74,15 +91,21 @@ ENTRY_COLUMNS: dict[str, type[pl.DataType]] = {
     "source": pl.String,
     "language": pl.String,
     "band": pl.Float64,
+    **CONTEXT_COLUMNS,
 }
 GENERAL_LABEL = "general_label"  # an optional column: the word's class before the posts were read
 SOURCES = ("seed", "learned", "bundled", "corrected")
 ANY = "any"  # the `pos` of an entry for every part of speech
+GAP, CLAUSE_END = "...", "."  # in the middle of a phrase of three, and at the end of a phrase
 WILDCARD = r"^\p{L}[^ *]*\*$"
 
 SIGN = pl.col("label").replace_strict(CLASSES, (-1, 0, 1), return_dtype=pl.Int8)
 LEAN = pl.col("positive") - pl.col("negative")  # of an entry's probabilities
 IS_PHRASE = pl.col("word").str.contains(" ", literal=True)
+IS_SHIFTER = pl.col("shifter").is_not_null()
+HAS_CONTEXT = pl.any_horizontal(pl.col("shifter", "potential", "rising").is_not_null())
+IS_EXACT_ONLY = pl.col("exact").fill_null(0) != 0
+IS_PURE_SHIFTER = IS_SHIFTER & (pl.col("score") == 0)
 IS_PHRASE_OR_TAGGED = IS_PHRASE | (pl.col("pos") != ANY)
 
 

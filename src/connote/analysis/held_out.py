@@ -44,7 +44,7 @@ def _on_posts(entries: pl.DataFrame, held_out: Examples, prepared: Prepared) -> 
     prior, truth = prepared.prior, classes_of(held_out.labels)
 
     def quality(table: pl.DataFrame) -> dict[str, float | None]:
-        totals = held_out.block.scored(Scorer(table, prior.language, prior.rules), prepared.corpus.vocabulary).totals
+        totals = held_out.block.scored(Scorer(table, prior.language), prepared.corpus.vocabulary).totals
         return post_quality(truth, totals["score"], totals["label"])
 
     result = {"posts": len(truth), "lexicon": quality(entries)}

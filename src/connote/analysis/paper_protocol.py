@@ -10,7 +10,6 @@ from connote.errors import ConnoteError
 from connote.learn.validation import Calibrator, repeated_tests
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.matcher import Matcher
-from connote.lexicon.rules import Rules
 from connote.metrics import auc, confusion, corrected_t_test, kappa, significance_mark
 from connote.runtime.kernels import Array, sums_by_run
 from connote.runtime.threads import parallel
@@ -29,7 +28,7 @@ class _ByFold(NamedTuple):
 def _two_sums(entries: pl.DataFrame, weight: pl.Expr, texts: pl.Series, language: Language) -> Array:
     """Over a post's positive words and over its negative ones, with no rule and no fallback."""
     tokens = language.tokenize(texts)
-    matcher = Matcher(entries.select("word", "pos"), language, Rules(language.shifters))
+    matcher = Matcher(entries.select("word", "pos", "label"), language, guesses=False)
     matches = matcher.match_tokens(tokens._replace(fallbacks=tokens.keys))
     sides = entries.select(positive=weight * (SIGN > 0), negative=weight * (SIGN < 0))
     return np.column_stack([sums_by_run(side.to_numpy()[matches.entries], matches.offsets) for side in sides])

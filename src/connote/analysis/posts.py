@@ -8,11 +8,11 @@ import polars as pl
 
 from connote.corpus.near_duplicates import groups_of
 from connote.corpus.overlap import share_in
-from connote.learn.labels.votes import majority
+from connote.learn.labels.votes import Voters
 from connote.lexicon.lexicon import Lexicon
 from connote.metrics import confusion, kappa, macro_f1, macro_recall, polar_auc, precision_recall
 from connote.runtime.kernels import Array, offsets_of, runs
-from connote.schema import NEUTRAL, NO_CLASS, POSITIVE, SIGN
+from connote.schema import NEUTRAL, NO_CLASS, POSITIVE
 
 RESAMPLES = 300
 FEWEST_GROUPS = 20  # of near-duplicates; resamples of fewer are so alike that an interval would be far too narrow
@@ -52,7 +52,7 @@ def trivial(truth: Array) -> dict[str, Any]:
 
 def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
     tokens = lexicon.scorer.language.tokenize(texts)
-    matches, _, totals = lexicon.scorer.score_tokens(tokens)
+    totals = lexicon.scorer.score_tokens(tokens).totals
     groups = groups_of(tokens)
     resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in _bootstrap(groups)])
     are_mostly_copies = len(np.unique(groups)) < min(FEWEST_GROUPS, len(groups) / 2)
@@ -65,6 +65,7 @@ def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
             np.nanquantile(others, INTERVAL).tolist() if is_defined and not are_mostly_copies else None
         )
 
-    votes = majority(matches, lexicon.table.select(SIGN).to_series().to_numpy())
+    voters = Voters(lexicon.table, lexicon.scorer.language)
+    votes = voters.majority(voters.matcher.match_tokens(tokens))
     result |= _by_counting(truth, votes.has_votes, votes.labels > 0)
     return result | {"share_in_its_corpus": share_in(lexicon.card.get("post_hashes", []), tokens)}

@@ -32,7 +32,7 @@ def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) 
 
     Args:
         lexicon: "en" or "ru" for a bundled one, a saved one, a file in another project's format, a table or a dict.
-        language: Whose rules a bare word list follows. With no `lexicon`, it picks the bundled one (default: English).
+        language: Whose shifters a bare word list follows. With no `lexicon`, it picks the bundled one.
         ignore: Words, or files of them, that get no score.
 
     Returns:

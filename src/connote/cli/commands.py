@@ -3,7 +3,6 @@
 import json as json_module
 import os
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import connote
@@ -85,7 +84,7 @@ def score(
 def explain(text: str, json: bool, **loading: Any) -> None:
     explanation = connote.load(**loading).explain(text)
     if json:
-        _print_json(asdict(explanation) | {"parts": [part._asdict() for part in explanation.parts]})
+        _print_json(explanation.as_dict())
     else:
         display.explained(explanation)
 

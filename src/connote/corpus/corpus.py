@@ -11,9 +11,9 @@ import polars as pl
 from connote.corpus.shard import TAG_SHIFT
 from connote.corpus.vocabulary import Fallbacks, Vocabulary
 from connote.io.tally import Tally
-from connote.lexicon.matcher import KeyedText, Matcher, Matches
-from connote.lexicon.rules import Rules
+from connote.lexicon.matcher import Matcher, Matches
 from connote.lexicon.scorer import Scored, Scorer
+from connote.lexicon.words import KeyedText
 from connote.runtime.kernels import Array, kernel, offsets_of, owners, positions_of, runs
 from connote.runtime.threads import parallel
 from connote.schema import IS_PHRASE_OR_TAGGED
@@ -55,7 +55,7 @@ CHECKING, FOLDING = HashBits(shift=48, bits=14), HashBits(shift=16, bits=8)  # f
 @kernel
 def _keyed(tokens: Array, keys: Array, fallbacks: Fallbacks, out: KeyedText) -> None:
     for at in range(len(tokens)):
-        word = tokens[at] >> ID_SHIFT
+        word = out.spellings[at] = tokens[at] >> ID_SHIFT
         out.keys[at] = keys[word]
         out.fallbacks[at] = fallbacks.stretched[word] if tokens[at] & tok.STRETCHED else fallbacks.plain[word]
         out.flags[at] = tokens[at] & 0xFF
@@ -147,7 +147,8 @@ class Block:
 
     def keyed(self, vocabulary: Vocabulary) -> KeyedText:
         size = len(self.tokens)
-        text = KeyedText(self.offsets, np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.uint8))
+        keys, fallbacks, flags = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.uint8)
+        text = KeyedText(self.offsets, keys, fallbacks, flags, *vocabulary.spellings, np.empty(size, np.int32))
         _keyed(self.tokens, vocabulary.keys, vocabulary.fallbacks, text)
         return text
 
@@ -228,16 +229,16 @@ class Corpus:
         ids = self.vocabulary.ids_of(words)
         return np.where(ids >= 0, self.counts.posts[ids], 0)
 
-    def with_phrase_counts(self, entries: pl.DataFrame, rules: Rules) -> pl.DataFrame:
+    def with_phrase_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
         """Set the `count` of each phrase and tagged word, which only matching can give."""
         rows = entries.select(IS_PHRASE_OR_TAGGED.arg_true()).to_series().to_numpy()
         if not len(rows):
             return entries
-        matcher = Matcher(entries[rows].select("word", "pos"), self.language, rules)
+        matcher = Matcher(entries[rows].select("word", "pos", "label"), self.language, guesses=False)
 
         def count(block: Block) -> Array:
             matches = block.matches(matcher, self.vocabulary)
-            return np.bincount(matches.entries[matches.is_first], minlength=len(rows))
+            return np.bincount(matches.entries[matches.records["is_first"]], minlength=len(rows))
 
         counts = entries["count"].to_numpy().copy()
         counts[rows] = self.total(count)

@@ -12,7 +12,7 @@ import polars as pl
 
 from connote.io.labels import Ends, LabelValues, resolved
 from connote.io.reader import KEPT, Batch
-from connote.lexicon.matcher import KeyedText
+from connote.lexicon.words import KeyedText
 from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, runs
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of

@@ -11,7 +11,7 @@ import polars as pl
 from connote.corpus.shard import Shard
 from connote.runtime.kernels import Array, Index
 from connote.text import tokenizer as tok
-from connote.text.keys import keys_of
+from connote.text.keys import code_points, keys_of
 from connote.text.language import Language
 
 LARGEST_VOCABULARY = 400_000
@@ -58,7 +58,14 @@ class Vocabulary:
         plain = np.where(self.kinds == tok.EMOTICON, stretched, bare)
         hashtags = self.kinds == tok.HASHTAG
         plain[hashtags] = stretched[hashtags] = keys_of(self.words.filter(hashtags).str.slice(1))
+        percentages = (self.kinds == tok.NUMBER) & self.words.str.ends_with("%").to_numpy()
+        plain[percentages] = keys_of(pl.Series(["%"]))
         return Fallbacks(plain, stretched)
+
+    @cached_property
+    def spellings(self) -> tuple[Array, Array]:
+        """The words' letters end to end, and where each word starts."""
+        return code_points(self.words)
 
 
 class _Counts(NamedTuple):

@@ -25,9 +25,8 @@ from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.labels.teachers import LexiconTeacher, Teacher, unigram_teacher
 from connote.learn.prior import Prior
-from connote.lexicon.corrections import ignored_words, read_corrections
+from connote.lexicon.corrections import KEEPS_SCORE, ignored_words, read_corrections
 from connote.lexicon.entries import completed, holds_any
-from connote.lexicon.rules import Rules
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import Seed, bundled_seed
 from connote.lexicon.storage import read_lexicon
@@ -114,7 +113,8 @@ def read_collection(posts: Iterable[Any], language: Language, request: Request) 
 
 
 def _corrected_seeds(seeds: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
-    fixes = corrections.filter(pos=ANY).drop("pos").with_columns(pl.col("score").fill_null(SIGN * PLAIN_WORD))
+    fixes = corrections.filter(~KEEPS_SCORE, pos=ANY)
+    fixes = fixes.select("word", "label", pl.col("score").fill_null(SIGN * PLAIN_WORD))
     return pl.concat([seeds, fixes], how="diagonal").unique("word", keep="last").drop_nulls("label").sort("word")
 
 
@@ -132,7 +132,6 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
             raise NotImplementedError(f"a method's option can hold POSTS or WORDS, and {setting.flag} holds neither")
     return Prior(
         language=language,
-        rules=Rules(language.shifters),
         seeds=_corrected_seeds(seed.words, corrections).filter(~holds_any(ignored)),
         lexicon=bundled.lexicon,
         corrections=corrections,
@@ -148,8 +147,8 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
 def starting_scorer(prior: Prior, seed: Seed | None) -> Scorer | None:
     """By the bundled lexicon if the build starts from it, and else by the seed."""
     if prior.lexicon is not None:
-        return Scorer(prior.lexicon, prior.language, prior.rules)
-    return Scorer(completed(seed.words, prior.language), prior.language, prior.rules) if seed else None
+        return Scorer(prior.lexicon, prior.language)
+    return Scorer(completed(seed.words, prior.language), prior.language) if seed else None
 
 
 def _transfer_teacher(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> Teacher:
@@ -166,7 +165,7 @@ def teacher_for(corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer | 
     if bundled.teacher is TeacherKind.TRANSFER_FROM:
         return _transfer_teacher(corpus, prior, start, config)
     if bundled.teacher is TeacherKind.BUNDLED_DESPITE_SEEDS and bundled.baseline is not None:
-        return LexiconTeacher(Scorer(bundled.baseline, prior.language, prior.rules), corpus.vocabulary)
+        return LexiconTeacher(Scorer(bundled.baseline, prior.language), corpus.vocabulary)
     if bundled.teacher is TeacherKind.STARTING_LEXICON and start is not None:
         return LexiconTeacher(start, corpus.vocabulary)
     return None

@@ -10,8 +10,8 @@ from connote.corpus.corpus import Corpus
 from connote.corpus.vocabulary import Vocabulary
 from connote.learn.features.opinion_model import OpinionModel
 from connote.learn.features.pretrained_vectors import PretrainedVectors
+from connote.lexicon.corrections import REMOVES
 from connote.lexicon.entries import holds_any
-from connote.lexicon.rules import Rules
 from connote.runtime.kernels import Array
 from connote.schema import ANY, CLASSES, NO_CLASS, SIGN
 from connote.text import tokenizer as tok
@@ -25,7 +25,6 @@ LONGEST_WORD = 60  # letters
 @dataclass(frozen=True)
 class Prior:
     language: Language
-    rules: Rules
     seeds: pl.DataFrame  # `word`, `label` and `score`: as corrected, and without what is ignored
     lexicon: pl.DataFrame | None  # a bundled one to start from
     corrections: pl.DataFrame
@@ -48,7 +47,7 @@ class Prior:
 
     def is_learnable(self, vocabulary: Vocabulary) -> Array:
         """For each word id, whether it may become a learned entry."""
-        removed = self.corrections.filter(pl.col("label").is_null(), pos=ANY)["word"]
+        removed = self.corrections.filter(REMOVES, pos=ANY)["word"]
         is_ignored = vocabulary.words.to_frame().select(holds_any(self.ignored)).to_series().to_numpy()
         is_word_or_face = (vocabulary.kinds <= tok.EMOJI) | vocabulary.is_among(EXPRESSIVE_MARKS)
         is_short = (vocabulary.words.str.len_chars() <= LONGEST_WORD).to_numpy()

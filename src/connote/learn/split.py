@@ -12,7 +12,7 @@ from connote.corpus.near_duplicates import NearDuplicates, PostWords, Rarities, 
 from connote.corpus.spill import SpillFile
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
-from connote.lexicon.matcher import KeyedText
+from connote.lexicon.words import KeyedText
 from connote.runtime.kernels import Array
 
 FEWEST_TO_SPLIT = 100

@@ -4,7 +4,7 @@ import polars as pl
 
 from connote.errors import EntryWarning, warn
 from connote.io.tally import some_of
-from connote.schema import ANY, CLASSES, ENTRY_COLUMNS, PLAIN_WORD, SIGN, WILDCARD
+from connote.schema import ANY, CLASSES, CONTEXT_COLUMNS, CONTEXT_NUMBERS, ENTRY_COLUMNS, PLAIN_WORD, SIGN, WILDCARD
 from connote.text.language import Language
 from connote.text.words import normalised
 
@@ -30,6 +30,7 @@ def completed(table: pl.DataFrame, language: Language, source: str = "seed") -> 
         "source": pl.lit(source),
         "language": pl.lit(language.code),
         "band": pl.lit(0),
+        **dict.fromkeys(CONTEXT_COLUMNS, pl.lit(None)),
     }
 
     def filled(name: str) -> pl.Expr:
@@ -44,7 +45,9 @@ def completed(table: pl.DataFrame, language: Language, source: str = "seed") -> 
 def rounded(table: pl.DataFrame) -> pl.DataFrame:
     """The precision and order of the file: the strongest entries first. Adding 0.0 turns -0.0 into 0.0."""
     negative, positive = (pl.col(pole).round(PROBABILITY_DECIMALS) for pole in ("negative", "positive"))
-    table = table.with_columns(negative, positive, pl.col("score", "band").round(SCORE_DECIMALS) + 0.0)
+    table = table.with_columns(
+        negative, positive, pl.col("score", "band", *CONTEXT_NUMBERS).round(SCORE_DECIMALS) + 0.0
+    )
     table = table.with_columns(neutral=(1 - negative - positive).round(PROBABILITY_DECIMALS).clip(0) + 0.0)
     return table.sort(-pl.col("score").abs(), -pl.col("count"), "word", "pos")
 

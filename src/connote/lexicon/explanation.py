@@ -1,30 +1,52 @@
-"""The entries and rules behind one score."""
+"""The entries and shifters behind one score."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from html import escape
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import polars as pl
+import numpy as np
 
 from connote.lexicon.scorer import Scorer
+from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, SCORE, VALUE_COLUMNS, rule_name
+from connote.lexicon.shifters import BEFORE
+from connote.lexicon.shifting import multiplier_for, parts_of
+from connote.runtime.kernels import Array
 from connote.text.tokenizer import Tokens
 
 # Blue and orange stay apart under every common kind of colour blindness.
 POSITIVE_COLOUR, NEGATIVE_COLOUR = "#1f6fb2", "#c2570c"
 
 
+class Shift(NamedTuple):
+    """One multiplier of a part, and the entry behind it. `start` and `end` are positions in the explanation's text."""
+
+    rule: str
+    multiplier: float
+    word: str
+    start: int
+    end: int
+
+    def __str__(self) -> str:
+        return f"× {self.multiplier:.4g} {self.rule}: {self.word}"
+
+
 class Part(NamedTuple):
-    """One matched entry. `start` and `end` are positions in the explanation's text."""
+    """One matched entry. Its `contribution` is `entry_score` times the multipliers of its `shifts`, rounded."""
 
     word: str
     pos: str
     start: int
     end: int
-    entry_score: float
-    rules: tuple[str, ...]
+    entry_score: float  # or its potential, or its value when rising, if a shifter called that up
+    rules: tuple[str, ...]  # those of its shifts
     contribution: float
     band: float  # what it adds to the neutral band
+    shifts: tuple[Shift, ...]
+
+    @property
+    def derivation(self) -> str:
+        return " ".join((f"{self.entry_score:+g}", *map(str, self.shifts)))
 
 
 @dataclass(frozen=True)
@@ -36,31 +58,41 @@ class Explanation:
     negative: float
     band: float
     parts: tuple[Part, ...]
+    p_negative: float | None
+    p_neutral: float | None
+    p_positive: float | None
+    valence: float | None
+
+    def as_dict(self) -> dict[str, Any]:
+        """In the types that JSON has."""
+        parts = [part._asdict() | {"shifts": [shift._asdict() for shift in part.shifts]} for part in self.parts]
+        return vars(self) | {"parts": parts}
 
     def pieces(self) -> Iterator[tuple[str, Part | None]]:
         """The text, cut up around the parts that add something."""
         at = 0
         for part in self.parts:
             if part.contribution:
-                yield self.text[at : part.start], None
-                yield self.text[part.start : part.end], part
-                at = part.end
+                start = max(at, part.start)  # the words of one hashtag share their place
+                yield self.text[at:start], None
+                yield self.text[start : part.end], part
+                at = max(at, part.end)
         yield self.text[at:], None
 
     def verdict(self) -> str:
         if self.label is None:
             return "no label: the text is empty, or in a script that this lexicon doesn't cover"
         sums = f"{self.positive:+g} and {self.negative:+g}"
-        return f"{self.label}, score {self.score:+g} ({sums}; the neutral band ends at {self.band:.2f})"
+        score = f"score {self.score:+g} ({sums}; the neutral band ends at {self.band:.2f})"
+        return f"{self.label}, {score}, valence {self.valence:+.2f}"
 
     def __repr__(self) -> str:
         lines = [
-            f"{part.contribution:+8.4f}  {part.word}"
-            + (f"  ({part.entry_score:+g}, {', '.join(part.rules)})" if part.rules else "")
+            f"{part.contribution:+8.4f}  {part.word}" + (f"  ({part.derivation})" if part.shifts else "")
             for part in self.parts
             if part.entry_score
         ]
-        widening = ", ".join(f"{part.word} {part.band:+g}" for part in self.parts if part.band)
+        widening = ", ".join(f"{part.word} {part.band:+.3g}" for part in self.parts if part.band)
         return "\n".join([self.verdict(), *lines, *[f"    band  {widening}"] * bool(widening)])
 
     def _repr_html_(self) -> str:
@@ -68,7 +100,7 @@ class Explanation:
             if part is None:
                 return escape(piece)
             colour = POSITIVE_COLOUR if part.contribution > 0 else NEGATIVE_COLOUR
-            title = escape(", ".join((f"{part.word} {part.entry_score:+g}", *part.rules)))
+            title = escape(f"{part.word} {part.derivation}")
             return (
                 f'<span title="{title}" style="background:{colour}22;border-bottom:2px solid {colour}">'
                 f"{escape(piece)}<sub> {part.contribution:+.2f}</sub></span>"
@@ -78,24 +110,43 @@ class Explanation:
         return f'<p class="tex2jax_ignore" style="white-space:pre-wrap">{text}</p><p>{escape(self.verdict())}</p>'
 
 
-def explanation_of(text: str, tokens: Tokens, entries: pl.DataFrame, scorer: Scorer) -> Explanation:
-    """`tokens` are those of `text` alone, and `entries` the scorer's."""
+class _Place(NamedTuple):
+    word: str
+    start: int
+    end: int
+
+
+def _shifts(records: Array, at: int, value: float, places: list[_Place], scorer: Scorer) -> Iterator[Shift]:
+    """The multipliers of one match, in the order in which they act on its `value`."""
+    match = records[at]
+    for shift in match["shifts"][: match["shift_count"]].tolist():
+        shifter, side = parts_of(shift)
+        role = scorer.matcher.roles[records[shifter]["entry"]]
+        multiplier = float(multiplier_for(role, side, value))
+        value *= multiplier
+        if multiplier != 1 or KINDS[KIND_NAMES[role["kind"]]].calls_up != SCORE:
+            yield Shift(rule_name(KIND_NAMES[role["kind"]], is_before=side == BEFORE), multiplier, *places[shifter])
+    if match["weight"] != 1:
+        yield Shift("repeated" if match["weight"] else "used as a shifter", float(match["weight"]), *places[at])
+
+
+def explanation_of(text: str, tokens: Tokens, scorer: Scorer) -> Explanation:
+    """`tokens` are those of `text` alone."""
     matches, contributions, totals = scorer.score_tokens(tokens)
+    entries = scorer.entries[np.ascontiguousarray(matches.entries)]
     starts, ends = matches.spans(tokens)
-    is_first = matches.is_first
-    matched = entries.select("word", "pos", "score", "band")[matches.entries]
-    parts = tuple(
-        Part(
-            word=word,
-            pos=pos,
-            start=int(starts[k]),
-            end=int(ends[k]),
-            entry_score=score,
-            rules=scorer.rules.names_of(matches.rule_bits[k]),
-            contribution=float(contributions[k]),
-            band=band if is_first[k] else 0.0,
-        )
-        for k, (word, pos, score, band) in enumerate(matched.iter_rows())
-    )
-    result = scorer.as_score(totals)
-    return Explanation(text, result.label, result.score, result.positive, result.negative, totals["band"].item(), parts)
+    places = list(map(_Place, entries["word"], starts.tolist(), ends.tolist()))
+
+    parts = []
+    for at, (match, entry) in enumerate(zip(matches.records, entries.iter_rows(named=True), strict=True)):
+        value, band = entry[VALUE_COLUMNS[match["value"]]], entry["band"] * float(match["band_weight"])
+        if entry["shifter"] and not value and not band:
+            continue
+        shifts = tuple(_shifts(matches.records, at, value, places, scorer)) if value else ()
+        rules = tuple(shift.rule for shift in shifts)
+        word, start, end = places[at]
+        parts.append(Part(word, entry["pos"], start, end, value, rules, float(contributions[at]), band, shifts))
+
+    result = scorer.as_score(totals)._asdict()
+    del result["matched"]
+    return Explanation(text=text, band=totals["band"].item(), parts=tuple(parts), **result)

@@ -17,9 +17,8 @@ from connote.io.writing import write_frames
 from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.batches import score_frames
 from connote.lexicon.corrections import corrected, read_corrections
-from connote.lexicon.entries import first_of_each_pole, most_telling_first, rounded
+from connote.lexicon.entries import completed, first_of_each_pole, most_telling_first, rounded
 from connote.lexicon.explanation import Explanation, explanation_of
-from connote.lexicon.rules import Rules
 from connote.lexicon.scorer import Score, Scorer
 from connote.lexicon.storage import write_lexicon
 from connote.runtime.files import PathLike, check_output
@@ -60,14 +59,13 @@ class Lexicon(Resident):
         card: How they were made, and how good they were on held-out data.
         language: The code of the language whose texts it reads.
         classes: The names of the labels that it gives.
-        rules: Its shifters, their multipliers and its neutral band.
         changes: After `connote.update`, the entries that entered or changed class.
 
     Example:
         >>> import connote
         >>> lexicon = connote.load({"good": "positive", "bad": "negative"})
         >>> len(lexicon), "GOOD" in lexicon, lexicon["bad"]["score"], lexicon.to_pandas().shape
-        (2, True, -1.5, (2, 11))
+        (2, True, -1.5, (2, 22))
     """
 
     def __init__(
@@ -75,22 +73,17 @@ class Lexicon(Resident):
         table: pl.DataFrame,
         card: dict[str, Any] | None = None,
         classes: Classes = SENTIMENT,
-        rules: Rules | None = None,
     ) -> None:
         if table.is_empty():
             raise ConnoteError("a lexicon needs at least one entry")
-        self.table, self.card = table, card or {}
         self.language: str = table["language"][0]
-        self.classes, self.rules = classes, rules or self._usual_rules
+        self.table, self.card = completed(table, language_of(self.language)), card or {}
+        self.classes = classes
         self.changes: pl.DataFrame | None = None
 
-    @property
-    def _usual_rules(self) -> Rules:
-        return Rules(language_of(self.language).shifters)
-
     def with_table(self, table: pl.DataFrame) -> "Lexicon":
-        """A lexicon of other entries, with this one's card, classes and rules."""
-        return Lexicon(table, self.card, self.classes, self.rules)
+        """A lexicon of other entries, with this one's card and classes."""
+        return Lexicon(table, self.card, self.classes)
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -98,7 +91,7 @@ class Lexicon(Resident):
 
     @fork_safe
     def _new_scorer(self) -> Scorer:
-        return Scorer(self.table, language_of(self.language), self.rules, self.classes)
+        return Scorer(self.table, language_of(self.language), self.classes)
 
     @fork_safe
     @spelled_out(Reading)
@@ -113,8 +106,9 @@ class Lexicon(Resident):
             scheduler: A Dask client, or its scheduler's address.
 
         Returns:
-            A row for each post, in order, with `row`, `label`, `score`, `positive`, `negative` and `matched`. It is a
-            polars frame or, for pandas input, a pandas frame with the same index.
+            A row for each post, in order, with `row`, `label`, `score`, `positive`, `negative`, `matched`,
+            `p_negative`, `p_neutral`, `p_positive` and `valence`. It is a polars frame or, for pandas input, a pandas
+            frame with the same index.
 
         Example:
             >>> import connote
@@ -176,12 +170,12 @@ class Lexicon(Resident):
             text: A post. A missing value counts as an empty one.
 
         Returns:
-            Its label, its score, the sums of its two sides, and how many entries it holds.
+            The fields that `score` gives for a post.
 
         Example:
             >>> import connote
-            >>> connote.load({"good": "positive"}).score_text("very good")
-            Score(label='positive', score=1.95, positive=1.95, negative=0.0, matched=1)
+            >>> connote.load({"good": "positive"}).score_text("very good")[:5]
+            ('positive', 1.95, 1.95, 0.0, 1)
         """
         # Only rewriting words needs polars, so most lexicons score in a forked process at full speed.
         return self._score_text_safely(text) if self.scorer.matcher.rewrites_words else self._score_text(text)
@@ -195,7 +189,7 @@ class Lexicon(Resident):
 
     @fork_safe
     def explain(self, text: str) -> Explanation:
-        """Show the entries and rules behind a text's score.
+        """Show the entries and shifters behind a text's score.
 
         Args:
             text: A post.
@@ -208,17 +202,20 @@ class Lexicon(Resident):
             >>> (part,) = connote.load({"good": "positive"}).explain("not good").parts
             >>> part.word, part.rules, part.contribution
             ('good', ('negated',), -0.75)
+            >>> part.shifts
+            (Shift(rule='negated', multiplier=-0.5, word='not', start=0, end=3),)
         """
         tokens = self._tokens(text)
         as_read = clean(pl.Series([as_text(text) if len(tokens.keys) else ""]))[0]
-        return explanation_of(as_read, tokens, self.table, self.scorer)
+        return explanation_of(as_read, tokens, self.scorer)
 
     @fork_safe
     def correct(self, corrections: Any) -> "Lexicon":
         """Apply corrections, without learning again. Passed to `build`, they teach other words too.
 
         Args:
-            corrections: A file or table with `word` and `label` or `score`, or a dict. The label "remove" deletes.
+            corrections: A file or table with `word` and `label` or `score`, or a dict. The label "remove" deletes,
+                and a kind of shifter, such as "negator", makes the word one.
 
         Returns:
             A corrected copy.
@@ -245,8 +242,8 @@ class Lexicon(Resident):
             >>> list(connote.load("small.tsv"))
             ['good']
         """
-        if self.classes != SENTIMENT or self.rules != self._usual_rules:
-            raise ConnoteError("a lexicon's file has no place for other classes or rules, and would lose them")
+        if self.classes != SENTIMENT:
+            raise ConnoteError("a lexicon's file has no place for other classes, and would lose them")
         write_lexicon(self.table, self.card, path)
 
     @fork_safe
@@ -342,7 +339,7 @@ class Lexicon(Resident):
         return len(self.table)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Lexicon, (self.table, self.card, self.classes, self.rules), {"changes": self.changes}
+        return Lexicon, (self.table, self.card, self.classes), {"changes": self.changes}
 
     @fork_safe
     def __repr__(self) -> str:

@@ -1,4 +1,4 @@
-"""A lexicon's entries and shifters as a hash table, in which the matcher looks up tokens' keys."""
+"""A lexicon's entries as a hash table, in which the matcher looks up tokens' keys."""
 
 from typing import NamedTuple
 
@@ -6,22 +6,22 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.kernels import Array, Index, inlined, kernel, mix, offsets_of, slot_of
+from connote.schema import GAP
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
-from connote.text.language import Shifters
 from connote.text.tags import POS
 
-# What a key can be, as bits. The shifters' bits are the highest.
-STARTS_PHRASE, BY_TAG, NEGATOR, CONTRAST, INTENSIFIER, SOFTENER = (1 << bit for bit in range(6))
+STARTS_PHRASE, STARTS_GAPPED, BY_TAG = 1, 2, 4  # what a key can be, as bits
 NO_ENTRY = -1
+GAPPED_LENGTH = 3  # a word, the gap, and a word
 UNTAGGABLE = len(POS)  # the column of `by_tag` with a word's commonest entry
 SIEVE_BYTES = 1 << 15  # small enough to stay in the processor's first cache
 
 
 class Lookup(NamedTuple):
     keys: Array  # by slot, open-addressed
-    entries: Array  # by slot: the entry or NO_ENTRY; with the role BY_TAG, a row of `by_tag`
-    roles: Array  # by slot
+    entries: Array  # by slot: the entry or NO_ENTRY; with the mark BY_TAG, a row of `by_tag`
+    marks: Array  # by slot
     by_tag: Array  # for each word with tagged entries, its entry under each tag
     sieve: Array  # a one-hash Bloom filter of the phrases and their starts: most pairs of words need no look-up
 
@@ -67,7 +67,7 @@ def _empty_lookup(most_keys: int) -> Lookup:
     return Lookup(
         keys=np.zeros(size, np.int64),
         entries=np.full(size, NO_ENTRY, np.int32),
-        roles=np.zeros(size, np.uint8),
+        marks=np.zeros(size, np.uint8),
         by_tag=np.empty((0, 0), np.int32),
         sieve=np.zeros(SIEVE_BYTES, np.uint8),
     )
@@ -82,7 +82,7 @@ def _with_tagged(lookup: Lookup, slots: Array, tagged: Array, tags: Array, count
         commonest_last = np.argsort(counts[tagged], kind="stable")
         by_tag[rows[commonest_last], UNTAGGABLE] = tagged[commonest_last]
     lookup.entries[word_slots] = np.arange(len(word_slots))
-    lookup.roles[word_slots] |= BY_TAG
+    lookup.marks[word_slots] |= BY_TAG
     return lookup._replace(by_tag=by_tag)
 
 
@@ -92,10 +92,10 @@ def _add_skeletons(lookup: Lookup, words: pl.Series, slots: Array) -> None:
     firsts = Index(skeletons).firsts
     copies, originals = _inserted(lookup, skeletons[firsts]), slots[firsts]
     lookup.entries[copies] = lookup.entries[originals]
-    lookup.roles[copies] = lookup.roles[originals] & ~np.uint8(STARTS_PHRASE)
+    lookup.marks[copies] = lookup.marks[originals] & BY_TAG
 
 
-def lookup_of(entries: pl.DataFrame, shifters: Shifters) -> Lookup:
+def lookup_of(entries: pl.DataFrame) -> Lookup:
     """`entries` has `word`, `pos` and perhaps `count`. Of two with the same word and tag, the first is used."""
     counts = entries["count"].to_numpy() if "count" in entries.columns else None
     words = entries["word"].str.split(" ")
@@ -103,11 +103,13 @@ def lookup_of(entries: pl.DataFrame, shifters: Shifters) -> Lookup:
     offsets = offsets_of(lengths)
     keys = keys_of(words.explode()) if len(entries) else np.empty(0, np.int64)
     single = np.flatnonzero(lengths == 1)
-    lookup = _empty_lookup(len(keys) + len(single) + sum(map(len, shifters)))
+    lookup = _empty_lookup(len(keys) + len(single))
 
     _chain(offsets, keys, lookup.sieve)
     word_slots, last_words = _inserted(lookup, keys), offsets[1:] - 1
-    lookup.roles[np.delete(word_slots, last_words)] = STARTS_PHRASE
+    lookup.marks[np.delete(word_slots, last_words)] = STARTS_PHRASE
+    is_gapped = (lengths == GAPPED_LENGTH) & (words.list.get(1, null_on_oob=True) == GAP).fill_null(False).to_numpy()
+    lookup.marks[word_slots[offsets[:-1][is_gapped]]] |= STARTS_GAPPED
     slots = word_slots[last_words]
 
     tags = entries["pos"].replace_strict(POS, range(len(POS)), default=-1, return_dtype=pl.Int8).to_numpy()
@@ -116,14 +118,6 @@ def lookup_of(entries: pl.DataFrame, shifters: Shifters) -> Lookup:
     untagged, tagged = np.flatnonzero(~is_tagged)[::-1], np.flatnonzero(is_tagged)[::-1]
     lookup.entries[slots[untagged]] = untagged
     lookup = _with_tagged(lookup, slots, tagged, tags, counts)
-
-    for role, listed in (
-        (NEGATOR, shifters.negators),
-        (CONTRAST, shifters.contrasts),
-        (INTENSIFIER, shifters.intensifiers),
-        (SOFTENER, shifters.softeners),
-    ):
-        lookup.roles[_inserted(lookup, keys_of(pl.Series(listed, dtype=pl.String)))] |= role
 
     if counts is not None:
         single = single[np.argsort(-counts[single], kind="stable")]

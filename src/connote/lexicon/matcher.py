@@ -1,4 +1,4 @@
-"""Find a lexicon's entries among tokens, and the rules that apply to each match.
+"""Find a lexicon's entries among tokens, and the shifters that act on each match.
 
 Scoring, explaining and fitting all go through here, so they can't disagree.
 """
@@ -9,13 +9,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from connote.lexicon.entries import completed
 from connote.lexicon.lookup import (
     BY_TAG,
-    CONTRAST,
-    INTENSIFIER,
-    NEGATOR,
     NO_ENTRY,
-    SOFTENER,
+    STARTS_GAPPED,
     STARTS_PHRASE,
     UNTAGGABLE,
     Lookup,
@@ -23,61 +21,52 @@ from connote.lexicon.lookup import (
     lookup_of,
     sieve_bit,
 )
-from connote.lexicon.rules import AFTER_CONTRAST, BEFORE_CONTRAST, NEGATED, REPEATED, STRONGER, WEAKER, Rules
-from connote.runtime.kernels import Array, inlined, kernel, slot_of
-from connote.schema import WILDCARD
+from connote.lexicon.shifter_kinds import ENDS_CLAUSE, ENDS_REACH
+from connote.lexicon.shifters import roles_of
+from connote.lexicon.shifting import MATCH, shift_all
+from connote.lexicon.spelling import NO_WORDS, real_words_of, speller_of
+from connote.lexicon.words import IN_HASHTAG, WORD, KeyedText, hashtags_in, look_up, mark_taggable
+from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of
+from connote.schema import CLAUSE_END, GAP, IS_EXACT_ONLY, WILDCARD
 from connote.text import tokenizer as tok
-from connote.text.keys import keys_of
+from connote.text.compounds import MOST_PIECES, new_splits
+from connote.text.keys import key_of, keys_of
 from connote.text.language import Language
 from connote.text.tokenizer import Tokens
 from connote.text.words import types_of
 
-# The kinds of token that negation and intensifiers reach, as bits.
+# The kinds of token that a span is made of, as bits.
 WORDLIKE = sum(1 << kind for kind in (tok.WORD, tok.NUMBER, tok.CASHTAG, tok.PLACEHOLDER))
-
-
-class KeyedText(NamedTuple):
-    """The little that matching needs to know of a batch of posts. The fields are as in `Tokens`."""
-
-    offsets: Array
-    keys: Array
-    fallbacks: Array
-    flags: Array
+GAP_KEY, CLAUSE_END_KEY = key_of(GAP), key_of(CLAUSE_END)
+LONGEST_GAP = 4  # words
+IN_ORDER = np.empty(0, np.int32)  # as `KeyedText.spellings`
 
 
 class Matches(NamedTuple):
-    """Every array but `offsets` has an item for each match."""
-
     offsets: Array  # where each post's matches start
-    entries: Array
-    starts: Array  # its first token
-    lengths: Array  # in tokens
-    clauses: Array  # its clause, counted from 0 in each post; punctuation, a face or a contrast starts a new one
-    rule_bits: Array
+    records: Array  # of MATCH
+
+    @property
+    def entries(self) -> Array:
+        return self.records["entry"]
+
+    @property
+    def starts(self) -> Array:
+        return self.records["start"]
+
+    @property
+    def lengths(self) -> Array:
+        return self.records["length"]
 
     def spans(self, tokens: Tokens) -> tuple[Array, Array]:
         """Where each match starts and ends in its post's cleaned text."""
         return tokens.spans[self.starts, 0], tokens.spans[self.starts + self.lengths - 1, 1]
 
-    @property
-    def is_first(self) -> Array:
-        """Whether each match is its entry's first in its post."""
-        return self.rule_bits & REPEATED == 0
 
-
-@kernel
-def _look_up(lookup: Lookup, text: KeyedText, entries: Array, roles: Array) -> int:
-    """Fill in each token's entry and roles. Returns how many tokens' entries depend on their tags."""
-    by_tag = 0
-    for at in range(len(entries)):
-        slot = slot_of(lookup.keys, text.keys[at])
-        role = lookup.roles[slot]
-        if text.fallbacks[at] != text.keys[at] and lookup.entries[slot] == NO_ENTRY and role < NEGATOR:
-            slot = slot_of(lookup.keys, text.fallbacks[at])
-            role |= lookup.roles[slot]  # the token's own key may still start a phrase
-        entries[at], roles[at] = lookup.entries[slot], role
-        by_tag += role & BY_TAG != 0
-    return by_tag
+@inlined
+def _goes_on(flags: int) -> bool:
+    """Whether a word is in the same span as the one before it."""
+    return (flags & tok.CLAUSE == 0) & (WORDLIKE >> (flags >> tok.KIND_SHIFT) & 1 == 1)
 
 
 @inlined
@@ -88,89 +77,105 @@ def _tagged_entry(lookup: Lookup, row: int, tag: int, flags: int, post_length: i
 
 
 @inlined
-def _longest_phrase(lookup: Lookup, text: KeyedText, start: int, end: int) -> tuple[int, int]:
+def _phrase_entry(lookup: Lookup, key: int) -> int:
+    byte, mask = sieve_bit(key)
+    return lookup.entries[slot_of(lookup.keys, key)] if lookup.sieve[byte] & mask else NO_ENTRY
+
+
+@inlined
+def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int) -> tuple[int, int]:
     """The entry and length of the longest phrase that starts here, or NO_ENTRY and 1."""
-    entry, length, key = NO_ENTRY, 1, text.keys[start]
-    for at in range(start + 1, end):
-        key = extended(key, text.keys[at])
+    entry, length, key = int64(NO_ENTRY), int64(1), words[start]["key"]
+    for at in range(start + 1, end + 1):
+        if at == end or not _goes_on(words[at]["flags"]):
+            final = _phrase_entry(lookup, extended(key, CLAUSE_END_KEY))
+            entry, length = (entry, length) if final == NO_ENTRY else (final, at - start)
+        if at == end:
+            break
+        key = extended(key, words[at]["key"])
         byte, mask = sieve_bit(key)
         if not lookup.sieve[byte] & mask:
             break
         # A phrase crosses no line, but may hold a full stop of its own.
-        if text.flags[at] & tok.SENTENCE and text.flags[at - 1] >> tok.KIND_SHIFT != tok.PUNCTUATION:
+        if words[at]["flags"] & tok.SENTENCE and words[at - 1]["flags"] >> tok.KIND_SHIFT != tok.PUNCTUATION:
             break
         slot = slot_of(lookup.keys, key)
-        if lookup.entries[slot] != NO_ENTRY:
+        if lookup.entries[slot] != NO_ENTRY and words[at]["key"] != CLAUSE_END_KEY:
             entry, length = lookup.entries[slot], at + 1 - start
-        if not lookup.roles[slot] & STARTS_PHRASE:
+        if not lookup.marks[slot] & STARTS_PHRASE:
             break
     return entry, length
 
 
-@inlined
-def _seen_before(seen: Array, post: int, entry: int) -> bool:
-    """A hash set that needs no clearing: a slot left by an earlier post counts as empty."""
-    stamp = (post + 1) << 32 | entry
-    slot = entry * 40503 & (len(seen) - 1)  # Knuth's multiplier for 16 bits
-    while 0 < seen[slot] ^ stamp < 1 << 32:  # this post's, and another entry
-        slot = (slot + 1) & (len(seen) - 1)
-    before, seen[slot] = seen[slot] == stamp, stamp
-    return before
+@kernel
+def _gapped_phrase(lookup: Lookup, words: Array, fallbacks: Array, start: int, end: int) -> int:
+    """The entry of a phrase such as "can't ... enough", or NO_ENTRY. Its last word then matches nothing else."""
+    opening = extended(words[start]["key"], GAP_KEY)
+    for at in range(start + 1, min(end, start + LONGEST_GAP + 2)):
+        word = words[at]
+        if not _goes_on(word["flags"]):
+            break
+        entry = _phrase_entry(lookup, extended(opening, word["key"]))
+        entry = _phrase_entry(lookup, extended(opening, fallbacks[word["token"]])) if entry == NO_ENTRY else entry
+        if entry != NO_ENTRY:
+            word["entry"], word["marks"] = NO_ENTRY, 0
+            return entry
+    return NO_ENTRY
 
 
 @kernel
-def _match(
-    lookup: Lookup, text: KeyedText, entries: Array, roles: Array, tags: Array, scope: int, seen: Array, out: Matches
-) -> int:
-    """Fill `out` from each token's `entries`, `roles` and `tags`. Returns the number of matches."""
-    count = out.offsets[0] = 0
-    for post in range(len(text.offsets) - 1):
-        at, end = text.offsets[post], text.offsets[post + 1]
-        clause = -1
-        negated_until = 0  # a token's position
-        degree = contrast = 0  # rule bits for the next match
-        first_uncontrasted = count  # the first match that a "but" would play down
+def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: Array, out: Matches) -> int:
+    """`out.offsets` are those of the posts' words, and become those of their matches. Returns the most in a post."""
+    count = at = most = int64(0)
+    for post in range(len(out.offsets) - 1):
+        first, end = at, out.offsets[post + 1]
+        span = clause = sentence = -1
         while at < end:
-            flags, role, entry, length = text.flags[at], roles[at], entries[at], 1
-            # Multiplied, since a branch here would often be mispredicted.
-            in_reach = (flags & tok.CLAUSE == 0) & (WORDLIKE >> (flags >> tok.KIND_SHIFT) & 1)
-            negated_until, degree = negated_until * in_reach, degree * in_reach
-            if flags & tok.SENTENCE:
-                contrast, first_uncontrasted = 0, count
+            word, length = words[at], int64(1)
+            flags, marks, entry = word["flags"], word["marks"], int64(word["entry"])
+            span += not _goes_on(flags)
+            clause += flags & tok.CLAUSE != 0
+            sentence += flags & tok.SENTENCE != 0
 
-            if role & BY_TAG:
-                entry = _tagged_entry(lookup, entry, tags[at], flags, end - text.offsets[post])
-            if role & STARTS_PHRASE:
-                phrase, length = _longest_phrase(lookup, text, at, end)
-                if phrase != NO_ENTRY:
-                    entry, role = phrase, 0  # a shifter inside a phrase shifts nothing
+            if marks & BY_TAG:
+                entry = _tagged_entry(lookup, entry, tags[word["token"]], flags, end - first)
+            if marks & STARTS_PHRASE:
+                phrase, length = _longest_phrase(lookup, words, at, end)
+                if phrase == NO_ENTRY and marks & STARTS_GAPPED:
+                    phrase = _gapped_phrase(lookup, words, fallbacks, at, end)
+                entry = entry if phrase == NO_ENTRY else phrase
 
-            clause += (flags & tok.CLAUSE != 0) | (role & CONTRAST != 0)
-            if role & CONTRAST:
-                for earlier in range(first_uncontrasted, count):
-                    out.rule_bits[earlier] = out.rule_bits[earlier] & ~AFTER_CONTRAST | BEFORE_CONTRAST
-                contrast, first_uncontrasted, negated_until = AFTER_CONTRAST, count, 0
-
-            if entry != NO_ENTRY:
-                rule_bits = contrast | REPEATED * _seen_before(seen, post, entry)
-                rule_bits |= NEGATED if at < negated_until and not role & NEGATOR else degree
-                out.entries[count], out.starts[count], out.lengths[count] = entry, at, length
-                out.clauses[count], out.rule_bits[count] = clause, rule_bits
+            if entry != NO_ENTRY and not (marks & IN_HASHTAG and roles[entry]["is_exact"]):
+                span += roles[entry]["traits"] & ENDS_REACH != 0
+                clause += roles[entry]["traits"] & ENDS_CLAUSE != 0
+                match = out.records[count]
+                match["entry"], match["start"] = entry, word["token"]
+                match["length"] = words[at + length - 1]["token"] + 1 - word["token"]
+                match["span"], match["clause"], match["sentence"] = span, clause, sentence
+                match["shift_count"], match["weight"] = 0, 1
                 count += 1
-
             at += length
-            negated_until = at + scope if role & NEGATOR else negated_until
-            degree = STRONGER if role & INTENSIFIER else WEAKER if role & SOFTENER else 0
+        most = max(most, count - out.offsets[post])
         out.offsets[post + 1] = count
-    return count
+    return most
 
 
 class Matcher:
-    """`entries` has `word`, `pos` and perhaps `count`, by which ties are settled. An entry is known by its row."""
+    """`entries` is a lexicon's table, or has at least `word` and `label`. An entry is known by its row.
 
-    def __init__(self, entries: pl.DataFrame, language: Language, rules: Rules) -> None:
-        self.language, self.rules = language, rules
-        self.lookup = lookup_of(entries, rules.shifters)
+    With `guesses`, joined hashtags and misspellings are read. For `scores_may_change`, see `roles_of`.
+    """
+
+    def __init__(
+        self, entries: pl.DataFrame, language: Language, *, guesses: bool = True, scores_may_change: bool = False
+    ) -> None:
+        entries = completed(entries, language)
+        self.language = language
+        self.lookup = lookup_of(entries)
+        self.roles = roles_of(entries, scores_may_change=scores_may_change)
+        guessable = entries.select("word", "label", "count", "exact").filter(~IS_EXACT_ONLY)
+        opinions = guessable.filter(pl.col("label") != "neutral").sort("count", "word")
+        self.speller = speller_of(opinions["word"], real_words_of(language) if guesses and len(guessable) else NO_WORDS)
         words = entries["word"]
         self._stems = set(words.filter(words.str.contains(WILDCARD)).str.strip_suffix("*"))
         self._stem_sizes = sorted(set(map(len, self._stems)), reverse=True)
@@ -194,22 +199,23 @@ class Matcher:
 
     def match(self, text: KeyedText, tags_of: Callable[[Array], Array]) -> Matches:
         """`tags_of` is given a mask of the tokens whose entry depends on their tag, if there are any."""
-        size = len(text.keys)
-        entries, roles = np.empty(size, np.int32), np.empty(size, np.uint8)
-        needs_tags = _look_up(self.lookup, text, entries, roles)
-        tags = tags_of(roles & BY_TAG != 0) if needs_tags else roles  # any bytes will do where none is read
-
-        is_one_post = len(text.offsets) == 2
-        longest = size if is_one_post else int(np.diff(text.offsets).max(initial=0))
-        seen = np.zeros(max(1024, 2 << longest.bit_length()), np.int64)
         offsets = np.empty(len(text.offsets), np.int64)
-        matched, starts, clauses = np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int32)
-        lengths, rule_bits = np.empty(size, np.uint8), np.empty(size, np.uint8)
-        out = Matches(offsets, matched, starts, lengths, clauses, rule_bits)
-        n = _match(self.lookup, text, entries, roles, tags, self.rules.negation_scope, seen, out)
-        return Matches(offsets, matched[:n], starts[:n], lengths[:n], clauses[:n], rule_bits[:n])
+        words = np.empty(len(text.keys) + (MOST_PIECES - 1) * hashtags_in(text.flags), WORD)
+        needs_tags = look_up(self.lookup, self.speller, text, new_splits(), offsets, words)
+        words, tags = words[: offsets[-1]], text.flags  # any bytes will do where no tag is read
+        if needs_tags:
+            mark_taggable(words, wanted := np.empty(len(text.keys), np.bool_))
+            tags = tags_of(wanted)
+
+        records = np.empty(len(words), MATCH)
+        most = _match(self.lookup, self.roles, words, text.fallbacks, tags, Matches(offsets, records))
+        shift_all(offsets, records, self.roles, np.zeros((4 << most.bit_length(), 3), np.int64))
+        return Matches(offsets, records[: offsets[-1]])
+
+    def keyed(self, tokens: Tokens) -> KeyedText:
+        fallbacks = self._fallbacks(tokens) if self._has_stand_ins else tokens.fallbacks
+        keys = self.language.lemma_keys(tokens)
+        return KeyedText(tokens.offsets, keys, fallbacks, tokens.flags, tokens.letters, tokens.edges, IN_ORDER)
 
     def match_tokens(self, tokens: Tokens) -> Matches:
-        fallbacks = self._fallbacks(tokens) if self._has_stand_ins else tokens.fallbacks
-        text = KeyedText(tokens.offsets, self.language.lemma_keys(tokens), fallbacks, tokens.flags)
-        return self.match(text, lambda wanted: self.language.tags(tokens, wanted))
+        return self.match(self.keyed(tokens), lambda wanted: self.language.tags(tokens, wanted))

@@ -1,89 +1,77 @@
-"""How matches become a score and a label. The defaults belong to the lexicon format: changing one makes a new one."""
+"""From a post's sums to its label and probabilities. The constants belong to the lexicon format."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from connote.runtime.kernels import Array, inlined, kernel
+from connote.runtime.kernels import formula, inlined
 from connote.schema import NEGATIVE, NEUTRAL, POSITIVE, USUAL_BAND
-from connote.text.language import Shifters
 
-# The rules that can apply to one match, as bits.
-NEGATED, STRONGER, WEAKER, BEFORE_CONTRAST, AFTER_CONTRAST, REPEATED = (1 << bit for bit in range(6))
-OF_POSITIVE, OF_NEGATIVE = range(2)  # the columns of `Rules.products`
-
-
-class Multiplier(NamedTuple):
-    """What one rule does to a positive entry's score, and to a negative one's."""
-
-    bit: int
-    name: str
-    of_positive: float
-    of_negative: float
+USUAL_LENGTH = 20.0  # tokens; the neutral band of a longer post is wider
+NARROWEST_BAND = 0.2  # whatever a post's entries take from it
+WEAKER_SIDE_SHARE = 0.5  # how much of a post's weaker side counts against its stronger one
+# These two were fitted with the bundled English lexicon.
+SHARPNESS = 1.1  # log odds, for a margin that passes the band by one `spread_of`
+SATURATION = 0.07  # how much each point of a post's two sums adds to that spread
 
 
-class Band(NamedTuple):
-    """The scores around zero for which a post is neutral."""
+@formula
+def growth(times: Any) -> Any:
+    """How much more a post weighs for being so many times as long, or an entry for occurring so many times.
 
-    width: float = USUAL_BAND
-    usual_length: float = 20.0  # tokens; the band of a longer post is wider
-    narrowest: float = 0.2  # whatever its entries take from it
-    weaker_side_share: float = 0.5  # how much of a post's weaker side counts against its stronger one
+    Since the two agree, a text that is written out twice keeps its probabilities.
 
-
-@dataclass(frozen=True)
-class Rules:
-    shifters: Shifters
-    multipliers: tuple[Multiplier, ...] = (
-        Multiplier(NEGATED, "negated", of_positive=-0.5, of_negative=-0.2),
-        Multiplier(STRONGER, "intensified", of_positive=1.3, of_negative=1.3),
-        Multiplier(WEAKER, "softened", of_positive=0.6, of_negative=0.6),
-        Multiplier(BEFORE_CONTRAST, "before a contrast", of_positive=0.4, of_negative=0.7),
-        Multiplier(AFTER_CONTRAST, "after a contrast", of_positive=1.1, of_negative=1.1),
-        Multiplier(REPEATED, "repeated", of_positive=0.5, of_negative=0.5),
-    )
-    negation_scope: int = 4  # tokens
-    band: Band = Band()
-
-    @cached_property
-    def products(self) -> Array:
-        """A row for each set of rule bits: the product of its multipliers, OF_POSITIVE and OF_NEGATIVE entries."""
-        rule_bits = np.arange(2 * REPEATED)
-        products = np.ones((len(rule_bits), 2))
-        for multiplier in self.multipliers:
-            products[rule_bits & multiplier.bit > 0] *= multiplier.of_positive, multiplier.of_negative
-        return products
-
-    def names_of(self, rule_bits: int) -> tuple[str, ...]:
-        return tuple(multiplier.name for multiplier in self.multipliers if rule_bits & multiplier.bit)
+    >>> float(growth(16))
+    2.0
+    """
+    return np.sqrt(np.sqrt(times))
 
 
-def plain_band(band: Band, tokens: Any) -> Any:
+@formula
+def margin_of(own: Any, other: Any) -> Any:
+    """What must reach the band for a post to take one side's sign, from the sizes of that side and the other."""
+    return own - WEAKER_SIDE_SHARE * other
+
+
+@formula
+def plain_band(tokens: Any) -> Any:
     """The neutral band of a post of this length, before its entries widen or narrow it.
 
-    >>> float(plain_band(Band(), 320))
+    >>> float(plain_band(320))
     2.4
     """
-    return band.width * np.sqrt(np.sqrt(tokens / band.usual_length))
+    return USUAL_BAND * growth(tokens / USUAL_LENGTH)
 
 
-def margin_of(positive: Any, negative: Any, weaker_side_share: float) -> Any:
-    """What must reach the band for a post to be polar, from the sizes of its two sums."""
-    return np.maximum(positive, negative) - weaker_side_share * np.minimum(positive, negative)
+@formula
+def spread_of(positive: float, negative: float, plain: float) -> float:
+    """Margins are measured against this, so in a long text the balance of the sides counts, and not their size."""
+    return plain + SATURATION * (positive + negative)
 
 
-_margin_of = inlined(margin_of)
+@inlined
+def logits_of(positive: float, negative: float, band: float, spread: float) -> tuple[float, float]:
+    """The log odds of negative and of positive against neutral, from the sizes of a post's two sums."""
+    slope = SHARPNESS / spread
+    return slope * (margin_of(negative, positive) - band), slope * (margin_of(positive, negative) - band)
 
 
-@kernel
-def class_of(positive: float, negative: float, band: float, weaker_side_share: float) -> int:
-    """A post's class, from the sizes of its two sums.
+@inlined
+def softmax_of(low: float, high: float) -> tuple[float, float, float]:
+    """The probabilities of negative, neutral and positive, from the two logits."""
+    top = max(low, 0.0, high)  # taken out before exp, which would overflow
+    odds_low, odds_middle, odds_high = np.exp(low - top), np.exp(-top), np.exp(high - top)
+    total = odds_low + odds_middle + odds_high
+    return odds_low / total, odds_middle / total, odds_high / total
 
-    >>> class_of(2.0, 0.5, 1.2, 0.5) == POSITIVE, class_of(2.0, 1.9, 1.2, 0.5) == NEUTRAL
+
+@inlined
+def class_of(low: float, high: float) -> int:
+    """The likeliest class, from the two logits. A tie of the poles is neutral.
+
+    >>> class_of(-2.0, 0.5) == POSITIVE, class_of(-2.0, -0.1) == NEUTRAL
     (True, True)
     """
-    if positive == negative or _margin_of(positive, negative, weaker_side_share) < band:
+    if low == high or max(low, high) < 0:
         return NEUTRAL
-    return POSITIVE if positive > negative else NEGATIVE
+    return POSITIVE if high > low else NEGATIVE

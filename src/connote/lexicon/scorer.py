@@ -1,4 +1,4 @@
-"""Apply the rules to matches and add them up. Every score and label comes from here."""
+"""Add up a post's matches. Every score, label and probability comes from here."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -7,24 +7,29 @@ import numpy as np
 import polars as pl
 
 from connote.lexicon.matcher import Matcher, Matches
-from connote.lexicon.rules import OF_NEGATIVE, OF_POSITIVE, REPEATED, Band, Rules, class_of, plain_band
-from connote.runtime.kernels import Array, kernel
-from connote.schema import NEUTRAL, NO_CLASS, SENTIMENT, TOTALS, Classes
+from connote.lexicon.rules import NARROWEST_BAND, class_of, logits_of, plain_band, softmax_of, spread_of
+from connote.lexicon.shifter_kinds import VALUE_COLUMNS
+from connote.lexicon.shifters import OF_NEGATIVE, OF_POSITIVE, with_any_shifters
+from connote.runtime.kernels import Array, inlined, kernel
+from connote.schema import IS_PURE_SHIFTER, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE, SENTIMENT, TOTALS, Classes
 from connote.text import tokenizer as tok
 from connote.text.language import Language
 from connote.text.markup import composed, utf8
 from connote.text.tokenizer import Tokens
 
-# Contributions are rounded to whole numbers of these, so that an explanation adds up to its score exactly.
+# Contributions and probabilities are rounded to whole numbers of these, so that they add up exactly.
 UNITS_PER_POINT = 10_000
 CACHED_BYTES = 1 << 17  # of text at a time, so that its tokens stay in the processor's cache
 ALL_BYTES = 1 << 30
+PROBABILITIES = ("p_negative", "p_neutral", "p_positive", "valence")
+ENTRY_VALUES = np.dtype([("values", np.float64, len(VALUE_COLUMNS)), ("band", np.float64), ("counts", np.int64)])
 
 
 class Score(NamedTuple):
-    """One text's result. `score` is `positive` + `negative`, and `matched` counts the entries that were found.
+    """One text's result. `score` is `positive` + `negative`, and `valence` is `p_positive` - `p_negative`.
 
-    The label is None for a text that is empty or in another script.
+    `matched` counts the entries that were found, but not those that only shift others. The label, the probabilities
+    and the valence are None for a text that is empty or in another script.
     """
 
     label: str | None
@@ -32,6 +37,10 @@ class Score(NamedTuple):
     positive: float
     negative: float
     matched: int
+    p_negative: float | None
+    p_neutral: float | None
+    p_positive: float | None
+    valence: float | None
 
 
 class Scored(NamedTuple):
@@ -40,44 +49,68 @@ class Scored(NamedTuple):
     totals: Array  # of TOTALS, for each post
 
 
-_plain_band = kernel(plain_band)
+@inlined
+def _unlabel(total: Array) -> None:
+    total["label"] = NO_CLASS
+    total["p_negative"] = total["p_neutral"] = total["p_positive"] = total["valence"] = np.nan
+
+
+@inlined
+def _classify(total: Array, band: float, plain: float) -> None:
+    """Set a post's label and probabilities from its two sums."""
+    positive, negative = total["positive"], -total["negative"]
+    low, high = logits_of(positive, negative, band, spread_of(positive, negative, plain))
+    label = total["label"] = class_of(low, high)
+    if label == NEUTRAL:  # also where two strong sides tie
+        low, high = min(low, 0.0), min(high, 0.0)
+
+    # The label takes what rounding down leaves of the others, so that it stays the likeliest.
+    p_negative, p_neutral, p_positive = softmax_of(low, high)
+    down, even, up = _share(p_negative), _share(p_neutral), _share(p_positive)
+    rest = UNITS_PER_POINT - down - even - up
+    down, even, up = (
+        down + rest * (label == NEGATIVE),
+        even + rest * (label == NEUTRAL),
+        up + rest * (label == POSITIVE),
+    )
+    total["p_negative"], total["p_positive"] = down / UNITS_PER_POINT, up / UNITS_PER_POINT
+    total["p_neutral"], total["valence"] = even / UNITS_PER_POINT, (up - down) / UNITS_PER_POINT
+
+
+@inlined
+def _share(probability: float) -> float:
+    return np.floor(probability * UNITS_PER_POINT)
 
 
 @kernel
-def _add_up(
-    offsets: Array,
-    matches: Matches,
-    scores: Array,
-    bands: Array,
-    products: Array,
-    band: Band,
-    contributions: Array,
-    totals: Array,
-) -> None:
+def _add_up(offsets: Array, matches: Matches, entries: Array, contributions: Array, totals: Array) -> None:
     for post in range(len(totals)):
-        length = offsets[post + 1] - offsets[post]
         positive = negative = 0.0  # in whole units, and so exact
-        edge = plain_edge = _plain_band(band, length)
+        widening, matched = 0.0, 0
         for at in range(matches.offsets[post], matches.offsets[post + 1]):
-            entry, rule_bits = matches.entries[at], matches.rule_bits[at]
-            side = OF_NEGATIVE if scores[entry] < 0 else OF_POSITIVE
-            units = np.rint(scores[entry] * products[rule_bits, side] * UNITS_PER_POINT) + 0.0  # never -0.0
+            match = matches.records[at]
+            entry = entries[match["entry"]]
+            value = entry["values"][match["value"]]
+            factor = match["factors"][OF_NEGATIVE if value < 0 else OF_POSITIVE]
+            units = np.rint(value * factor * UNITS_PER_POINT) + 0.0  # never -0.0
             contributions[at] = units / UNITS_PER_POINT
             positive += max(units, 0.0)
             negative += min(units, 0.0)
-            edge += 0.0 if rule_bits & REPEATED else bands[entry]
+            widening += entry["band"] * match["band_weight"]
+            matched += entry["counts"]
 
-        total = totals[post]
-        total["widening"] = edge - plain_edge
-        edge = max(edge, band.narrowest)
+        total, length = totals[post], offsets[post + 1] - offsets[post]
+        plain = plain_band(length)
+        band = max(plain + widening, NARROWEST_BAND)
         total["score"] = (positive + negative) / UNITS_PER_POINT
         total["positive"] = positive / UNITS_PER_POINT
         total["negative"] = negative / UNITS_PER_POINT
-        total["matched"] = matches.offsets[post + 1] - matches.offsets[post]
-        total["band"] = np.rint(edge * UNITS_PER_POINT) / UNITS_PER_POINT
-        total["label"] = (
-            class_of(total["positive"], -total["negative"], edge, band.weaker_side_share) if length else NO_CLASS
-        )
+        total["matched"], total["widening"] = matched, widening
+        total["band"] = np.rint(band * UNITS_PER_POINT) / UNITS_PER_POINT
+        if length:
+            _classify(total, band, plain)
+        else:
+            _unlabel(total)
 
 
 @kernel
@@ -91,23 +124,30 @@ def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, totals
             if tokens.flags[at] >> tok.KIND_SHIFT == tok.WORD:
                 balance += 1 if first_letter <= tokens.letters[tokens.edges[at]] <= last_letter else -1
         if balance < 0:
-            totals[post]["label"] = NO_CLASS
+            _unlabel(totals[post])
+
+
+def _entry_values(entries: pl.DataFrame) -> Array:
+    values = np.empty(len(entries), ENTRY_VALUES)
+    values["values"] = entries.select(pl.col(VALUE_COLUMNS).fill_null(0)).to_numpy()
+    values["band"] = entries["band"].to_numpy()
+    values["counts"] = entries.select(~IS_PURE_SHIFTER).to_series().to_numpy()
+    return values
 
 
 class Scorer:
-    """`entries` has `word`, `pos`, `count`, `score` and `band`."""
+    """For a lexicon's table. `entries` is that table, with its language's shifters if it has none of its own."""
 
-    def __init__(self, entries: pl.DataFrame, language: Language, rules: Rules, classes: Classes = SENTIMENT) -> None:
-        self.language, self.rules = language, rules
-        self.matcher = Matcher(entries, language, rules)
-        self.scores = entries["score"].to_numpy(writable=True)
-        self.bands = entries["band"].to_numpy(writable=True)
+    def __init__(self, table: pl.DataFrame, language: Language, classes: Classes = SENTIMENT) -> None:
+        self.language, self.entries = language, with_any_shifters(table, language)
+        self.matcher = Matcher(self.entries, language)
+        self._values = _entry_values(self.entries)
         self._labels = (*classes, None)  # NO_CLASS counts from the end
 
     def add_up(self, offsets: Array, matches: Matches) -> Scored:
         """`offsets` says where each post's tokens start."""
-        contributions, totals = np.empty(len(matches.entries)), np.empty(len(offsets) - 1, TOTALS)
-        _add_up(offsets, matches, self.scores, self.bands, self.rules.products, self.rules.band, contributions, totals)
+        contributions, totals = np.empty(len(matches.records)), np.empty(len(offsets) - 1, TOTALS)
+        _add_up(offsets, matches, self._values, contributions, totals)
         return Scored(matches, contributions, totals)
 
     def score_tokens(self, tokens: Tokens) -> Scored:
@@ -117,8 +157,10 @@ class Scorer:
 
     def as_score(self, totals: Array) -> Score:
         """Of a single post. Unpacking is several times quicker than reading the fields by name."""
-        label, score, positive, negative, matched, _band, _widening = totals.item()
-        return Score(self._labels[label], score, positive, negative, matched)
+        label, score, positive, negative, matched, *probabilities, _band, _widening = totals.item()
+        if label == NO_CLASS:
+            probabilities = [None] * len(PROBABILITIES)
+        return Score(self._labels[label], score, positive, negative, matched, *probabilities)
 
     def score_texts(self, texts: pl.Series) -> pl.DataFrame:
         """A row for each text, with the columns of `Score`."""
@@ -132,4 +174,4 @@ class Scorer:
         )
         totals = [self.score_tokens(tokens).totals for tokens in pieces]
         columns = {name: np.concatenate([piece[name] for piece in totals]) for name in Score._fields}
-        return pl.DataFrame(columns | {"label": pl.Series(self._labels).gather(columns["label"])})
+        return pl.DataFrame(columns | {"label": pl.Series(self._labels).gather(columns["label"])}, nan_to_null=True)

@@ -19,12 +19,13 @@ from connote.io.tally import some_of
 from connote.io.writing import escaped, format_of, write_frames
 from connote.lexicon.corrections import without_stale
 from connote.lexicon.entries import IS_EXACT, completed, matchable, respelled, with_usable_tags
+from connote.lexicon.shifters import checked_shifters, from_format_1
 from connote.runtime.files import PathLike, atomic
 from connote.schema import ENTRY_COLUMNS
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, LANGUAGES, language_of, recognise
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 log = logging.getLogger(__name__)
 
 
@@ -44,7 +45,9 @@ def write_lexicon(table: pl.DataFrame, card: dict[str, Any], path: PathLike) -> 
         return
     # The card is written first and renamed last, so a failure leaves the old pair.
     with atomic(card_path(path)) as temporary:
-        text = json.dumps({"format_version": FORMAT_VERSION, **card}, indent=2, ensure_ascii=False)
+        text = json.dumps(
+            {"format_version": None} | card | {"format_version": FORMAT_VERSION}, indent=2, ensure_ascii=False
+        )
         temporary.write_text(text + "\n", encoding="utf-8")
         write_frames([_for_workbook(table) if format_of(path, "tsv") == "xlsx" else table], path, default="tsv")
 
@@ -108,10 +111,13 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
         table = with_inflections(table)
     if not is_ours(table):
         table, card = table.select(column for column in (*ENTRY_COLUMNS, EDITED) if column in table.columns), {}
-    table = completed(matchable(respelled(table, spoken), name), spoken)
+    is_format_1 = "band" in table.columns and "shifter" not in table.columns
+    table = checked_shifters(completed(matchable(respelled(table, spoken), name), spoken), name)
     table = with_usable_tags(table, spoken).with_columns(language=pl.lit(spoken.code))
     table = _one_row_an_entry(table, name)
     if EDITED in table.columns:
         table = table.with_columns(source=pl.when(EDITED).then(pl.lit("corrected")).otherwise("source"))
         table = without_stale(table, table.filter(EDITED)["word"], spoken).drop(EDITED)
-    return table, card
+    if is_format_1 and card.get("format_version", 1) > 1:
+        warn(f"{name} lacks its column shifter, so only the commonest shifters apply", EntryWarning)
+    return from_format_1(table, spoken) if is_format_1 else table, card

@@ -20,7 +20,7 @@ from connote.lexicon.lexicon import Lexicon
 from connote.report.examples import find_examples
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.schema import CLASSES, GENERAL_LABEL
+from connote.schema import CLASSES, CONTEXT_COLUMNS, GENERAL_LABEL
 
 SERIES_POINTS, SERIES_WORDS = 24, 20_000
 SERIES_STEP = 0.02  # values are whole numbers of these
@@ -103,7 +103,7 @@ def _edges(graph: csr_array | None, entries: list[int]) -> dict[int, list[tuple[
 
 def payload(lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw: RawPosts) -> str:
     """JSON, gzipped and in base 64, which also keeps every post's text away from the HTML parser."""
-    table = lexicon.table
+    table, corrections = lexicon.table, prepared.prior.corrections
     entries = entry_rows(diagnostics.words, table)
     seen = table.with_row_index("entry").filter(pl.col("count") > 0)
     by_interest = most_telling_first(seen, STRENGTH + NEUTRAL_INTEREST)["entry"].to_numpy()
@@ -116,7 +116,14 @@ def payload(lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw:
         "similar": _similar(diagnostics, prepared, entries),
         "edges": _edges(diagnostics.graph, entries.tolist()),
         "examples": find_examples(raw, lexicon.scorer, by_interest),
-        "corrections": prepared.prior.corrections.with_columns(pl.col("label").fill_null("remove")).to_dicts(),
+        # What a downloaded file needs beside `word`: more, only if the build's own corrections use it.
+        "correctionColumns": [
+            "pos",
+            "label",
+            "score",
+            *(name for name in CONTEXT_COLUMNS if corrections[name].count()),
+        ],
+        "corrections": corrections.with_columns(pl.col("label").fill_null("remove")).to_dicts(),
     }
     text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
     return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()

@@ -47,7 +47,7 @@ def _snippet(text: str, tokens: Tokens, post: int, at: int, length: int) -> Exam
 
 def find_examples(raw: RawPosts, scorer: Scorer, priority: Array) -> dict[int, list[Example]]:
     """EXAMPLES for each entry, or fewer for the last ones in `priority` when a page can't hold them all."""
-    wanted = np.zeros(len(scorer.scores), np.int64)
+    wanted = np.zeros(len(scorer.entries), np.int64)
     wanted[priority[:MOST_ENTRIES]] = 1
     wanted[priority[: (MOST_EXAMPLES - wanted.sum()) // (EXAMPLES - 1)]] = EXAMPLES
     examples: dict[int, list[Example]] = {}
@@ -57,7 +57,7 @@ def find_examples(raw: RawPosts, scorer: Scorer, priority: Array) -> dict[int, l
         texts = shard.texts(Index(hashes).firsts)
         tokens = scorer.language.tokenize(texts)
         matches = scorer.matcher.match_tokens(tokens)
-        useful = (wanted[matches.entries] > 0) & matches.is_first
+        useful = (wanted[matches.entries] > 0) & matches.records["is_first"]
         columns = {
             "entry": matches.entries,
             "post": owners(matches.offsets),

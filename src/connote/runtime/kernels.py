@@ -7,6 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -62,6 +63,12 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel that runs for every character or token. Passing it arrays would cost more than its work."""
     return numba.njit(function, forceinline=True, **OPTIONS)
+
+
+def formula(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Plain Python when it is called from Python, where it may take arrays, and inlined when a kernel calls it."""
+    options = {name: value for name, value in OPTIONS.items() if name != "cache"}
+    return register_jitable(forceinline=True, **options)(function)
 
 
 @inlined

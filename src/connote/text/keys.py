@@ -3,8 +3,8 @@
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, kernel, offsets_of
-from connote.text.tokenizer import SPELLING, hash_of
+from connote.runtime.kernels import Array, kernel, mix, offsets_of
+from connote.text.tokenizer import EMPTY_KEY, SPELLING, hash_of
 
 
 @kernel
@@ -24,3 +24,12 @@ def keys_of(words: pl.Series, seed: int = SPELLING) -> Array:
     keys = np.empty(len(words), np.int64)
     _hash_runs(*code_points(words), seed, keys)
     return keys
+
+
+def key_of(word: str) -> int:
+    """For a constant: it compiles nothing, so importing stays quick."""
+    key = EMPTY_KEY
+    with np.errstate(over="ignore"):
+        for letter in word:
+            key = mix.py_func(np.int64(key), ord(letter))  # type: ignore[attr-defined]
+    return int(key)

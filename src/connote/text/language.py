@@ -74,7 +74,12 @@ class Language:
         path = self.bundled("general.parquet")
         return pl.read_parquet(path, columns=["word"], glob=False)["word"] if path else None
 
+    def _terms(self, name: str) -> list[str]:
+        """A term a line, under headings that start with "# "."""
+        path = self.bundled(name)
+        return [line for line in path.read_text("utf-8").splitlines() if line[:2] != "# "] if path else []
+
     @cached_property
     def identity_terms(self) -> list[str]:
-        path = self.bundled("identities.txt")
-        return path.read_text("utf-8").split() if path else []
+        """Plain names of groups of people, and of people and places."""
+        return self._terms("identities.txt") + self._terms("names.txt")

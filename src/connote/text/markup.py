@@ -1,4 +1,7 @@
-"""UTF-8 bytes to the characters that a reader sees: entities decoded, HTML tags and Markdown link targets gone."""
+"""UTF-8 bytes to the characters that a reader sees.
+
+Entities and emoji shortcodes are decoded, and HTML tags and Markdown's link targets go.
+"""
 
 from html.entities import name2codepoint
 from typing import Any
@@ -6,7 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, int64, kernel, offsets_of
+from connote.runtime.files import BUNDLED
+from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of
 
 AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
 OPEN_SQUARE, CLOSE_SQUARE, OPEN_ROUND, CLOSE_ROUND = b"[]()"
@@ -27,7 +31,10 @@ ENTITY_NAMES, ENTITY_CODES = (np.array(column) for column in zip(*_ENTITIES, str
 _BLOCK = "p br div li ul ol blockquote pre hr tr td table h1 h2 h3 h4 h5 h6 th dl dt dd"
 _INLINE = "a b i u em strong span img code font small sub sup del s strike ins ruby rt rp abbr cite mark"
 BLOCK_TAGS, INLINE_TAGS = (np.sort([packed(tag) for tag in tags.split()]) for tags in (_BLOCK, _INLINE))
-SPECIAL = np.array([byte >= 0x80 or byte in b"&<[]" for byte in range(256)])  # one test passes all other bytes
+SPECIAL = np.array([byte >= 0x80 or byte in b"&<[]:" for byte in range(256)])  # one test passes all other bytes
+SHORTCODE_KEYS, SHORTCODE_EMOJI = np.load(BUNDLED / "shortcodes.npy")  # sorted by key
+COLON, LOW_LINE, PLUS, MINUS, ZERO, NINE = b":_+-09"
+LONGEST_SHORTCODE = 60
 AMP, HTTP, HTTPS = packed("amp"), packed("http"), packed("https")
 
 
@@ -44,7 +51,7 @@ def rank(values: Array, wanted: int) -> int:
 @kernel
 def _name(data: Array, at: int, end: int, case: int) -> Any:
     name, stop = 0, min(end, at + 12)
-    while at < stop and (97 <= data[at] | 32 <= 122 or 48 <= data[at] <= 57):
+    while at < stop and _is_alphanumeric(data[at]):
         name = name << 8 | data[at] | case
         at += 1
     return name, at
@@ -87,6 +94,32 @@ def _tag(data: Array, at: int, end: int, fold_case: int) -> Any:
     return LESS, at
 
 
+@inlined
+def _is_alphanumeric(byte: int) -> bool:
+    return 97 <= byte | 32 <= 122 or ZERO <= byte <= NINE
+
+
+@kernel
+def shortcode_key(data: Array, at: int, end: int) -> Any:
+    """The hash of the name that starts here, and where it ends. Services differ in their case and their separators."""
+    key, stop = int64(1), min(end, at + LONGEST_SHORTCODE)
+    while at < stop and (_is_alphanumeric(data[at]) or data[at] == LOW_LINE or data[at] == MINUS or data[at] == PLUS):
+        key = mix(key, MINUS if data[at] == LOW_LINE else data[at] | 32)
+        at += 1
+    return key, at
+
+
+@kernel
+def _shortcode(data: Array, at: int, end: int) -> Any:
+    """The emoji that the text after a colon names, as in :thumbsup:, and where it ends; else the colon."""
+    key, stop = shortcode_key(data, at, end)
+    if at < stop < end and data[stop] == COLON and not (stop + 1 < end and _is_alphanumeric(data[stop + 1])):
+        found = rank(SHORTCODE_KEYS, key)
+        if SHORTCODE_KEYS[found] == key:
+            return SHORTCODE_EMOJI[found], stop + 1
+    return COLON, at
+
+
 @kernel
 def _link_end(data: Array, at: int, end: int, fold_case: int) -> int:
     """Where the `(target)` of a Markdown link ends, or `at` if there is none."""
@@ -124,6 +157,8 @@ def decode(data: Array, at: int, end: int, out: Array) -> int:
             code, at = _tag(data, at, end, fold_case)
             if code < 0:
                 continue
+        elif code == COLON:
+            code, at = _shortcode(data, at, end)
         elif code == OPEN_SQUARE:
             bracket = size
         elif code == CLOSE_SQUARE and bracket >= 0:

@@ -20,7 +20,7 @@ _LINK = 8  # a placeholder too, once spelled
 
 HASH, AT, DOLLAR, SLASH, LETTER_S, DOT, BANG, QUERY, OPEN_ROUND, CLOSE_ROUND, COMMA = b"#@$/s.!?(),"
 LETTER_A, LETTER_Z, CAPITAL_A = b"azA"
-SHARP_S, ELLIPSIS = 0xDF, 0x2026
+PERCENT, SHARP_S, ELLIPSIS = 0x25, 0xDF, 0x2026
 POINT_BITS = 21  # of a code point
 USER, URL = np.array(list(b"USER")), np.array(list(b"URL"))
 SENTENCE_ENDS, CLAUSE_ENDS = among(".!?…"), among(",;:()[]-—|")
@@ -28,12 +28,13 @@ REDDIT_NAMES = among("ur")  # u/someone and r/somewhere
 # Seeds of the two hashes: of a spelling, and of its skeleton (every run of a letter cut to one).
 SPELLING, SKELETON = 1, 2
 SEED_SHIFT = 40  # clear of the letters, or one seed's "not" would be another's "mot"
+EMPTY_KEY = SPELLING << SEED_SHIFT  # the hash of no letters
 
 
 class Tokens(NamedTuple):
     offsets: Array  # where each post's tokens start
     keys: Array
-    fallbacks: Array  # the key to try next: a hashtag's word, or a stretched token's skeleton
+    fallbacks: Array  # the key to try next: a hashtag's word, a stretched token's skeleton, or a number's %
     flags: Array
     spans: Array  # start and end in the cleaned text
     edges: Array  # where each token's spelling starts in `letters`
@@ -164,7 +165,7 @@ def _bracket(text: Array, start: int, end: int, depth: int, last_close: int) -> 
 @inlined
 def _plain_word(text: Array, start: int, letters: Array, size: int) -> Any:
     """Most tokens are letters and then a blank. One pass gives their end, key and flags; for others, `start`."""
-    at, key, capitals, odd, last, before = start, int64(SPELLING) << SEED_SHIFT, 0, False, -1, -2
+    at, key, capitals, odd, last, before = start, int64(EMPTY_KEY), 0, False, -1, -2
     while kind(text[at]) == ch.LETTER:
         letters[size + at - start] = point = code(text[at])
         key, capitals = mix(key, point), capitals + (text[at] & ch.UPPER != 0)
@@ -194,6 +195,8 @@ def _load_post(data: Array, start: int, end: int, table: Array, text: Array) -> 
 def _fallback_key(letters: Array, start: int, end: int, token_kind: int, flags: int, key: int) -> int:
     if token_kind == HASHTAG:
         return hash_of(letters, start + 1, end, int64(SPELLING))
+    if token_kind == NUMBER and letters[end - 1] == PERCENT:
+        return hash_of(letters, end - 1, end, int64(SPELLING))
     if flags & STRETCHED or token_kind == EMOTICON:
         return hash_of(letters, start, end, int64(SKELETON))
     return key

@@ -17,7 +17,17 @@ from connote.io.lexicons.word_tables import (
     refuse_opposed_signs,
     with_numbers,
 )
-from connote.schema import CLASSES, NEUTRAL, PLAIN_WORD, POLES, SIGN, SOURCES, label_of, score_from_probabilities
+from connote.schema import (
+    CLASSES,
+    CONTEXT_COLUMNS,
+    NEUTRAL,
+    PLAIN_WORD,
+    POLES,
+    SIGN,
+    SOURCES,
+    label_of,
+    score_from_probabilities,
+)
 
 SCORE = pl.col("score")
 # Rows of NRC's and Loughran and McDonald's lists that say nothing of the sign.
@@ -125,6 +135,10 @@ def _checked_labels(table: pl.DataFrame, name: str) -> pl.DataFrame:
     typed_in = label_of(SCORE) if "score" in table.columns and table.select(SCORE.min() < 0).item() else None
     as_sign = label_of(pl.when(as_numbers(LABEL_CELL).is_in([-1.0, 0.0, 1.0])).then(as_numbers(LABEL_CELL)))
     has_signs = table.select((as_numbers(LABEL_CELL) == -1).any()).item()
+    if contexts := [name for name in CONTEXT_COLUMNS if name in table.columns]:
+        typed_in = pl.coalesce(
+            typed_in, pl.when(pl.any_horizontal(pl.col(contexts).is_not_null())).then(pl.lit("neutral"))
+        )
     label = pl.when(LABEL_CELL != "").then(as_sign if has_signs else NAMED_LABEL).otherwise(typed_in)
     refuse(table, label.is_null(), name, "has the label {label!r}; use negative, neutral or positive")
     return table.with_columns(label=label)

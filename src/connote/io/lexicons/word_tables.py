@@ -13,7 +13,7 @@ from connote.io.labels import CLASS_NAMES, as_numbers
 from connote.io.lexicons.files import contents, parse_table
 from connote.io.objects import SEVERAL, from_dict, is_pandas, table_of
 from connote.io.rows import plain, unnamed
-from connote.schema import CLASSES, SIGN, label_of
+from connote.schema import CLASSES, CONTEXT_COLUMNS, CONTEXT_NUMBERS, SIGN, label_of
 from connote.text.tags import SPELLINGS
 
 ALIASES = {
@@ -23,9 +23,12 @@ ALIASES = {
     "rating": "rating valence happs happinessaverage vmeansum valencemean",  # the middle is neutral
     "weight": "weight strength intensity",  # without a minus, it says nothing of the sign
     "pos": "pos partofspeech tag",
-    **{name: name for name in (*CLASSES, "probability", "count", "source", "language", "band", "remove")},
+    **{
+        name: name
+        for name in (*CLASSES, "probability", "count", "source", "language", "band", "remove", *CONTEXT_COLUMNS)
+    },
 }
-NAMES = {alias: name for name, aliases in ALIASES.items() for alias in aliases.split()}
+NAMES = {plain(alias): name for name, aliases in ALIASES.items() for alias in aliases.split()}
 NUMBERS = ("score", "rating", "weight", "probability")  # the first that a table has gives the scores
 LABEL_CELL = pl.col("label").cast(pl.String).str.strip_chars().str.to_lowercase()
 NAMED_LABEL = label_of(LABEL_CELL.replace_strict(CLASS_NAMES, default=None, return_dtype=pl.Float64))
@@ -127,12 +130,16 @@ def with_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:
     """Parse the columns that hold numbers and parts of speech. The first of NUMBERS becomes `score`."""
     if present := [column for column in NUMBERS if column in table.columns]:
         table = table.drop(present[1:]).rename({present[0]: "score"})
-    for column in {*CLASSES, "score", "count", "band"}.intersection(table.columns):
+    for column in {*CLASSES, "score", "count", *CONTEXT_NUMBERS, "band"}.intersection(table.columns):
         cell = pl.col(column).cast(pl.String).str.strip_chars()
         number = as_numbers(cell.str.replace_all(r"[\s,.'](\d{3})", "$1") if column == "count" else cell)
         unreadable = ~number.is_finite().fill_null(False) & (cell != "")
         refuse(table, unreadable, name, f"has {{{column}!r}} for its {column}, which is not a number")
         table = table.with_columns(number)
+    for column in (CONTEXT_COLUMNS.keys() - CONTEXT_NUMBERS).intersection(table.columns):
+        # A spreadsheet or pandas may have turned the reach 3 into 3.0.
+        cell = pl.col(column).cast(pl.String).str.strip_chars().str.to_lowercase().str.strip_suffix(".0")
+        table = table.with_columns(pl.when(cell != "").then(cell))
     if "pos" in table.columns:
         pos = pl.col("pos").cast(pl.String).fill_null("").str.strip_chars().str.to_lowercase()
         known = pos.replace_strict(SPELLINGS, default=None, return_dtype=pl.String)

@@ -10,8 +10,7 @@ from connote.learn.blend.draft import Draft, entry_values
 from connote.learn.blend.likelihood import has_neutral
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
-from connote.learn.prior import Prior
-from connote.lexicon.rules import Rules, margin_of, plain_band
+from connote.lexicon.rules import margin_of, plain_band
 from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array
 
@@ -33,10 +32,11 @@ class _Margins(NamedTuple):
         return float(np.mean(score_scale * self.margin >= self.plain + band_share * self.widening))
 
 
-def _margins(draft: Draft, posts: Block, corpus: Corpus, rules: Rules) -> _Margins:
-    totals = posts.scored(Scorer(draft.table(), corpus.language, rules), corpus.vocabulary).totals
-    margin = margin_of(totals["positive"], -totals["negative"], rules.band.weaker_side_share)
-    plain = plain_band(rules.band, posts.lengths)
+def _margins(draft: Draft, posts: Block, corpus: Corpus) -> _Margins:
+    totals = posts.scored(Scorer(draft.table(), corpus.language), corpus.vocabulary).totals
+    positive, negative = totals["positive"], -totals["negative"]
+    margin = np.maximum(margin_of(positive, negative), margin_of(negative, positive))
+    plain = plain_band(posts.lengths)
     return _Margins(margin, plain, totals["band"] - plain)
 
 
@@ -47,13 +47,13 @@ def _score_scale(fitted: _Margins, start: _Margins) -> float:
     return float(np.clip(1 / (reach + 1e-6), LEAST_SCALE, MOST_SCALE))
 
 
-def rescaled_to_band(fitted: Draft, start: Draft, labels: Labels, prior: Prior) -> Draft:
+def rescaled_to_band(fitted: Draft, start: Draft, labels: Labels) -> Draft:
     corpus, was_fitted = labels.corpus, labels.column_has_both_signs
     if was_fitted and has_neutral(labels.counts[Origin.COLUMN]):
         return fitted
     posts = corpus.sample(SAMPLE_TOKENS)
-    margins = _margins(fitted, posts, corpus, prior.rules)
-    score_scale = _score_scale(margins, _margins(start, posts, corpus, prior.rules)) if was_fitted else 1.0
+    margins = _margins(fitted, posts, corpus)
+    score_scale = _score_scale(margins, _margins(start, posts, corpus)) if was_fitted else 1.0
 
     # In news nearly every post has words that widen the band, such as "says". Shrink that until enough are polar.
     band_share = 1.0

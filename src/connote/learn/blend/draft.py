@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.kernels import Array
+from connote.schema import IS_PURE_SHIFTER
 
 SCORES, WIDENINGS = range(2)  # an entry's two values: its score, and what it adds to a post's band
 
@@ -18,14 +19,19 @@ def entry_values(*, scores: Any, widenings: Any) -> Array:
 
 @dataclass(frozen=True)
 class Draft:
-    # Beside the usual columns: `start`, the score before any post was seen, and `row`, the word's among the features.
+    # Beside the usual columns: `start`, the score before any post was seen; `row`, the word's among the features; and
+    # `is_ignored`, for an entry that is only there to keep an ignored phrase from being scored by its words.
     entries: pl.DataFrame
     values: Array  # a row for each entry, which overrules its `score` and `band`
 
     @property
     def is_movable(self) -> Array:
-        """Whether a fit may change each entry, as a column. A correction is the user's last word."""
-        return (self.entries["source"] != "corrected").to_numpy()[:, None]
+        """Whether a fit may change each of the `values`.
+
+        A correction is the user's last word. And "not" would get a score, since complaints hold it more than praise.
+        """
+        is_free = (pl.col("source") != "corrected") & ~pl.col("is_ignored").fill_null(False)
+        return self.entries.select(score=is_free & ~IS_PURE_SHIFTER, band=is_free).to_numpy()
 
     def per_entry(self, by_word: Array) -> Array:
         """Rows of features for the entries, with zeros for those that have none, such as phrases."""

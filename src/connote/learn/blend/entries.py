@@ -4,11 +4,21 @@ import polars as pl
 
 from connote.learn.blend.draft import Draft
 from connote.learn.prior import Prior
-from connote.lexicon.corrections import corrected
+from connote.lexicon.corrections import corrected, without_scores
 from connote.lexicon.entries import completed, holds_any
-from connote.lexicon.rules import NEGATED, Rules
+from connote.lexicon.scorer import Scorer
+from connote.lexicon.shifters import with_any_shifters
 from connote.runtime.kernels import Array
-from connote.schema import ANY, ENTRY_COLUMNS, GENERAL_LABEL, IS_PHRASE_OR_TAGGED, LEAN, SIGN, with_probabilities
+from connote.schema import (
+    ANY,
+    ENTRY_COLUMNS,
+    GENERAL_LABEL,
+    HAS_CONTEXT,
+    IS_PHRASE_OR_TAGGED,
+    LEAN,
+    SIGN,
+    with_probabilities,
+)
 
 SEED_SHRINKAGE = 0.8  # a seed rates words alone, and fitted scores come out smaller
 # A new word starts at zero until one pole is this much likelier than the other, and then gains this fast.
@@ -20,23 +30,10 @@ def known_entries(prior: Prior) -> pl.DataFrame:
     """The corrections override the bundled lexicon, which overrides the seed."""
     known = completed(prior.seeds.with_columns(pl.col("score") * SEED_SHRINKAGE), prior.language)
     if prior.lexicon is not None:
-        bundled = prior.lexicon.select(*ENTRY_COLUMNS).filter(~holds_any(prior.ignored))
-        bundled = bundled.with_columns(pl.col("source").replace("learned", "bundled"))
+        bundled = prior.lexicon.select(*ENTRY_COLUMNS).with_columns(pl.col("source").replace("learned", "bundled"))
         known = pl.concat([bundled, known]).unique(["word", "pos"], keep="first", maintain_order=True)
+    known = without_scores(with_any_shifters(known, prior.language), prior.ignored, prior.language)
     return corrected(known.with_columns(pl.col("label").alias(GENERAL_LABEL)), prior.corrections, prior.language)
-
-
-def _hashtag_score(known: pl.DataFrame, rules: Rules) -> pl.Expr:
-    """The score of the known word in a hashtag, such as #awful or #nothappy, or null."""
-
-    def score_of(word: pl.Expr) -> pl.Expr:
-        return word.replace_strict(known["word"], known["score"], default=None)
-
-    text = pl.col("word").str.extract("^#(.+)")
-    negators = "|".join(sorted(rules.shifters.negators, key=len, reverse=True)) or "$"
-    negated = score_of(text.str.extract(f"^(?:{negators})(...+)"))
-    of_positive, of_negative = rules.products[NEGATED]
-    return pl.coalesce(score_of(text), negated * pl.when(negated > 0).then(of_positive).otherwise(of_negative))
 
 
 def first_draft(known: pl.DataFrame, words: pl.DataFrame, probabilities: Array, prior: Prior) -> Draft:
@@ -45,11 +42,15 @@ def first_draft(known: pl.DataFrame, words: pl.DataFrame, probabilities: Array, 
     new = with_probabilities(words, probabilities).filter(pl.col("count") > 0)
     new = new.join(untagged, on="word", how="anti", maintain_order="left")
     by_class = SCORE_PER_LEAN * LEAN.sign() * (LEAN.abs() - LEAST_LEAN).clip(0)
-    new = new.with_columns(score=_hashtag_score(untagged, prior.rules).fill_null(by_class))
+    # A hashtag or a misspelling starts from what it scores already.
+    as_known = Scorer(known, prior.language).score_texts(new["word"])["score"]
+    new = new.with_columns(score=pl.when(as_known != 0).then(as_known).otherwise(by_class))
 
     known = known.drop("count").join(words.drop("pos"), on="word", how="left", maintain_order="left")
     entries = pl.concat([completed(new, prior.language, "learned"), known], how="diagonal")
-    entries = entries.with_columns(start="score", count=pl.col("count").fill_null(0))
+    entries = entries.with_columns(
+        start="score", count=pl.col("count").fill_null(0), is_ignored=holds_any(prior.ignored)
+    )
     return Draft(entries, entries.select("score", "band").to_numpy())
 
 
@@ -61,6 +62,6 @@ def worth_keeping(entries: pl.DataFrame, prior: Prior) -> pl.DataFrame:
         entries = entries.with_columns(source=pl.when(is_inherited).then(pl.lit("bundled")).otherwise("source"))
     is_faint = (SIGN == 0) & (pl.max_horizontal(pl.col("score", "band").abs()) < IDLE)
     # The entry for any tag stays with a word's tagged ones, as does a phrase that hides its words.
-    is_needed = IS_PHRASE_OR_TAGGED.any().over("word")
+    is_needed = IS_PHRASE_OR_TAGGED.any().over("word") | HAS_CONTEXT
     is_idle = is_unseen & is_faint & ~is_needed & (pl.col("source") == "bundled")
     return entries.filter(~is_idle).select(*ENTRY_COLUMNS, GENERAL_LABEL)

@@ -60,8 +60,8 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
 def _finished(stages: ScoreStages, start: Draft, fitted: Draft, labels: Labels, diagnostics: Diagnostics) -> BlendModel:
     """Suit the scores to the band, count the phrases, and reconcile each entry's class with its score."""
     corpus, prior = stages.corpus, stages.prior
-    rescaled = rescaled_to_band(fitted, start, labels, prior)
-    entries = reconciled(corpus.with_phrase_counts(rescaled.table(), prior.rules))
+    rescaled = rescaled_to_band(fitted, start, labels)
+    entries = reconciled(corpus.with_phrase_counts(rescaled.table()))
 
     notes: tuple[str, ...] = ()
     if labels.posts(Origin.COLUMN) and not labels.column_has_both_signs:

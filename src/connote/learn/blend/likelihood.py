@@ -1,7 +1,5 @@
-"""How unlikely the posts' labels are under some entries' values: the scoring rules, made smooth.
+"""How unlikely the posts' labels are under some entries' values: the cross-entropy of the lexicon's probabilities.
 
-Scoring calls a post positive when its positive sum, less a share of its negative sum, reaches the band. Here that
-margin, the negative one and the band are the three logits of a softmax, and the loss is the cross-entropy.
 `d_x` is the loss's derivative with respect to x.
 """
 
@@ -13,38 +11,61 @@ import numpy as np
 from connote.learn.blend.draft import SCORES, WIDENINGS, entry_values
 from connote.learn.labels.post_labels import LabelledBlock
 from connote.lexicon.matcher import Matches
-from connote.lexicon.rules import OF_NEGATIVE, OF_POSITIVE, REPEATED, Band, Rules, plain_band
-from connote.runtime.kernels import Array, kernel, offsets_of
+from connote.lexicon.rules import (
+    NARROWEST_BAND,
+    SATURATION,
+    SHARPNESS,
+    WEAKER_SIDE_SHARE,
+    logits_of,
+    plain_band,
+    softmax_of,
+    spread_of,
+)
+from connote.lexicon.shifter_kinds import SCORE
+from connote.lexicon.shifters import OF_NEGATIVE, OF_POSITIVE
+from connote.runtime.kernels import Array, inlined, kernel, offsets_of
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES, NEGATIVE, NEUTRAL, POSITIVE, classes_of
 
-SHARPNESS = 0.8  # log odds for a point of score, in a post of usual length
-LONG_POST = 1.5  # times the usual length
 SOFTNESS = 0.05  # rounds the corner where a score changes sign
 FEWEST_NEUTRAL = 0.02  # a smaller share of neutral labels can't place a band
-NO_BAND = -1e6  # gives the neutral class no probability
 MOST_CLASS_WEIGHT = 40  # or a class of a few posts would be learned by heart
 THREADED_FROM, PIECES = 500_000, 4  # matches, from which threads pay
+OUT_OF_REACH = 50  # log odds that leave the neutral class no probability
+TINY = 1e-300  # under a logarithm
 
 # An entry's parts: its score's size where it is positive, the same where it is negative, and its widening.
 UP, DOWN, WIDENING = range(3)
-# For each set of rule bits, the factors by which those parts go into a post's two sums and its band.
-UP_TO_POSITIVE, DOWN_TO_POSITIVE, UP_TO_NEGATIVE, DOWN_TO_NEGATIVE, TO_BAND = range(5)
+# A match: its entry, what a size of 1 contributes for the parts UP and DOWN, and the share of WIDENING that counts.
+TERM = np.dtype([("entry", np.int32), ("up", np.float32), ("down", np.float32), ("band_weight", np.float32)])
+POST = np.dtype(
+    [
+        ("targets", np.float64, len(CLASSES)),  # the label's share of each class, times the post's weight
+        ("plain_band", np.float64),
+        ("positive", np.float64),  # the size of what is not being fitted, on each side
+        ("negative", np.float64),
+        ("may_be_neutral", np.bool_),  # false where the labels have two classes
+    ],
+    align=True,
+)
+# For each post, the loss, its derivatives by the two sums' sizes and by the bias, and its curvature in the score.
+POST_LOSS = np.dtype([(name, np.float64) for name in ("loss", "d_positive", "d_negative", "d_bias", "curvature")])
 
 
 class TrainingPosts(NamedTuple):
-    offsets: Array  # where each post's matches start
-    entries: Array  # by match
-    rule_bits: Array
-    plain_bands: Array  # by post: its band, before its entries widen it
-    targets: Array  # by post and class: the label's share of that class, times the post's weight
+    offsets: Array  # where each post's terms start
+    terms: Array  # of TERM
+    posts: Array  # of POST
+
+    @property
+    def weights(self) -> Array:
+        return self.posts["targets"].sum(1)
 
 
 class Link(NamedTuple):
-    """From a post's sums to its logits."""
+    """How labels may depart from the lexicon's own probabilities."""
 
-    slope: float
-    weaker_share: float  # see Band
+    sharpness: float  # as a share of the usual
     bias: float
 
 
@@ -65,12 +86,7 @@ def has_neutral(class_sizes: Array) -> bool:
     return bool(class_sizes[NEUTRAL] >= max(1, FEWEST_NEUTRAL * class_sizes.sum()))
 
 
-def slope_for(lengths: Array, band: Band) -> float:
-    """A long text's score strays further by chance, so each point of it says less."""
-    return SHARPNESS * min(1.0, (LONG_POST * band.usual_length / lengths.mean()) ** 0.5)
-
-
-def _balanced(shares: Array, most_weight: float) -> Array:
+def balanced(shares: Array, most_weight: float = np.inf) -> Array:
     """Weigh the posts so that the classes weigh alike, since each one's recall counts alike."""
     totals = shares.sum(0, dtype=np.float64)
     even = totals.sum() / np.count_nonzero(totals)
@@ -78,97 +94,118 @@ def _balanced(shares: Array, most_weight: float) -> Array:
     return shares * (weights * min(1, most_weight / weights.sum()))[:, None]
 
 
-def training_posts(sample: LabelledBlock, matches: Matches, band: Band, most_weight: float = np.inf) -> TrainingPosts:
-    """`matches` are those of the sample. All its posts together count as `most_weight` at most."""
+def terms_of(matches: Array) -> Array:
+    """From records of MATCH."""
+    terms = np.empty(len(matches), TERM)
+    terms["entry"], terms["band_weight"] = matches["entry"], matches["band_weight"]
+    terms["up"], terms["down"] = matches["factors"][:, OF_POSITIVE], -matches["factors"][:, OF_NEGATIVE]
+    return terms
+
+
+def training_posts(sample: LabelledBlock, matches: Matches, values: Array, most_weight: float) -> TrainingPosts:
+    """`matches` are those of the sample. All its posts together count as `most_weight` at most.
+
+    `values` has the entries' VALUE_COLUMNS. Those that a shifter calls up in place of a score are held fixed.
+    """
     labels, classes = sample.labels, classes_of(sample.labels)
-    if has_neutral(np.bincount(classes, minlength=len(CLASSES))):
+    posts = np.zeros(len(labels), POST)
+    posts["plain_band"] = plain_band(sample.block.lengths)
+    posts["may_be_neutral"] = may_be_neutral = has_neutral(np.bincount(classes, minlength=len(CLASSES)))
+    if may_be_neutral:
         shares = np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
-        bands = plain_band(band, sample.block.lengths)
     else:
         leans = np.where(classes == NEUTRAL, labels, np.sign(labels))
         shares = np.stack([1 - leans, np.zeros_like(leans), 1 + leans], 1) / 2.0
-        bands = np.full(len(labels), NO_BAND)
+    posts["targets"] = balanced(shares, most_weight)
+
+    terms = terms_of(matches.records)
+    called_up = np.flatnonzero(matches.records["value"] != SCORE)
+    value = values[terms["entry"][called_up], matches.records["value"][called_up]]
+    added = np.abs(value) * np.where(value > 0, terms["up"][called_up], terms["down"][called_up])
+    for side, sizes in (("positive", added.clip(0)), ("negative", (-added).clip(0))):
+        posts[side] = np.bincount(np.searchsorted(matches.offsets, called_up, "right") - 1, sizes, len(posts))
+    terms["up"][called_up] = terms["down"][called_up] = 0
+
     is_shown = ~sample.is_hidden()[matches.starts]
-    offsets = offsets_of(is_shown)[matches.offsets]
-    targets = _balanced(shares, most_weight)
-    return TrainingPosts(offsets, matches.entries[is_shown], matches.rule_bits[is_shown], bands, targets)
+    return TrainingPosts(offsets_of(is_shown)[matches.offsets], terms[is_shown], posts)
+
+
+@inlined
+def _post_loss(post: Array, positive: float, negative: float, band: float, link: Link, out: Array) -> float:
+    """Fill in `out`, and return the derivative by the band."""
+    spread, targets = spread_of(positive, negative, post["plain_band"]), post["targets"]
+    low, high = logits_of(positive, negative, band, spread)
+    low, high = link.sharpness * low, link.sharpness * high
+    lift = 0.0 if post["may_be_neutral"] else OUT_OF_REACH - min(low, high)
+    p_low, p_middle, p_high = softmax_of(low - link.bias + lift, high + link.bias + lift)
+    out["loss"] = -targets[NEGATIVE] * np.log(p_low + TINY) - targets[POSITIVE] * np.log(p_high + TINY)
+    out["loss"] -= targets[NEUTRAL] * np.log(p_middle + TINY)
+
+    weight, slope = targets[NEGATIVE] + targets[NEUTRAL] + targets[POSITIVE], link.sharpness * SHARPNESS / spread
+    d_low, d_high = weight * p_low - targets[NEGATIVE], weight * p_high - targets[POSITIVE]
+    through_spread = -(d_low * low + d_high * high) / spread * SATURATION
+    out["d_positive"] = slope * (d_high - WEAKER_SIDE_SHARE * d_low) + through_spread
+    out["d_negative"] = slope * (d_low - WEAKER_SIDE_SHARE * d_high) + through_spread
+    out["d_bias"] = d_high - d_low
+    rate = slope * (1 + WEAKER_SIDE_SHARE) / 2  # how fast the two logits move with a score, on average
+    out["curvature"] = weight * (p_high + p_low - (p_high - p_low) ** 2) * rate**2
+    return -slope * (d_high + d_low)
 
 
 @kernel
-def _cross_entropy(
-    posts: TrainingPosts, parts: Array, factors: Array, link: Link, d_parts: Array, out: PostDerivatives
-) -> float:
-    """Returns the loss, and adds its gradient to `d_parts`. `out` is with respect to the logits, not yet the score."""
-    slope, weaker_share, bias = link
-    total = 0.0
-    for post in range(len(posts.plain_bands)):
-        positive, negative, band = 0.0, 0.0, posts.plain_bands[post]
-        for at in range(posts.offsets[post], posts.offsets[post + 1]):
-            factor, entry = factors[posts.rule_bits[at]], posts.entries[at]
-            positive += parts[entry, UP] * factor[UP_TO_POSITIVE] + parts[entry, DOWN] * factor[DOWN_TO_POSITIVE]
-            negative += parts[entry, UP] * factor[UP_TO_NEGATIVE] + parts[entry, DOWN] * factor[DOWN_TO_NEGATIVE]
-            band += parts[entry, WIDENING] * factor[TO_BAND]
+def _cross_entropy(training: TrainingPosts, parts: Array, link: Link, d_parts: Array, out: Array) -> None:
+    """Fill `out` with each post's POST_LOSS, and add the gradient to `d_parts`."""
+    for row in range(len(training.posts)):
+        post = training.posts[row]
+        positive, negative, band = post["positive"], post["negative"], post["plain_band"]
+        for at in range(training.offsets[row], training.offsets[row + 1]):
+            term = training.terms[at]
+            up, down = parts[term["entry"], UP], parts[term["entry"], DOWN]
+            positive += up * max(term["up"], 0.0) + down * max(term["down"], 0.0)
+            negative -= up * min(term["up"], 0.0) + down * min(term["down"], 0.0)
+            band += parts[term["entry"], WIDENING] * term["band_weight"]
 
-        low = slope * (negative - weaker_share * positive) - bias
-        middle = slope * band
-        high = slope * (positive - weaker_share * negative) + bias
-        top = max(low, middle, high)  # taken out before exp, which would overflow
-        odds_low, odds_middle, odds_high = np.exp(low - top), np.exp(middle - top), np.exp(high - top)
-        all_odds, target = odds_low + odds_middle + odds_high, posts.targets[post]
-        weight = target[NEGATIVE] + target[NEUTRAL] + target[POSITIVE]
-        log_all_odds = top + np.log(all_odds)
-        total += weight * log_all_odds - target[NEGATIVE] * low - target[NEUTRAL] * middle - target[POSITIVE] * high
-
-        p_low, p_high = odds_low / all_odds, odds_high / all_odds
-        d_low, d_high = weight * p_low - target[NEGATIVE], weight * p_high - target[POSITIVE]
-        d_positive = slope * (d_high - weaker_share * d_low)
-        d_negative = slope * (d_low - weaker_share * d_high)
-        d_band = -slope * (d_high + d_low)  # since the three logits' gradients sum to zero
-        for at in range(posts.offsets[post], posts.offsets[post + 1]):
-            factor, entry = factors[posts.rule_bits[at]], posts.entries[at]
-            d_parts[entry, UP] += d_positive * factor[UP_TO_POSITIVE] + d_negative * factor[UP_TO_NEGATIVE]
-            d_parts[entry, DOWN] += d_positive * factor[DOWN_TO_POSITIVE] + d_negative * factor[DOWN_TO_NEGATIVE]
-            d_parts[entry, WIDENING] += d_band * factor[TO_BAND]
-        out.gradients[post] = d_high - d_low
-        out.curvatures[post] = weight * (p_high + p_low - (p_high - p_low) ** 2)
-    return total
-
-
-def _factors(rules: Rules) -> Array:
-    up, down = rules.products[:, OF_POSITIVE], -rules.products[:, OF_NEGATIVE]  # signed contributions, for a size of 1
-    is_first = (np.arange(len(up)) & REPEATED) == 0  # a repeated entry widens the band once
-    return np.column_stack([np.maximum(up, 0), np.maximum(down, 0), np.maximum(-up, 0), np.maximum(-down, 0), is_first])
+        d_band = _post_loss(post, positive, negative, max(band, NARROWEST_BAND), link, out[row]) * (
+            band > NARROWEST_BAND
+        )
+        d_positive, d_negative = out[row]["d_positive"], out[row]["d_negative"]
+        for at in range(training.offsets[row], training.offsets[row + 1]):
+            term = training.terms[at]
+            d_parts[term["entry"], UP] += term["up"] * (d_positive if term["up"] > 0 else -d_negative)
+            d_parts[term["entry"], DOWN] += term["down"] * (d_positive if term["down"] > 0 else -d_negative)
+            d_parts[term["entry"], WIDENING] += d_band * term["band_weight"]
 
 
 class Likelihood:
-    def __init__(self, posts: TrainingPosts, rules: Rules, slope: float) -> None:
-        self.posts, self.slope, self.weaker_share = posts, slope, rules.band.weaker_side_share
-        self._factors = _factors(rules)
-        size = len(posts.plain_bands)
-        self._d_logits = PostDerivatives(np.empty(size), np.empty(size))
-        pieces = 1 if len(posts.entries) < THREADED_FROM else PIECES
-        self._pieces = [slice(*ends) for ends in pairwise(np.linspace(0, size, pieces + 1).astype(int))]
+    def __init__(self, training: TrainingPosts, sharpness: float = 1) -> None:
+        self.training, self.sharpness = training, sharpness
+        self.by_post = np.empty(len(training.posts), POST_LOSS)  # at the values that `loss` saw last
+        pieces = 1 if len(training.terms) < THREADED_FROM else PIECES
+        self._pieces = [slice(*ends) for ends in pairwise(np.linspace(0, len(training.posts), pieces + 1).astype(int))]
 
-    def loss(self, values: Array, bias: float) -> Loss:
+    def loss(self, values: Array, bias: float = 0) -> Loss:
         scores = values[:, SCORES]
         sizes = np.sqrt(scores**2 + SOFTNESS**2)  # a smooth abs
-        parts = np.stack([(sizes + scores - SOFTNESS) / 2, (sizes - scores - SOFTNESS) / 2, values[:, WIDENINGS]], 1)
-        posts, link = self.posts, Link(float(self.slope), self.weaker_share, float(bias))
+        up, down = (sizes + scores - SOFTNESS) / 2, (sizes - scores - SOFTNESS) / 2
+        parts = np.stack([up, down, values[:, WIDENINGS]], 1)
+        training, link = self.training, Link(float(self.sharpness), float(bias))
 
-        def of_piece(rows: slice) -> tuple[float, Array]:
-            piece = posts._replace(
-                offsets=posts.offsets[rows.start :], plain_bands=posts.plain_bands[rows], targets=posts.targets[rows]
-            )
-            d_parts, out = np.zeros_like(parts), PostDerivatives(*(each[rows] for each in self._d_logits))
-            return _cross_entropy(piece, parts, self._factors, link, d_parts, out), d_parts
+        def of_piece(rows: slice) -> Array:
+            piece = training._replace(offsets=training.offsets[rows.start :], posts=training.posts[rows])
+            _cross_entropy(piece, parts, link, d_parts := np.zeros_like(parts), self.by_post[rows])
+            return d_parts
 
-        totals, gradients = zip(*parallel(of_piece, self._pieces), strict=True)
-        d_parts = np.sum(gradients, axis=0)
+        d_parts = np.sum(list(parallel(of_piece, self._pieces)), axis=0)
         d_scores = (d_parts[:, UP] * (scores / sizes + 1) + d_parts[:, DOWN] * (scores / sizes - 1)) / 2
         d_values = entry_values(scores=d_scores, widenings=d_parts[:, WIDENING])
-        return Loss(np.sum(totals), d_values, self._d_logits.gradients.sum())
+        return Loss(self.by_post["loss"].sum(), d_values, self.by_post["d_bias"].sum())
+
+    def typical_slope(self, values: Array) -> float:
+        """The log odds for a point of score, in a post of average length and sums."""
+        sums = np.abs(values[self.training.terms["entry"], SCORES]).sum() / len(self.training.posts)
+        return self.sharpness * SHARPNESS / spread_of(sums, 0.0, self.training.posts["plain_band"].mean())
 
     def post_derivatives(self) -> PostDerivatives:
         """At the values that `loss` saw last."""
-        rate = self.slope * (1 + self.weaker_share) / 2  # how fast the two outer logits move with a score, on average
-        return PostDerivatives(self._d_logits.gradients * rate, self._d_logits.curvatures * rate**2)
+        by_post = self.by_post
+        return PostDerivatives((by_post["d_positive"] - by_post["d_negative"]) / 2, by_post["curvature"].copy())

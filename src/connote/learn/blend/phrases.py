@@ -11,7 +11,6 @@ from connote.learn.blend.likelihood import PostDerivatives
 from connote.runtime.kernels import Array, Index, owners
 from connote.schema import ANY
 from connote.text import tokenizer as tok
-from connote.text.language import Shifters
 from connote.text.tags import POS, TAGS
 
 ID_BITS = LARGEST_VOCABULARY.bit_length()  # a phrase's key is its words' ids, packed
@@ -79,16 +78,16 @@ def _mispredicted(keys: Array, posts: Array, derivatives: PostDerivatives, thres
 
 
 class PhraseFinder:
-    """For one sample of posts. `is_learnable` says by word id which words a new entry may hold."""
+    """For one sample of posts. `shifters` are entries, and `is_learnable` says by word id what a new one may hold."""
 
-    def __init__(self, block: Block, corpus: Corpus, shifters: Shifters, is_learnable: Array) -> None:
+    def __init__(self, block: Block, corpus: Corpus, shifters: pl.DataFrame, is_learnable: Array) -> None:
         self.block, self.corpus, self.vocabulary = block, corpus, corpus.vocabulary
         self.post_of_token = owners(block.offsets)
         self.word_counts = np.bincount(block.ids, minlength=len(self.vocabulary))
         # A phrase takes its words out of the rules, so it may hold no contrast, and may not end in a word that shifts.
         is_usable = is_learnable & (self.vocabulary.kinds == tok.WORD) & (self.word_counts >= FEWEST_POSTS)
-        self.may_be_inside = is_usable & ~self.vocabulary.is_among(shifters.contrasts)
-        shifts_next = self.vocabulary.is_among(shifters.negators + shifters.intensifiers + shifters.softeners)
+        self.may_be_inside = is_usable & ~self.vocabulary.is_among(shifters.filter(shifter="contrast")["word"])
+        shifts_next = self.vocabulary.is_among(shifters.drop_nulls("after_reach")["word"])
         self.may_be_last = self.may_be_inside & ~shifts_next
 
     def candidates(self, derivatives: PostDerivatives, moves: Array) -> pl.DataFrame:

@@ -9,7 +9,6 @@ from scipy.sparse import csr_array
 
 from connote.learn.blend.likelihood import Likelihood, PostDerivatives, TrainingPosts
 from connote.learn.blend.score_prior import GaussianPrior
-from connote.lexicon.rules import Rules
 from connote.runtime.kernels import Array, owners, positions_of
 
 FIRST_STEPS, LATER_STEPS = 30, 60  # a first fit only has to show where phrases are missing
@@ -46,14 +45,15 @@ class Objective:
 
     def _posterior_widths(self, with_bias: bool) -> Parameters:
         """Estimate each parameter's posterior width. In those units the solver needs few steps."""
-        posts, entry_prior, slope = self.likelihood.posts, self.entry_prior, self.likelihood.slope
-        weights, entries = posts.targets.sum(1), len(entry_prior.means)
-        entry_weights = np.bincount(posts.entries, weights[owners(posts.offsets)], entries)
+        posts, entry_prior = self.likelihood.training, self.entry_prior
+        slope = self.likelihood.typical_slope(entry_prior.means)
+        weights, entries, matched = posts.weights, len(entry_prior.means), np.ascontiguousarray(posts.terms["entry"])
+        entry_weights = np.bincount(matched, weights[owners(posts.offsets)], entries)
         entry_precision = ENTRY_CURVATURE * slope**2 * entry_weights
 
-        ones = np.ones(len(posts.entries), np.float32)
-        matches = csr_array((ones, posts.entries, posts.offsets), (len(weights), entries))
-        feature_sums = matches[:: max(1, len(posts.entries) // SAMPLED_MATCHES)] @ entry_prior.features
+        ones = np.ones(len(matched), np.float32)
+        matches = csr_array((ones, matched, posts.offsets), (len(weights), entries))
+        feature_sums = matches[:: max(1, len(matched) // SAMPLED_MATCHES)] @ entry_prior.features
         feature_precision = FEATURE_CURVATURE * slope**2 * weights.sum() * (feature_sums**2).mean(0)
         return Parameters(
             residuals=(1 + entry_prior.deviations**2 * entry_precision[:, None]) ** -0.5,
@@ -91,24 +91,23 @@ def _shared_part(entry_prior: GaussianPrior, coefficients: Array) -> Array:
 def fit_values(
     posts: TrainingPosts,
     entry_prior: GaussianPrior,
-    rules: Rules,
-    slope: float,
     *,
+    sharpness: float = 1,
     with_bias: bool = False,
     earlier: Fit | None = None,
 ) -> Fit:
     """`with_bias` keeps the labels' overall mood out of the scores. `earlier` is a fit of the first entries alone."""
     # An entry that no post holds has no residual, so the solver need not see it.
-    used = np.flatnonzero(np.bincount(posts.entries, minlength=len(entry_prior.means)))
+    used = np.flatnonzero(np.bincount(posts.terms["entry"], minlength=len(entry_prior.means)))
     of_used = replace(
         entry_prior,
         means=entry_prior.means[used],
         deviations=entry_prior.deviations[used],
         features=entry_prior.features[used],
     )
-    likelihood = Likelihood(
-        posts._replace(entries=positions_of(used, len(entry_prior.means))[posts.entries]), rules, slope
-    )
+    terms = posts.terms.copy()
+    terms["entry"] = positions_of(used, len(entry_prior.means))[terms["entry"]]
+    likelihood = Likelihood(posts._replace(terms=terms), sharpness)
     objective = Objective(likelihood, of_used, with_bias=with_bias)
 
     residuals, coefficients = np.zeros_like(entry_prior.means), np.zeros_like(entry_prior.coefficient_deviations)

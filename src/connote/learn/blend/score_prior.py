@@ -87,7 +87,7 @@ def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array
 
     features = _shared_features(draft, word_features, poles, polarity)
     matrix = np.hstack([feature.values for feature in features], dtype=np.float32)
-    matrix *= draft.is_movable
+    matrix *= draft.is_movable[:, [SCORES]]
     by_column = [np.tile(feature.coefficient_deviations, (feature.values.shape[1], 1)) for feature in features]
 
     deviations = np.hstack(

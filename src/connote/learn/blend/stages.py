@@ -9,7 +9,7 @@ import polars as pl
 from connote.corpus.corpus import Block, Corpus
 from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.features import BlendFeatures
-from connote.learn.blend.likelihood import slope_for, training_posts
+from connote.learn.blend.likelihood import training_posts
 from connote.learn.blend.phrases import NEW_ENTRY_DEVIATION, PhraseFinder
 from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, Deviations, GaussianPrior, score_prior
@@ -20,8 +20,9 @@ from connote.learn.prior import Prior
 from connote.lexicon.entries import completed
 from connote.lexicon.matcher import Matcher
 from connote.lexicon.scorer import Scorer
+from connote.lexicon.shifter_kinds import VALUE_COLUMNS
 from connote.runtime.kernels import Array
-from connote.schema import ANY, POLES
+from connote.schema import ANY, IS_SHIFTER, POLES
 
 FEWEST_EMOTICON_POSTS = 30  # of each sign
 ALREADY_POLAR = 1.0  # a phrase whose words give it this much in its direction only says them louder: "the worst"
@@ -61,7 +62,8 @@ class ScoreStages:
     def from_context(self, draft: Draft) -> Draft:
         """Add to each word's score the teacher's lean for the other words in its posts."""
         values = draft.values.copy()
-        values[:, SCORES] += (draft.per_entry(self.features.context_sentiment) * draft.is_movable)[:, CONTEXT_LEAN]
+        leans = draft.per_entry(self.features.context_sentiment)[:, CONTEXT_LEAN]
+        values[:, SCORES] += leans * draft.is_movable[:, SCORES]
         return replace(draft, values=values)
 
     def from_emoticons(self, draft: Draft, labels: Labels) -> Draft:
@@ -87,11 +89,14 @@ class ScoreStages:
         supervision: _Supervision,
         earlier: Fit | None = None,
     ) -> Fit:
-        rules = self.prior.rules
-        matches = sample.block.matches(Matcher(entries, self.prior.language, rules), self.corpus.vocabulary)
-        posts = training_posts(sample, matches, rules.band, supervision.most_weight)
-        slope = slope_for(sample.block.lengths, rules.band) * supervision.sharpness
-        return fit_values(posts, entry_prior, rules, slope, with_bias=supervision.with_bias, earlier=earlier)
+        matcher = Matcher(entries, self.prior.language, scores_may_change=True)
+        values = entries.select(VALUE_COLUMNS).to_numpy()
+        posts = training_posts(
+            sample, sample.block.matches(matcher, self.corpus.vocabulary), values, supervision.most_weight
+        )
+        return fit_values(
+            posts, entry_prior, sharpness=supervision.sharpness, with_bias=supervision.with_bias, earlier=earlier
+        )
 
     def _fitted(self, draft: Draft, labels: Labels, supervision: _Supervision) -> Draft:
         """Fit, add the phrases and tagged words that the errors point to, and fit again."""
@@ -124,7 +129,7 @@ class ScoreStages:
         moves = (fit.values - draft.values)[is_plain_word, SCORES]
 
         is_learnable = self.prior.is_learnable(vocabulary) & ~vocabulary.is_among(corrections["word"])
-        finder = PhraseFinder(posts, self.corpus, self.prior.rules.shifters, is_learnable)
+        finder = PhraseFinder(posts, self.corpus, draft.entries.filter(IS_SHIFTER), is_learnable)
         candidates = finder.candidates(fit.post_derivatives, np.bincount(ids[is_plain_word], moves, len(vocabulary)))
         taken = pl.concat(table["word", "pos"] for table in (draft.entries, corrections))
         return candidates.join(taken, on=["word", "pos"], how="anti", maintain_order="left")
@@ -132,5 +137,5 @@ class ScoreStages:
     def _values_by_words(self, texts: pl.Series, draft: Draft) -> Array:
         """What the draft gives for each new entry's text, which is where it starts."""
         language = self.prior.language
-        totals = Scorer(draft.table(), language, self.prior.rules).score_tokens(language.tokenize(texts)).totals
+        totals = Scorer(draft.table(), language).score_tokens(language.tokenize(texts)).totals
         return entry_values(scores=totals["score"], widenings=totals["widening"])

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, Index, int64, kernel, mix, slot_of
+from connote.runtime.kernels import Array, Index, inlined, int64, kernel, mix, slot_of
+from connote.text.compounds import COST_STEPS, LONGEST_COMPOUND, NO_PIECE, new_splits, split_words
 from connote.text.keys import code_points, keys_of
-from connote.text.tokenizer import SEED_SHIFT, SPELLING, hash_of
+from connote.text.tokenizer import EMPTY_KEY, SPELLING, hash_of
 
-LONGEST_PART, LONGEST_COMPOUND = 20, 40  # letters
 LONG_PART = 5  # a part's vector counts by the square of its letters, up to this many
 
 
@@ -23,12 +23,12 @@ class Embedded(NamedTuple):
     is_known: Array  # whether each is the word's own
 
 
-class _Cuts(NamedTuple):
-    """For each start of a word: the cost of its best cut into known words, and that cut's last part."""
+class _Words(NamedTuple):
+    """An open-addressed table."""
 
-    costs: Array
-    starts: Array
+    slots: Array
     rows: Array
+    costs: Array
 
 
 class PretrainedVectors:
@@ -36,6 +36,15 @@ class PretrainedVectors:
 
     def __init__(self, words: pl.Series, vectors: Array) -> None:
         self._stored, self.index = vectors, Index(keys_of(words))
+        self._lengths = words.str.len_chars().to_numpy()
+
+    @cached_property
+    def _words(self) -> _Words:
+        ranks = np.arange(len(self._lengths))
+        costs = COST_STEPS * np.log(10.0 * ranks + 100)  # by Zipf's law
+        is_piece = ranks < 12.0**self._lengths + 20  # rare words of a few letters would spell anything
+        by_row = np.append(np.where(is_piece, costs, NO_PIECE), NO_PIECE)  # an empty slot's row is -1
+        return _Words(self.index.slots, self.index.numbers, by_row[self.index.numbers].astype(np.uint8))
 
     @cached_property
     def vectors(self) -> Array:
@@ -47,9 +56,7 @@ class PretrainedVectors:
         vectors, unknown = self.vectors[rows] * (rows >= 0)[:, None], np.flatnonzero(rows < 0)
         spelled = words.gather(unknown).str.replace_all(r"^#|'s$|[-_ ]", "")
         borrowed = np.zeros((len(unknown), self.vectors.shape[1]), np.float32)
-        size = LONGEST_COMPOUND + 1
-        cuts = _Cuts(np.empty(size), np.empty(size, np.int64), np.empty(size, np.int64))
-        _borrow(*code_points(spelled), self.index.slots, self.index.numbers, self.vectors, cuts, borrowed)
+        _borrow(*code_points(spelled), self._words, self.vectors, new_splits(), borrowed)
         vectors[unknown] = unit_rows(borrowed)
         return Embedded(vectors, rows >= 0)
 
@@ -59,7 +66,7 @@ def _row_of(letters: Array, start: int, end: int, slots: Array, rows: Array) -> 
     """A spelling's row, or else that of the spelling with its doubled letters made single, or with one of them."""
     row = rows[slot_of(slots, hash_of(letters, start, end, int64(SPELLING)))]
     for skipped in range(start, end if row < 0 and end - start > 3 else start):
-        key = int64(SPELLING) << SEED_SHIFT
+        key = int64(EMPTY_KEY)
         for at in range(start, end):
             if at == start or letters[at] != letters[at - 1] or (skipped != start and at != skipped):
                 key = mix(key, letters[at])
@@ -69,34 +76,23 @@ def _row_of(letters: Array, start: int, end: int, slots: Array, rows: Array) -> 
 
 
 @kernel
-def _cut(letters: Array, first: int, size: int, slots: Array, rows: Array, cuts: _Cuts) -> None:
-    """Viterbi's search for the likeliest known words that spell this one. A word's row is its frequency rank."""
-    cuts.costs[0] = 0
-    for end in range(1, size + 1):
-        cuts.costs[end] = np.inf
-        for start in range(max(0, end - LONGEST_PART), end):
-            is_whole = start == 0 and end == size
-            if is_whole:
-                row = _row_of(letters, first, first + size, slots, rows)
-            else:
-                row = rows[slot_of(slots, hash_of(letters, first + start, first + end, int64(SPELLING)))]
-            rarest = 12 ** (end - start) + 20  # rare words of a few letters would spell anything
-            if row >= 0 and (is_whole or row < rarest):
-                cost = cuts.costs[start] + np.log(10.0 * row + 100)  # by Zipf's law, -log of its probability
-                if cost < cuts.costs[end]:
-                    cuts.costs[end], cuts.starts[end], cuts.rows[end] = cost, start, row
-
-
-@kernel
-def _borrow(letters: Array, edges: Array, slots: Array, rows: Array, vectors: Array, cuts: _Cuts, out: Array) -> None:
-    """Add up the vectors of each spelling's parts."""
+def _borrow(letters: Array, edges: Array, words: _Words, vectors: Array, splits: Array, out: Array) -> None:
+    """Give each spelling the vector of the word that it stretches, or else add up those of its parts."""
     for word in range(len(out)):
-        end = edges[word + 1] - edges[word]
-        if end > LONGEST_COMPOUND:
+        start, end = edges[word], edges[word + 1]
+        if end - start > LONGEST_COMPOUND:
             continue
-        _cut(letters, edges[word], end, slots, rows, cuts)
-        while end > 0 and cuts.costs[end] < np.inf:
-            row, start = cuts.rows[end], cuts.starts[end]
-            for d in range(out.shape[1]):
-                out[word, d] += vectors[row, d] * min(end - start, LONG_PART) ** 2
-            end = start
+        row, at = _row_of(letters, start, end, words.slots, words.rows), 0
+        if row >= 0:
+            _add_vector(vectors[row], 1, out[word])
+        elif split_words(words.slots, words.costs, letters, start, end, splits):
+            while at < end - start:
+                row = words.rows[slot_of(words.slots, splits[at]["key"])]
+                _add_vector(vectors[row], min(splits[at]["end"] - at, LONG_PART) ** 2, out[word])
+                at = splits[at]["end"]
+
+
+@inlined
+def _add_vector(vector: Array, weight: int, total: Array) -> None:
+    for dimension in range(len(total)):
+        total[dimension] += vector[dimension] * weight

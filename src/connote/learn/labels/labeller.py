@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import polars as pl
 
 from connote.corpus.corpus import Block
 from connote.corpus.given_labels import Examples, GivenLabels
@@ -16,12 +15,11 @@ from connote.learn.labels.emoticons import emoticon_labels, emoticon_signs
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.labels.teachers import Teacher
-from connote.learn.labels.votes import majority
+from connote.learn.labels.votes import Voters
 from connote.learn.prior import Prior
-from connote.lexicon.matcher import Matcher
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.schema import ANY, CLASSES, SIGN
+from connote.schema import CLASSES
 
 REMEDIES = {
     "column": "no post has a label; name the column with --label-column, or use --labels auto",
@@ -70,12 +68,11 @@ class Labeller:
         return np.where((confidence >= self.threshold) & (labels != 0), np.sign(labels), np.nan)
 
     @cached_property
-    def _seed_matcher(self) -> Matcher:
-        return Matcher(self.prior.polar_seeds.select("word", pos=pl.lit(ANY)), self.prior.language, self.prior.rules)
+    def _voters(self) -> Voters:
+        return Voters(self.prior.polar_seeds, self.prior.language)
 
     def _by_seed_words(self, block: Block, vocabulary: Vocabulary) -> Array:
-        signs = self.prior.polar_seeds.select(SIGN).to_series().to_numpy()
-        votes = majority(block.matches(self._seed_matcher, vocabulary), signs)
+        votes = self._voters.majority(block.matches(self._voters.matcher, vocabulary))
         return np.where(votes.has_votes, votes.labels, np.nan)
 
 

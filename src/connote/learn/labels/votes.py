@@ -3,10 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from connote.lexicon.matcher import Matches
-from connote.lexicon.rules import NEGATED
+from connote.lexicon.entries import completed
+from connote.lexicon.matcher import Matcher, Matches
+from connote.lexicon.shifters import OF_POSITIVE, with_any_shifters
 from connote.runtime.kernels import Array, sums_by_run
+from connote.schema import SIGN
+from connote.text.language import Language
 
 
 class Votes(NamedTuple):
@@ -14,8 +18,16 @@ class Votes(NamedTuple):
     has_votes: Array
 
 
-def majority(matches: Matches, signs: Array) -> Votes:
-    """`signs` are the entries'."""
-    votes = signs[matches.entries] * np.where(matches.rule_bits & NEGATED, -1, 1)
-    balance = sums_by_run(votes, matches.offsets)
-    return Votes(np.where(balance < 0, -1.0, 1.0), sums_by_run(votes != 0, matches.offsets) > 0)
+class Voters:
+    """`words` has `word` and `label`, and perhaps `pos` and `count`. As in the paper, negation reverses a vote."""
+
+    def __init__(self, words: pl.DataFrame, language: Language) -> None:
+        entries = with_any_shifters(completed(words.select(pl.col("^(word|pos|label|count)$")), language), language)
+        self.matcher = Matcher(entries, language, guesses=False)
+        self._signs = entries.select(SIGN).to_series().to_numpy()
+
+    def majority(self, matches: Matches) -> Votes:
+        # Of the declared shifters, only a negator has a multiplier below zero.
+        votes = self._signs[matches.entries] * np.sign(matches.records["factors"][:, OF_POSITIVE])
+        balance = sums_by_run(votes, matches.offsets)
+        return Votes(np.where(balance < 0, -1.0, 1.0), sums_by_run(votes != 0, matches.offsets) > 0)

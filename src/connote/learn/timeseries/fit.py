@@ -86,7 +86,7 @@ def fit_timeseries(options: WordClassOptions, corpus: Corpus, labels: Labels, pr
     }
     predictions = SeedPredictions(classes[train][is_seed[train]], svm.out_of_fold[is_seed[train]])
     return Model(
-        entries=pl.concat([learned, corpus.with_phrase_counts(seeds, prior.rules)]),
+        entries=pl.concat([learned, corpus.with_phrase_counts(seeds)]),
         parameters=parameters,
         diagnostics=Diagnostics(features.words, features.series, seed_predictions=predictions),
     )

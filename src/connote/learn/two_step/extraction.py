@@ -61,7 +61,7 @@ def candidate_features(options: VocabularyOptions, corpus: Corpus, prior: Prior)
         raise ConnoteError(
             f"two-step needs at least {FEWEST_CANDIDATES} words that recur; add posts, or use --method blend"
         )
-    return ids, contrast_features(corpus, ids, _collections(corpus, prior, ids), prior.rules.shifters)
+    return ids, contrast_features(corpus, ids, _collections(corpus, prior, ids), prior.language.shifters)
 
 
 def opinion_words(options: VocabularyOptions, corpus: Corpus, prior: Prior) -> OpinionWords:

@@ -23,7 +23,7 @@ def fit_two_step(options: TwoStep, corpus: Corpus, labels: Labels, prior: Prior)
     ids, opinion = opinion_words(options, corpus, prior)
 
     progress.step("linking words that stand together")
-    pairs = cooccurrences(corpus, ids, prior.rules.shifters)
+    pairs = cooccurrences(corpus, ids, prior.language.shifters)
     field = external_field(labels, ids)
 
     progress.step("solving the Ising model")

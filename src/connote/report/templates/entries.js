@@ -132,8 +132,10 @@ function correct(correction) {
 function download() {
   // An apostrophe keeps a spreadsheet from running an entry such as =) or -_-. connote takes it off again.
   const cell = (text) => `"${text.replace(/^(?='*\s*[=+\-@\t\r])/, "'").replaceAll('"', '""')}"`;
-  const lines = [...corrections.values()].map((row) => [cell(row.word), row.pos, row.label, row.score ?? ""].join(","));
-  const file = new Blob(["\ufeff" + ["word,pos,label,score", ...lines, ""].join("\r\n")], { type: "text/csv" });
+  const line = (row) => [cell(row.word), ...data.correctionColumns.map((name) => row[name] ?? "")].join(",");
+  const header = ["word", ...data.correctionColumns].join(",");
+  const lines = [...corrections.values()].map(line);
+  const file = new Blob(["\ufeff" + [header, ...lines, ""].join("\r\n")], { type: "text/csv" });
   element("a", { href: URL.createObjectURL(file), download: "corrections.csv" }).click();
   view.unsaved = false;
 }

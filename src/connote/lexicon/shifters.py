@@ -1,0 +1,155 @@
+"""Shifters as rows of a lexicon's table: their defaults, their checks, and the form that the kernels read."""
+
+import numpy as np
+import polars as pl
+
+from connote.io.lexicons.word_tables import refuse
+from connote.lexicon.entries import completed
+from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, POTENTIAL, RISING, SCORE, VALUE_COLUMNS, Effect
+from connote.runtime.kernels import Array
+from connote.schema import ANY, IS_EXACT_ONLY, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES
+from connote.text.language import Language
+
+AFTER, BEFORE = range(len(SIDES))
+OF_POSITIVE, OF_NEGATIVE = range(2)
+NO_KIND = -1
+LONGEST_REACH = 99  # words
+WHOLE_CLAUSE, WHOLE_SENTENCE = LONGEST_REACH + 1, LONGEST_REACH + 2
+REACHES = {str(words): words for words in range(LONGEST_REACH + 1)}
+REACHES |= {"clause": WHOLE_CLAUSE, "sentence": WHOLE_SENTENCE}
+KINDS_TEXT = ", ".join(KIND_NAMES)
+FORMAT_1_REPEATS = 0.5
+
+# What the kernels know of an entry.
+ROLE = np.dtype(
+    [
+        ("multipliers", np.float64, (len(SIDES), 2)),  # by side, and then OF_POSITIVE or OF_NEGATIVE
+        ("repeats", np.float32),  # NaN for the usual rule
+        ("reaches", np.uint8, len(SIDES)),  # 0 for a side on which it does nothing
+        ("kind", np.int8),  # its place in KINDS, or NO_KIND
+        ("is_exact", np.bool_),
+        ("traits", np.uint8),
+        ("calls_up", np.uint8),
+        ("values", np.uint8),  # a bit for each of its values that is not 0
+        ("clear_values", np.uint8),  # the same, without the faint score of a neutral entry
+    ],
+    align=True,
+)
+
+
+def _by_kind(values: list[object], dtype: type[pl.DataType]) -> pl.Expr:
+    return pl.col("shifter").replace_strict(list(KINDS), values, default=None, return_dtype=dtype)
+
+
+def _with_default_effects(table: pl.DataFrame) -> pl.DataFrame:
+    """A shifter with no multipliers takes its kind's. Beside one that is given, a blank one is 1."""
+    is_bare = pl.all_horizontal(pl.col(f"{side}_{sign}").is_null() for side in SIDES for sign in Effect._fields[:2])
+    columns = {}
+    for side in SIDES:
+        positive, negative, reach = (f"{side}_{field}" for field in Effect._fields)
+        effects = [getattr(kind, side) or (None, None, None) for kind in KINDS.values()]
+        usual_positive, usual_negative, usual_reach = map(list, zip(*effects, strict=True))
+        is_given = pl.col(positive).is_not_null() | pl.col(negative).is_not_null()
+        for column, usual in ((positive, usual_positive), (negative, usual_negative)):
+            columns[column] = pl.coalesce(
+                column, pl.when(is_bare).then(_by_kind(usual, pl.Float64)), pl.when(is_given).then(1.0)
+            )
+        given_reach = pl.coalesce(reach, _by_kind(usual_reach, pl.String), pl.lit("clause"))
+        columns[reach] = pl.when(columns[positive].is_not_null()).then(given_reach)
+    return table.with_columns(**columns)
+
+
+def refuse_unknown_names(table: pl.DataFrame, name: str) -> None:
+    """Of kinds and of reaches."""
+    refuse(
+        table, ~pl.col("shifter").is_in(KIND_NAMES), name, f"is a shifter of the kind {{shifter!r}}; use {KINDS_TEXT}"
+    )
+    advice = f"use a number of words up to {LONGEST_REACH}, clause or sentence"
+    for column in (f"{side}_reach" for side in SIDES):
+        refuse(table, ~pl.col(column).is_in(list(REACHES)), name, f"has the reach {{{column}!r}}; {advice}")
+
+
+def checked_shifters(table: pl.DataFrame, name: str) -> pl.DataFrame:
+    """A table with the SHIFTER_COLUMNS, as someone may have typed them."""
+    refuse_unknown_names(table, name)
+    has_effect = pl.any_horizontal(pl.col(list(SHIFTER_COLUMNS)).is_not_null())
+    refuse(table, has_effect & ~IS_SHIFTER, name, f"has multipliers or a reach, so give it a `shifter`: {KINDS_TEXT}")
+    return _with_default_effects(table)
+
+
+def shifters_of_kinds(kinds: dict[str, str]) -> pl.DataFrame:
+    """`word` and the SHIFTER_COLUMNS, for words that do what is usual for their kinds."""
+    table = pl.DataFrame(
+        {"word": list(kinds), "shifter": list(kinds.values())}, {"word": pl.String, "shifter": pl.String}
+    )
+    return _with_default_effects(
+        table.match_to_schema({"word": pl.String, **SHIFTER_COLUMNS}, missing_columns="insert")
+    )
+
+
+def declared_shifters(language: Language) -> pl.DataFrame:
+    """The few that a language declares. They serve wherever none were learned."""
+    lists = language.shifters
+    by_kind = {
+        "intensifier": lists.intensifiers,
+        "softener": lists.softeners,
+        "contrast": lists.contrasts,
+        "negator": lists.negators,
+    }
+    return shifters_of_kinds({word: kind for kind, words in by_kind.items() for word in words})
+
+
+def with_shifters(table: pl.DataFrame, shifters: pl.DataFrame, language: Language, source: str) -> pl.DataFrame:
+    """Make these words shifters. Rows keep their places, and the words that had none get neutral ones at the end."""
+    missing = shifters.join(table.filter(pos=ANY), on="word", how="anti", maintain_order="left")
+    added = completed(missing.select("word", label=pl.lit("neutral")), language, source)
+    table = pl.concat([table, added], how="diagonal")
+    return table.update(shifters.select("word", *SHIFTER_COLUMNS), on="word", include_nulls=True)
+
+
+def with_any_shifters(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """A table that has no shifter at all gets those of its language."""
+    if table["shifter"].is_not_null().any():
+        return table
+    return with_shifters(table, declared_shifters(language), language, "bundled")
+
+
+def from_format_1(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Its rules were fixed: the declared shifters, a half for each repeat, and no guessing at spellings."""
+    return with_any_shifters(table, language).with_columns(repeats=pl.lit(FORMAT_1_REPEATS), exact=pl.lit(1.0))
+
+
+def _with_negating_phrases(table: pl.DataFrame) -> pl.DataFrame:
+    """A phrase that ends in a negator hides it from the matcher, and so must negate in its place."""
+    negators = table.filter(shifter="negator").unique("word").drop(f"before_{field}" for field in Effect._fields)
+    last_word = pl.when(IS_PHRASE & ~IS_SHIFTER).then(pl.col("word").str.extract(r" (\S+)$"))
+    effects = negators.select(
+        pl.col("word").alias("last_word"), pl.col(c for c in SHIFTER_COLUMNS if c in negators.columns)
+    )
+    return table.with_columns(last_word=last_word).update(effects, on="last_word")
+
+
+def roles_of(table: pl.DataFrame, *, scores_may_change: bool = False) -> Array:
+    """A ROLE for each entry. While scores are being fitted, shifters must also act on those that are now 0."""
+    table = _with_negating_phrases(table)
+    roles = np.zeros(len(table), ROLE)
+    roles["repeats"] = table["repeats"].to_numpy()
+    roles["is_exact"] = table.select(IS_EXACT_ONLY).to_series().to_numpy()
+
+    has_value = table.select((pl.col(VALUE_COLUMNS) != 0).fill_null(False)).to_numpy()
+    bits = 1 << np.array([SCORE, POTENTIAL, RISING])
+    roles["values"] = has_value @ bits | scores_may_change << SCORE
+    has_value[:, SCORE] = (table["label"] != "neutral").to_numpy()
+    roles["clear_values"] = has_value @ bits
+
+    rows = table["shifter"].is_not_null().arg_true().to_numpy()
+    shifters = table[rows]
+    kinds = [KINDS[name] for name in shifters["shifter"]]
+    roles["kind"] = NO_KIND
+    roles["kind"][rows] = shifters["shifter"].replace_strict(list(KINDS), range(len(KINDS))).to_numpy()
+    roles["traits"][rows] = [kind.traits for kind in kinds]
+    roles["calls_up"][rows] = [kind.calls_up for kind in kinds]
+    for index, side in enumerate(SIDES):
+        roles["multipliers"][rows, index] = shifters.select(f"{side}_positive", f"{side}_negative").to_numpy()
+        roles["reaches"][rows, index] = [REACHES.get(reach, 0) for reach in shifters[f"{side}_reach"]]
+    return roles

@@ -1,0 +1,205 @@
+"""Which shifters act on which of a post's matches, and the factors that come of it."""
+
+import numpy as np
+
+from connote.lexicon.rules import growth
+from connote.lexicon.shifter_kinds import DOUBTS_AFTER, DOUBTS_BEFORE, GIVES_WAY, ONE_SIDE, RISING, SCORE, SETTLES
+from connote.lexicon.shifters import AFTER, BEFORE, NO_KIND, OF_NEGATIVE, OF_POSITIVE, WHOLE_CLAUSE, WHOLE_SENTENCE
+from connote.runtime.kernels import SCRAMBLE, Array, formula, inlined, int64, kernel
+
+MOST_SHIFTS = 5  # on one match; a real sentence seldom has three
+SIGN_STEPS = 1 << 12  # factors that differ by less than one part in this many count as the same
+
+MATCH = np.dtype(
+    [
+        # What its value is multiplied by if it is OF_POSITIVE, and if OF_NEGATIVE: all its shifts, and `weight`.
+        ("factors", np.float64, 2),
+        ("weight", np.float64),  # 1, or less for a repeat, or 0 for a shifter whose score gave way
+        ("band_weight", np.float32),
+        ("entry", np.int32),
+        ("start", np.int32),  # its first token
+        # Where it stands in its post. A span is as much of a clause as a reach that is counted in words can cross.
+        ("span", np.int32),
+        ("clause", np.int32),
+        ("sentence", np.int32),
+        ("shifts", np.int32, MOST_SHIFTS),  # in the order in which they act; see `shift_of`
+        ("shift_count", np.uint8),
+        ("length", np.uint8),  # in tokens
+        ("value", np.uint8),  # which of its entry's values counts
+        ("is_first", np.bool_),  # of its entry in its post, or at least the first to be shifted in this way
+    ],
+    align=True,
+)
+
+
+@inlined
+def shift_of(shifter: int, side: int) -> int:
+    """A shifter's match and the side of it on which it acts, as one number."""
+    return shifter << 1 | side
+
+
+@formula
+def parts_of(shift: int) -> tuple[int, int]:
+    return shift >> 1, shift & 1
+
+
+@inlined
+def _role_behind(matches: Array, roles: Array, shift: int) -> Array:
+    return roles[matches[parts_of(shift)[0]]["entry"]]
+
+
+@kernel
+def _attach(matches: Array, roles: Array, target: int, shift: int) -> None:
+    """Keep the target's shifts in the order of their kinds."""
+    match, kind = matches[target], _role_behind(matches, roles, shift)["kind"]
+    place = int64(match["shift_count"])
+    if place == MOST_SHIFTS:
+        return
+    while place > 0 and _role_behind(matches, roles, match["shifts"][place - 1])["kind"] > kind:
+        match["shifts"][place] = match["shifts"][place - 1]
+        place -= 1
+    match["shifts"][place] = shift
+    match["shift_count"] += 1
+
+
+@inlined
+def _in_reach(earlier: Array, later: Array, reach: int) -> bool:
+    if reach == WHOLE_SENTENCE:
+        return earlier["sentence"] == later["sentence"]
+    if reach == WHOLE_CLAUSE:
+        return earlier["clause"] == later["clause"]
+    return earlier["span"] == later["span"] and later["start"] - earlier["start"] - earlier["length"] < reach
+
+
+@inlined
+def _pass_on(matches: Array, roles: Array, shifter: int, target: int) -> None:
+    """In "crime has not fallen", what acts on "fallen" acts on "crime" too."""
+    for place in range(matches[shifter]["shift_count"]):
+        shift = matches[shifter]["shifts"][place]
+        if parts_of(shift)[0] > target:
+            _attach(matches, roles, target, shift)
+
+
+@kernel
+def _act(matches: Array, roles: Array, shifter: int, side: int, stop: int) -> bool:
+    """Act on the matches in reach, up to `stop` or the next shifter of the kind. Says whether one of them is clear."""
+    own = roles[matches[shifter]["entry"]]
+    reach, called_up = own["reaches"][side], own["calls_up"]
+    wanted = 1 << RISING if called_up == RISING else 1 << SCORE | 1 << called_up
+    has_acted = False
+    for target in range(shifter + 1, stop) if side == AFTER else range(shifter - 1, stop, -1):
+        role = roles[matches[target]["entry"]]
+        if role["kind"] == own["kind"]:
+            break
+        if not _in_reach(matches[min(shifter, target)], matches[max(shifter, target)], reach):
+            break
+        # Other kinds must also reach what a later shifter may call up, or pass them on to.
+        if role["values"] & wanted or (called_up != RISING and (role["values"] or role["traits"] & ONE_SIDE)):
+            _attach(matches, roles, target, shift_of(shifter, side))
+            has_acted |= role["clear_values"] & wanted != 0
+            if side == BEFORE and own["traits"] & ONE_SIDE:
+                _pass_on(matches, roles, shifter, target)
+    return has_acted
+
+
+@inlined
+def _drop_doubts(matches: Array, roles: Array, target: int) -> bool:
+    """Take the shifts that leave a match open off it, and say whether it had any."""
+    match, kept = matches[target], 0
+    for place in range(match["shift_count"]):
+        shift = match["shifts"][place]
+        doubt = DOUBTS_AFTER if parts_of(shift)[1] == AFTER else DOUBTS_BEFORE
+        match["shifts"][kept] = shift
+        kept += _role_behind(matches, roles, shift)["traits"] & doubt == 0
+    had_any, match["shift_count"] = kept < match["shift_count"], kept
+    return had_any
+
+
+@kernel
+def _settle(matches: Array, roles: Array, answer: int, stop: int) -> None:
+    """An answer acts on what its own sentence left open or, if that is nothing, on what the one before did."""
+    own = roles[matches[answer]["entry"]]
+    earliest = matches[answer]["sentence"] - (own["reaches"][BEFORE] == WHOLE_SENTENCE)
+    for target in range(answer - 1, stop, -1):
+        match, role = matches[target], roles[matches[target]["entry"]]
+        if match["sentence"] < earliest or role["kind"] == own["kind"]:
+            break
+        if match["sentence"] == matches[answer]["sentence"] and not _in_reach(
+            match, matches[answer], own["reaches"][BEFORE]
+        ):
+            break
+        if role["clear_values"] and _drop_doubts(matches, roles, target):
+            _attach(matches, roles, target, shift_of(answer, int64(BEFORE)))
+            earliest = match["sentence"]
+
+
+@inlined
+def _act_all(matches: Array, roles: Array, first: int, end: int) -> None:
+    for at in range(first, end):
+        own = roles[matches[at]["entry"]]
+        if own["kind"] == NO_KIND:
+            continue
+        has_acted = own["reaches"][AFTER] > 0 and _act(matches, roles, at, int64(AFTER), end)
+        if own["reaches"][BEFORE] > 0 and own["traits"] & SETTLES:
+            _settle(matches, roles, at, first - 1)
+        elif own["reaches"][BEFORE] > 0 and not (has_acted and own["traits"] & ONE_SIDE):
+            has_acted |= _act(matches, roles, at, int64(BEFORE), first - 1)
+        if has_acted and own["traits"] & GIVES_WAY:
+            matches[at]["weight"] = 0
+
+
+@formula
+def multiplier_for(role: Array, side: int, so_far: float) -> float:
+    """What a shifter does to a contribution that stands at `so_far`."""
+    return role["multipliers"][side, OF_NEGATIVE if so_far < 0 else OF_POSITIVE]
+
+
+@inlined
+def _multiply(matches: Array, roles: Array, at: int) -> None:
+    match = matches[at]
+    up, down, value = 1.0, -1.0, int64(SCORE)  # what becomes of a value of 1, and of -1
+    for place in range(match["shift_count"]):
+        shift = match["shifts"][place]
+        role, side = _role_behind(matches, roles, shift), parts_of(shift)[1]
+        up *= multiplier_for(role, side, up)
+        down *= multiplier_for(role, side, down)
+        if value == SCORE and roles[match["entry"]]["values"] >> role["calls_up"] & 1:
+            value = role["calls_up"]
+    match["factors"][OF_POSITIVE], match["factors"][OF_NEGATIVE], match["value"] = up, -down, value
+
+
+@inlined
+def _times_seen(seen: Array, post: int, key: int) -> int:
+    """Count one more. A row is a post's number plus 1, a key and a count, so an earlier post's rows count as empty."""
+    slot = (key * SCRAMBLE >> 32) & (len(seen) - 1)
+    while seen[slot, 0] == post + 1 and seen[slot, 1] != key:
+        slot = (slot + 1) & (len(seen) - 1)
+    times = seen[slot, 2] + 1 if seen[slot, 0] == post + 1 else 1
+    seen[slot, 0], seen[slot, 1], seen[slot, 2] = post + 1, key, times
+    return times
+
+
+@inlined
+def _weigh_repeat(match: Array, repeats: float, seen: Array, post: int) -> None:
+    """By the usual rule, an entry repeats only where it is shifted alike: "good" is no repeat of "not good"."""
+    is_usual = np.isnan(repeats)
+    shifted = int64(match["factors"][OF_POSITIVE] * match["weight"] * SIGN_STEPS) << 2 | match["value"]
+    times = _times_seen(seen, post, match["entry"] ^ (shifted << 32 if is_usual else 0))
+    match["is_first"], match["band_weight"] = times == 1, 1
+    if times > 1:
+        share = growth(times) - growth(times - 1) if is_usual else repeats
+        match["weight"] *= share
+        match["band_weight"] = share if is_usual else 0
+
+
+@kernel
+def shift_all(offsets: Array, matches: Array, roles: Array, seen: Array) -> None:
+    """Fill in the matches' shifts and factors. `seen` is a hash table of zeros, over twice as long as any post."""
+    for post in range(len(offsets) - 1):
+        _act_all(matches, roles, offsets[post], offsets[post + 1])
+        for at in range(offsets[post], offsets[post + 1]):
+            match = matches[at]
+            _multiply(matches, roles, at)
+            _weigh_repeat(match, roles[match["entry"]]["repeats"], seen, post)
+            match["factors"][OF_POSITIVE] *= match["weight"]
+            match["factors"][OF_NEGATIVE] *= match["weight"]

@@ -1,0 +1,58 @@
+"""VADER's interface, so that its users can switch by changing one import."""
+
+import math
+from typing import Any
+
+from connote.api.loading import load
+from connote.lexicon.scorer import Score
+
+THRESHOLD = 0.05  # of `compound`, by which VADER's users label a text
+LARGEST_NEUTRAL_VALENCE = 0.5  # since the neutral class is then the likeliest
+COMPOUND_DECIMALS, SHARE_DECIMALS = 4, 3
+STEP = 10**-COMPOUND_DECIMALS  # keeps clear of the threshold, whether it is compared with > or with >=
+
+
+def _compound(score: Score, valence: float) -> float:
+    """The valence, squeezed inside the thresholds for a neutral text and lifted beyond them for a polar one."""
+    if score.label == "neutral":
+        return valence / LARGEST_NEUTRAL_VALENCE * (THRESHOLD - STEP)
+    least = THRESHOLD + STEP
+    return math.copysign(least + (1 - least) * abs(valence), score.score)
+
+
+class SentimentIntensityAnalyzer:
+    """Scores one text at a time, with the keys and ranges that VADER gives.
+
+    Args:
+        lexicon_file: A Lexicon, or anything that `connote.load` takes. The default is the bundled English one.
+
+    Example:
+        >>> scores = SentimentIntensityAnalyzer().polarity_scores("What a lovely day")
+        >>> list(scores), scores["compound"] >= 0.05
+        (['neg', 'neu', 'pos', 'compound'], True)
+    """
+
+    def __init__(self, lexicon_file: Any = None) -> None:
+        self.lexicon = load(lexicon_file)
+
+    def polarity_scores(self, text: str) -> dict[str, float]:
+        """Score a text.
+
+        Args:
+            text: A post.
+
+        Returns:
+            `neg`, `neu` and `pos`, which are the classes' probabilities, and `compound`, from -1 to 1. That is 0.05 or
+            more for a positive text, and -0.05 or less for a negative one. All four are 0 for a text with no label.
+
+        Example:
+            >>> SentimentIntensityAnalyzer().polarity_scores("")
+            {'neg': 0.0, 'neu': 0.0, 'pos': 0.0, 'compound': 0.0}
+        """
+        score = self.lexicon.score_text(text)
+        return {
+            "neg": round(score.p_negative or 0.0, SHARE_DECIMALS),
+            "neu": round(score.p_neutral or 0.0, SHARE_DECIMALS),
+            "pos": round(score.p_positive or 0.0, SHARE_DECIMALS),
+            "compound": 0.0 if score.valence is None else round(_compound(score, score.valence), COMPOUND_DECIMALS),
+        }

@@ -1,0 +1,88 @@
+"""The entries that a bundled lexicon may have, before any is fitted: the seed's opinions, the shifters and the things.
+
+Nothing else can get a score, however often it occurs in happy or sad posts.
+"""
+
+import tomllib
+
+import polars as pl
+from common import ROOT
+
+from connote.lexicon.corrections import without_scores
+from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.seeds import bundled_seed
+from connote.lexicon.shifter_kinds import GIVES_WAY, KINDS, Effect
+from connote.lexicon.shifters import checked_shifters, with_shifters
+from connote.schema import ANY, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES, label_of
+from connote.text.language import Language
+from connote.text.words import normalised
+
+SCORE = pl.col("score")
+THINGS = {"good_if_rising": ("rising", 1.0), "bad_if_rising": ("rising", -1.0)}
+THINGS |= {"bad_if_missing": ("potential", 1.0), "good_if_missing": ("potential", -1.0)}
+# These words are opinions under one tag only: "I like it", but not "like a dog".
+TAGGED = {
+    "en": {("like", "verb"): 1.0, ("likes", "verb"): 1.0, ("kind", "adjective"): 1.0, ("pretty", "adjective"): 1.0}
+}
+TAGGED["en"] |= {("well", "adverb"): 1.0, ("mean", "adjective"): -1.0, ("right", "adjective"): 1.0}
+
+
+def _items(text: str, language: Language) -> pl.Series:
+    return normalised(pl.Series("word", text.split(",")), language)
+
+
+def _shifters(groups: list[dict], language: Language) -> pl.DataFrame:
+    """A word that is listed twice keeps its first group."""
+    rows = []
+    for number, group in enumerate(groups):
+        effects = {
+            f"{side}_{field}": value
+            for side in SIDES
+            for field, value in zip(Effect._fields, group.get(side, ()), strict=False)
+        }
+        rows += [
+            {"word": word, "shifter": group["kind"], "group": number, **effects}
+            for word in _items(group["words"], language)
+        ]
+    table = pl.DataFrame(rows, schema={"word": pl.String, "group": pl.Int64, **SHIFTER_COLUMNS})
+    return checked_shifters(table.unique("word", keep="first", maintain_order=True), "the shifters")
+
+
+def _with_things(table: pl.DataFrame, lists: dict[str, str], language: Language) -> pl.DataFrame:
+    for heading, (column, sign) in THINGS.items():
+        words = _items(lists[heading], language).unique(maintain_order=True).to_frame()
+        missing = words.join(table, on="word", how="anti", maintain_order="left").with_columns(label=pl.lit("neutral"))
+        table = pl.concat([table, completed(missing, language)], how="diagonal")
+        # An opinion word is negated by its own score, and can't be better for being less.
+        is_free = SCORE == 0 if column == "potential" else SCORE * sign >= 0
+        is_listed = pl.col("word").is_in(words["word"].implode()) & is_free & ~IS_SHIFTER
+        table = table.with_columns(pl.coalesce(column, pl.when(is_listed).then(sign)))
+    return table
+
+
+def starting_entries(language: Language, band_words: pl.Series) -> pl.DataFrame:
+    """A lexicon's table whose scores are the seed's grades, with each shifter's `group`.
+
+    The `band_words` get neutral entries, whose only effect is on the neutral band.
+    """
+    context = tomllib.loads((ROOT / "training" / f"context_{language.code}.toml").read_text("utf-8"))
+    seed = bundled_seed(language).words.filter((SCORE != 0) | IS_PHRASE | pl.col("word").is_in(band_words.implode()))
+    tagged = [(*entry, grade) for entry, grade in TAGGED.get(language.code, {}).items()]
+    tagged = pl.DataFrame(tagged, schema={"word": pl.String, "pos": pl.String, "score": pl.Float64}, orient="row")
+    table = completed(pl.concat([seed, tagged.with_columns(label=label_of(SCORE))], how="diagonal"), language)
+
+    shifters = _shifters(context["shifters"], language)
+    table = with_shifters(table, shifters, language, "seed").join(
+        shifters.select("word", "group"), on="word", how="left", maintain_order="left"
+    )
+    may_score = ~IS_SHIFTER | pl.col("shifter").is_in([name for name, kind in KINDS.items() if kind.traits & GIVES_WAY])
+    # A tag may tell a shifter from an opinion word: "pretty good", and "a pretty view".
+    is_other_use = pl.col("pos") != ANY
+    table = table.with_columns(pl.when(~is_other_use).then(name).alias(name) for name in (*SHIFTER_COLUMNS, "group"))
+    table = table.with_columns(score=pl.when(may_score).then(SCORE).otherwise(0)).with_columns(label=label_of(SCORE))
+
+    table = _with_things(table, context["things"], language)
+    ignored = language.identity_terms
+    return without_scores(table.filter(~holds_any(ignored)), ignored, language).with_columns(
+        is_ignored=holds_any(ignored)
+    )
