@@ -251,7 +251,7 @@ def test_a_seed_word_can_change_sides():
 
 def test_own_seeds_replace_all_bundled_sentiment():
     lexicon = connote.build(invented().drop("label"), seeds=SEED)
-    assert set(lexicon.table["source"]) == {"seed", "learned"}
+    assert set(lexicon.table.filter(pl.col("score") != 0)["source"]) == {"seed", "learned"}
     assert "atrocity" not in lexicon
     assert "unmeasured" in lexicon.card["quality"]["posts"]
 

@@ -19,7 +19,7 @@ POSTS = ["The train was awful today", "A lovely trip to the sea"]
 def test_the_column_of_sentences_is_scored_and_named(name, column, run):
     status, out, err = run("score", CASES / "posts" / f"{name}.csv")
     assert (status, f"text from {column!r}" in err) == (0, True)
-    assert "neutral" not in out
+    assert ",neutral," not in out
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,12 @@ def test_build_then_score_and_explain(run, rail_posts, tmp_path):
     status, out, err = run("build", rail_posts, "-o", lexicon)
     assert (status, out) == (0, "")
     assert "Read 1,000 posts in English (recognised)" in err and "the bundled lexicon: AUC" in err
-    assert json.loads((tmp_path / "lexicon.card.json").read_text())["format_version"] == 1
+    assert json.loads((tmp_path / "lexicon.card.json").read_text())["format_version"] == 2
     header, row = run("score", "--text", "replacement bus again", "--lexicon", lexicon)[1].splitlines()
-    assert (header, row[:11]) == ("row,label,score,positive,negative,matched", "0,negative,")
+    assert (header, row[:11]) == (
+        "row,label,score,positive,negative,matched,p_negative,p_neutral,p_positive,valence",
+        "0,negative,",
+    )
     explained = json.loads(run("explain", "replacement bus again", "--lexicon", lexicon, "--json")[1])
     assert explained["score"] == float(row.split(",")[2])
     assert "no test" in run("evaluate", "posts", rail_posts, "--lexicon", lexicon)[2]

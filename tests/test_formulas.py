@@ -113,6 +113,7 @@ def training_posts_of(lexicon, texts, targets):
     tokens = ENGLISH.tokenize(texts)
     matches, posts = lexicon.scorer.matcher.match_tokens(tokens), np.zeros(len(texts), likelihood.POST)
     posts["targets"], posts["plain_band"], posts["may_be_neutral"] = targets, plain_band(np.diff(tokens.offsets)), True
+    posts["sharpness"] = 1
     return TrainingPosts(matches.offsets, likelihood.terms_of(matches.records), posts)
 
 
@@ -126,11 +127,11 @@ def test_the_gradient_of_the_loss_matches_finite_differences(may_be_neutral, thr
     terms["entry"], terms["band_weight"] = random.integers(7, size=len(terms)), random.random(len(terms)) / 4
     terms["up"], terms["down"] = random.normal(size=(2, len(terms)))
     records["targets"], records["may_be_neutral"] = random.random((60, 3)) * [1, may_be_neutral, 1], may_be_neutral
-    records["plain_band"], records["positive"] = 2.5, random.random(60)
+    records["plain_band"], records["positive"], records["sharpness"] = 2.5, random.random(60), 0.8
     posts = TrainingPosts(offsets, terms, records)
     features = random.normal(size=(7, 3)).astype(np.float32)
     prior = GaussianPrior(random.normal(size=(7, 2)), random.random((7, 2)), features, random.random((3, 2)))
-    objective = Objective(Likelihood(posts, sharpness=0.8), prior, with_bias=True)
+    objective = Objective(Likelihood(posts), prior, with_bias=True)
 
     point, steps = random.normal(size=len(objective.widths)), 1e-3 * np.eye(len(objective.widths))
     differences = [(objective(point + step)[0] - objective(point - step)[0]) / 2e-3 for step in steps]

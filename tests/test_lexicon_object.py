@@ -44,7 +44,7 @@ def test_look_up(lexicon):
 
 
 def test_data_frames_and_pickling(lexicon):
-    assert lexicon.to_pandas().to_dict("records") == lexicon.to_polars().to_dicts() == lexicon.table.to_dicts()
+    assert pl.from_pandas(lexicon.to_pandas()).to_dicts() == lexicon.to_polars().to_dicts() == lexicon.table.to_dicts()
     assert lexicon.top(1)["word"].to_list() == ["can't wait", "bad"]
     copy = pickle.loads(pickle.dumps(lexicon))
     assert copy.table.equals(lexicon.table)

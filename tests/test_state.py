@@ -108,7 +108,8 @@ def test_words_keep_their_ids_and_the_method_gets_the_stored_model(made, state, 
     old_lexicon = stored(state, lambda folder: folder.table("lexicon"))
     connote.update(state, made / "new.csv")
     ((_, corpus, _, _, previous),) = handed
-    assert rounded(previous.entries).equals(old_lexicon) and not previous.entries.equals(rounded(previous.entries))
+    scoring = previous.entries.filter(pl.col("score").round(3) != 0)
+    assert rounded(scoring).equals(old_lexicon.filter(pl.col("score") != 0)) and not scoring.equals(rounded(scoring))
     words = corpus.vocabulary.words.gather(previous.parameters["word_ids"])
     assert words.head(3).to_list() == old_lexicon.filter(pos="any").top_k(3, by="count")["word"].to_list()
 

@@ -12,10 +12,17 @@ import connote
 STORED = Path(__file__).parent / "data" / "format-1"
 
 
-def test_a_lexicon_scores_as_it_did():
+def test_a_lexicon_gets_its_rules_as_entries_and_labels_as_it_did(rail_posts, tmp_path):
     lexicon = connote.load(STORED / "lexicon.tsv")
     assert (lexicon.card["format_version"], lexicon["=)"]["source"]) == (1, "corrected")
-    assert lexicon.score_text("not late, but very cosy =)").score == 2.81
+    assert (lexicon["not"]["shifter"], lexicon["not"]["after_positive"]) == ("negator", -0.5)
+    lexicon.save(tmp_path / "again.tsv")
+    assert connote.load(tmp_path / "again.tsv").table.equals(lexicon.table)
+
+    rail = connote.load(STORED / "rail.parquet")
+    then, now = pl.read_csv(STORED / "rail-scores.csv"), rail.score(rail_posts)
+    assert (then["label"] == now["label"]).mean() >= 0.995
+    assert (then["score"] == now["score"]).mean() >= 0.95
 
 
 def test_a_state_takes_more_posts_and_knows_its_own(tmp_path):

@@ -17,6 +17,7 @@ GROUP_DEVIATION, OWN_DEVIATION = 0.15, 0.15  # of the prior, for a multiplier
 STEPS = 40
 NEAR_ZERO = 1e-6
 CANDIDATE_REACHES = ("1", "2", "3", "4", "6", "8", "12", "clause", "sentence")
+DEGREES = ("intensifier", "expletive", "softener", "excess")  # with a long reach they would only mark a register
 LEAST_GAIN = 6  # in log likelihood, for a word to have another reach than its group
 
 
@@ -99,6 +100,8 @@ def _candidates(kind: str) -> tuple[str, ...]:
     traits = KINDS[kind].traits
     if traits & SETTLES:
         return ("sentence",)
+    if kind in DEGREES:
+        return CANDIDATE_REACHES[:4]
     return CANDIDATE_REACHES[:-2] if traits & ONE_SIDE else CANDIDATE_REACHES
 
 

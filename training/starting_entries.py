@@ -18,13 +18,16 @@ from connote.text.language import Language
 from connote.text.words import normalised
 
 SCORE = pl.col("score")
+LEANING = {"positive": 0.5, "negative": -0.5}
 THINGS = {"good_if_rising": ("rising", 1.0), "bad_if_rising": ("rising", -1.0)}
 THINGS |= {"bad_if_missing": ("potential", 1.0), "good_if_missing": ("potential", -1.0)}
 # These words are opinions under one tag only: "I like it", but not "like a dog".
-TAGGED = {
-    "en": {("like", "verb"): 1.0, ("likes", "verb"): 1.0, ("kind", "adjective"): 1.0, ("pretty", "adjective"): 1.0}
-}
-TAGGED["en"] |= {("well", "adverb"): 1.0, ("mean", "adjective"): -1.0, ("right", "adjective"): 1.0}
+TAGGED = dict.fromkeys([("like", "verb"), ("likes", "verb"), ("kind", "adjective"), ("pretty", "adjective")], 1.0)
+TAGGED |= {("well", "adverb"): 1.0, ("right", "adjective"): 1.0, ("mean", "adjective"): -1.0}
+
+
+def _context(language: Language) -> dict:
+    return tomllib.loads((ROOT / "training" / f"context_{language.code}.toml").read_text("utf-8"))
 
 
 def _items(text: str, language: Language) -> pl.Series:
@@ -60,22 +63,36 @@ def _with_things(table: pl.DataFrame, lists: dict[str, str], language: Language)
     return table
 
 
-def starting_entries(language: Language, band_words: pl.Series) -> pl.DataFrame:
-    """A lexicon's table whose scores are the seed's grades, with each shifter's `group`.
+def _connotations(language: Language) -> pl.DataFrame:
+    """Words and phrases that only lean, and are too faint for the seed."""
+    lists = _context(language).get("connotations", {})
+    tables = [_items(words, language).to_frame().with_columns(score=LEANING[sign]) for sign, words in lists.items()]
+    return pl.concat([pl.DataFrame(schema={"word": pl.String, "score": pl.Float64}), *tables])
 
-    The `band_words` get neutral entries, whose only effect is on the neutral band.
-    """
-    context = tomllib.loads((ROOT / "training" / f"context_{language.code}.toml").read_text("utf-8"))
+
+def seed_opinions(language: Language, band_words: pl.Series) -> pl.DataFrame:
+    """The seed's opinions and phrases, scored by their grades. The `band_words` get neutral entries."""
     seed = bundled_seed(language).words.filter((SCORE != 0) | IS_PHRASE | pl.col("word").is_in(band_words.implode()))
-    tagged = [(*entry, grade) for entry, grade in TAGGED.get(language.code, {}).items()]
+    tagged = [(*entry, grade) for entry, grade in TAGGED.items() if language.code == "en"]
     tagged = pl.DataFrame(tagged, schema={"word": pl.String, "pos": pl.String, "score": pl.Float64}, orient="row")
-    table = completed(pl.concat([seed, tagged.with_columns(label=label_of(SCORE))], how="diagonal"), language)
+    table = pl.concat([seed, _connotations(language), tagged], how="diagonal").with_columns(label=label_of(SCORE))
+    return (
+        completed(table, language)
+        .sort(SCORE == 0, maintain_order=True)
+        .unique(["word", "pos"], keep="first", maintain_order=True)
+    )
 
+
+def starting_entries(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Add the shifters, each with its `group`, and the things to a table of opinions. Take the identity terms out."""
+    context = _context(language)
     shifters = _shifters(context["shifters"], language)
     table = with_shifters(table, shifters, language, "seed").join(
         shifters.select("word", "group"), on="word", how="left", maintain_order="left"
     )
-    may_score = ~IS_SHIFTER | pl.col("shifter").is_in([name for name, kind in KINDS.items() if kind.traits & GIVES_WAY])
+    may_score = ~IS_SHIFTER | pl.col("shifter").is_in(
+        [name for name, kind in KINDS.items() if kind.traits & GIVES_WAY] + ["boundary"]
+    )
     # A tag may tell a shifter from an opinion word: "pretty good", and "a pretty view".
     is_other_use = pl.col("pos") != ANY
     table = table.with_columns(pl.when(~is_other_use).then(name).alias(name) for name in (*SHIFTER_COLUMNS, "group"))

@@ -11,17 +11,18 @@ from connote.learn.blend.likelihood import Likelihood, TrainingPosts, terms_of
 from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.lexicon.matcher import Matcher, Matches
-from connote.lexicon.shifter_kinds import SCORE, VALUE_COLUMNS
+from connote.lexicon.shifter_kinds import POTENTIAL, RISING, SCORE, VALUE_COLUMNS
 from connote.runtime.kernels import Array, offsets_of
 from connote.schema import IS_PHRASE
 from connote.text.language import Language
 from connote.text.tokenizer import Tokens
 
-GRADES = (-3, -2, -1, 1, 2, 3)
+GRADES = (-3, -2, -1, -0.5, 0.5, 1, 2, 3)
+UNKNOWN = 1e-3  # the start of a value whose sign nobody listed
 SCORE_PER_GRADE = 1.1
 # Standard deviations of the prior: of an entry's own part, and of the coefficients that entries share.
-OWN_SCORE, OWN_CALLED_UP, OWN_BAND = 0.6, 0.6, 0.15
-BY_GRADE, BY_VECTOR = 0.5, 0.7
+OWN_SCORE, OWN_CALLED_UP, OWN_UNKNOWN, OWN_BAND = 0.45, 0.7, 0.3, 0.15
+BY_GRADE, BY_VECTOR = 0.5, 1.0
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,10 @@ def value_prior(start: pl.DataFrame, vectors: Array) -> GaussianPrior:
     is_score, is_polar = column == SCORE, grades != 0
 
     by_grade = [(grades == grade) & (column == value) for grade in GRADES for value in range(len(VALUE_COLUMNS))]
+    is_second_value = np.tile(start["score"].to_numpy() != 0, len(VALUE_COLUMNS)) & ~is_score
+    by_grade += [
+        is_second_value & (column == value) & (grades * sign > 0) for sign in (-1, 1) for value in (POTENTIAL, RISING)
+    ]
     by_grade += [is_phrase & is_score & (grades * sign > 0) for sign in (-1, 1)]
     by_vector = [
         np.tile(vectors, (len(VALUE_COLUMNS), 1)) * (is_score & (grades * sign > 0))[:, None] for sign in (-1, 1)
@@ -85,12 +90,11 @@ def value_prior(start: pl.DataFrame, vectors: Array) -> GaussianPrior:
     features = np.column_stack([*by_grade, *by_vector]).astype(np.float32)
     shared = np.repeat([BY_GRADE, BY_VECTOR], [len(by_grade), features.shape[1] - len(by_grade)])
 
+    own = np.select([is_score, grades == UNKNOWN], [OWN_SCORE, OWN_UNKNOWN], OWN_CALLED_UP)
     has_band = is_score & ~np.tile(start["is_ignored"].to_numpy(), len(VALUE_COLUMNS))
     return GaussianPrior(
         means=entry_values(scores=grades * np.where(is_score, SCORE_PER_GRADE, 1), widenings=0 * grades),
-        deviations=entry_values(
-            scores=is_polar * np.where(is_score, OWN_SCORE, OWN_CALLED_UP), widenings=has_band * OWN_BAND
-        ),
+        deviations=entry_values(scores=is_polar * own, widenings=has_band * OWN_BAND),
         features=features,
         coefficient_deviations=entry_values(scores=shared, widenings=shared / 4),
     )

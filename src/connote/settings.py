@@ -181,7 +181,7 @@ class Settings(Options):
     ignore: Sequence[str] = option(
         (), "a word that must get no score, or a file of them", repeatable=True, holds=Input.BARE_WORDS
     )
-    score_identities: bool = option(False, "let names of religions, peoples, genders and orientations get a score")
+    score_identities: bool = option(False, "let plain names of groups, people and places get a score")
     keep_duplicates: bool = option(False, "count every retweet and duplicate")
     transfer_from: Sequence[Any] = option(
         (), "labelled posts that teach the transfer model", repeatable=True, holds=Input.LABELLED_POSTS

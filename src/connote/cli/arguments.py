@@ -76,7 +76,9 @@ def _add_json(command: Parser) -> None:
 
 
 def _add_loading(command: Parser) -> None:
-    command.add_argument("--language", metavar="CODE", help="whose negators and other rules a bare word list follows")
+    command.add_argument(
+        "--language", metavar="CODE", help="whose negators and other shifters a bare word list follows"
+    )
     _add_options(command, "words to leave out", _named("ignore"))
 
 
@@ -178,7 +180,7 @@ def parser() -> Parser:
     commands = top.add_subparsers(metavar="COMMAND")
     _command(commands, "build", "learn a lexicon from posts", _build)
     _command(commands, "score", "score posts with a lexicon", _score)
-    _command(commands, "explain", "show the entries and rules behind a score", _explain)
+    _command(commands, "explain", "show the entries and shifters behind a score", _explain)
     evaluate = commands.add_parser("evaluate", help="measure a method on words, or lexicons on posts")
     kinds = evaluate.add_subparsers(metavar="KIND", required=True)
     _command(kinds, "words", "cross-validate a method on the seed's words", _evaluate_words)

@@ -112,7 +112,7 @@ def export(lexicon: str, output: str, format: str, **loading: Any) -> None:
     display.say(f"Exported {len(loaded) - sum(left_out.values()):,} of {len(loaded):,} entries to {output}.")
     if left_out:
         display.say(f"Left out: {listed_counts(left_out)}.")
-    display.say("The format has no place for connote's rules, so the other tool applies its own.")
+    display.say("The format has no place for shifters, so the other tool applies its own rules.")
 
 
 def drift(posts: list[str], output: str | None, **options: Any) -> None:

@@ -92,7 +92,8 @@ def holds_any(words: list[str]) -> pl.Expr:
 
     A wildcard stands for every word that starts so.
     """
-    padded = " " + pl.col("word").str.replace_all(r"(^| )[#$]|'s\b", " ") + " "
+    padded = " " + pl.col("word").str.replace_all(r"(^| )[#$]", " ") + " "
+    padded += "\n" + padded.str.replace_all(r"'s\b", " ")  # one of the words may be a possessive itself
     bare = (word.lstrip("#$") or word for word in words)
     patterns = [f" {word[:-1]}" if word[0].isalpha() and word.endswith("*") else f" {word} " for word in bare]
-    return padded.str.contains_any(patterns or ["\n"])
+    return padded.str.contains_any(patterns or ["\t"])

@@ -153,6 +153,7 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
                 match["length"] = words[at + length - 1]["token"] + 1 - word["token"]
                 match["span"], match["clause"], match["sentence"] = span, clause, sentence
                 match["shift_count"], match["weight"] = 0, 1
+                match["is_face"] = tok.EMOTICON <= flags >> tok.KIND_SHIFT <= tok.EMOJI
                 count += 1
             at += length
         most = max(most, count - out.offsets[post])

@@ -3,7 +3,16 @@
 import numpy as np
 
 from connote.lexicon.rules import growth
-from connote.lexicon.shifter_kinds import DOUBTS_AFTER, DOUBTS_BEFORE, GIVES_WAY, ONE_SIDE, RISING, SCORE, SETTLES
+from connote.lexicon.shifter_kinds import (
+    DOUBTS_AFTER,
+    DOUBTS_BEFORE,
+    ENDS_CLAUSE,
+    GIVES_WAY,
+    ONE_SIDE,
+    RISING,
+    SCORE,
+    SETTLES,
+)
 from connote.lexicon.shifters import AFTER, BEFORE, NO_KIND, OF_NEGATIVE, OF_POSITIVE, WHOLE_CLAUSE, WHOLE_SENTENCE
 from connote.runtime.kernels import SCRAMBLE, Array, formula, inlined, int64, kernel
 
@@ -26,6 +35,7 @@ MATCH = np.dtype(
         ("shift_count", np.uint8),
         ("length", np.uint8),  # in tokens
         ("value", np.uint8),  # which of its entry's values counts
+        ("is_face", np.bool_),  # an emoticon or an emoji
         ("is_first", np.bool_),  # of its entry in its post, or at least the first to be shifted in this way
     ],
     align=True,
@@ -93,6 +103,8 @@ def _act(matches: Array, roles: Array, shifter: int, side: int, stop: int) -> bo
             break
         if not _in_reach(matches[min(shifter, target)], matches[max(shifter, target)], reach):
             break
+        if matches[target]["is_face"] and not own["traits"] & ENDS_CLAUSE:
+            continue  # "Is it over? :(" is no less sad for being a question
         # Other kinds must also reach what a later shifter may call up, or pass them on to.
         if role["values"] & wanted or (called_up != RISING and (role["values"] or role["traits"] & ONE_SIDE)):
             _attach(matches, roles, target, shift_of(shifter, side))
@@ -128,7 +140,7 @@ def _settle(matches: Array, roles: Array, answer: int, stop: int) -> None:
             match, matches[answer], own["reaches"][BEFORE]
         ):
             break
-        if role["clear_values"] and _drop_doubts(matches, roles, target):
+        if role["clear_values"] and not match["is_face"] and _drop_doubts(matches, roles, target):
             _attach(matches, roles, target, shift_of(answer, int64(BEFORE)))
             earliest = match["sentence"]
 

@@ -104,7 +104,7 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
     card = _read_card(card_path(name)) if has_card else {}
     spoken = language_of(language) if language else _language(table, card, name)
     if language and spoken.code not in LANGUAGES:
-        log.info("there are no negators or other rules for %s; there are for %s", spoken.name, ", ".join(LANGUAGES))
+        log.info("there are no negators or other shifters for %s; there are for %s", spoken.name, ", ".join(LANGUAGES))
     if table.schema.get("clash") == pl.Boolean:
         table = table.filter(~pl.col("clash"))  # a word of both signs has none
     if table.schema.get("stemmed") == pl.Boolean:

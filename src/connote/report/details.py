@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -20,7 +21,7 @@ from connote.lexicon.lexicon import Lexicon
 from connote.report.examples import find_examples
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.schema import CLASSES, CONTEXT_COLUMNS, GENERAL_LABEL
+from connote.schema import CLASSES, CONTEXT_COLUMNS, GENERAL_LABEL, HAS_CONTEXT, SIDES
 
 SERIES_POINTS, SERIES_WORDS = 24, 20_000
 SERIES_STEP = 0.02  # values are whole numbers of these
@@ -101,6 +102,19 @@ def _edges(graph: csr_array | None, entries: list[int]) -> dict[int, list[tuple[
     }
 
 
+def _context(entry: dict[str, Any]) -> str:
+    """What an entry does to others, or scores when they act on it, in words."""
+    facts = [f"A shifter: {entry['shifter']}."] if entry["shifter"] else []
+    for side in SIDES:
+        if reach := entry[f"{side}_reach"]:
+            within = f"{reach} words" if reach.isdigit() else f"the {reach}"
+            positive, negative = entry[f"{side}_positive"], entry[f"{side}_negative"]
+            facts.append(f"Within {within} {side} it: positive × {positive:g}, negative × {negative:g}.")
+    called_up = {"potential": "A negator acts on", "rising": "When it rises, it scores"}
+    facts += [f"{text} {entry[name]:+g}." for name, text in called_up.items() if entry[name]]
+    return " ".join(facts)
+
+
 def payload(lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw: RawPosts) -> str:
     """JSON, gzipped and in base 64, which also keeps every post's text away from the HTML parser."""
     table, corrections = lexicon.table, prepared.prior.corrections
@@ -111,6 +125,9 @@ def payload(lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw:
     general = table[GENERAL_LABEL].to_list() if GENERAL_LABEL in table.columns else []
     data = {
         "columns": columns.to_dict(as_series=False) | {"general": general},
+        "contexts": {
+            row["entry"]: _context(row) for row in table.with_row_index("entry").filter(HAS_CONTEXT).to_dicts()
+        },
         "series": _series(diagnostics.series, entries),
         "seriesStep": SERIES_STEP,
         "similar": _similar(diagnostics, prepared, entries),

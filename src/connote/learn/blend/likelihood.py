@@ -44,6 +44,7 @@ POST = np.dtype(
         ("plain_band", np.float64),
         ("positive", np.float64),  # the size of what is not being fitted, on each side
         ("negative", np.float64),
+        ("sharpness", np.float64),  # as a share of the usual; noisy labels follow a post's score less closely
         ("may_be_neutral", np.bool_),  # false where the labels have two classes
     ],
     align=True,
@@ -60,13 +61,6 @@ class TrainingPosts(NamedTuple):
     @property
     def weights(self) -> Array:
         return self.posts["targets"].sum(1)
-
-
-class Link(NamedTuple):
-    """How labels may depart from the lexicon's own probabilities."""
-
-    sharpness: float  # as a share of the usual
-    bias: float
 
 
 class PostDerivatives(NamedTuple):
@@ -102,14 +96,16 @@ def terms_of(matches: Array) -> Array:
     return terms
 
 
-def training_posts(sample: LabelledBlock, matches: Matches, values: Array, most_weight: float) -> TrainingPosts:
+def training_posts(
+    sample: LabelledBlock, matches: Matches, values: Array, *, most_weight: float, sharpness: float
+) -> TrainingPosts:
     """`matches` are those of the sample. All its posts together count as `most_weight` at most.
 
     `values` has the entries' VALUE_COLUMNS. Those that a shifter calls up in place of a score are held fixed.
     """
     labels, classes = sample.labels, classes_of(sample.labels)
     posts = np.zeros(len(labels), POST)
-    posts["plain_band"] = plain_band(sample.block.lengths)
+    posts["plain_band"], posts["sharpness"] = plain_band(sample.block.lengths), sharpness
     posts["may_be_neutral"] = may_be_neutral = has_neutral(np.bincount(classes, minlength=len(CLASSES)))
     if may_be_neutral:
         shares = np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
@@ -131,17 +127,17 @@ def training_posts(sample: LabelledBlock, matches: Matches, values: Array, most_
 
 
 @inlined
-def _post_loss(post: Array, positive: float, negative: float, band: float, link: Link, out: Array) -> float:
+def _post_loss(post: Array, positive: float, negative: float, band: float, bias: float, out: Array) -> float:
     """Fill in `out`, and return the derivative by the band."""
     spread, targets = spread_of(positive, negative, post["plain_band"]), post["targets"]
     low, high = logits_of(positive, negative, band, spread)
-    low, high = link.sharpness * low, link.sharpness * high
+    low, high = post["sharpness"] * low, post["sharpness"] * high
     lift = 0.0 if post["may_be_neutral"] else OUT_OF_REACH - min(low, high)
-    p_low, p_middle, p_high = softmax_of(low - link.bias + lift, high + link.bias + lift)
+    p_low, p_middle, p_high = softmax_of(low - bias + lift, high + bias + lift)
     out["loss"] = -targets[NEGATIVE] * np.log(p_low + TINY) - targets[POSITIVE] * np.log(p_high + TINY)
     out["loss"] -= targets[NEUTRAL] * np.log(p_middle + TINY)
 
-    weight, slope = targets[NEGATIVE] + targets[NEUTRAL] + targets[POSITIVE], link.sharpness * SHARPNESS / spread
+    weight, slope = targets[NEGATIVE] + targets[NEUTRAL] + targets[POSITIVE], post["sharpness"] * SHARPNESS / spread
     d_low, d_high = weight * p_low - targets[NEGATIVE], weight * p_high - targets[POSITIVE]
     through_spread = -(d_low * low + d_high * high) / spread * SATURATION
     out["d_positive"] = slope * (d_high - WEAKER_SIDE_SHARE * d_low) + through_spread
@@ -153,7 +149,7 @@ def _post_loss(post: Array, positive: float, negative: float, band: float, link:
 
 
 @kernel
-def _cross_entropy(training: TrainingPosts, parts: Array, link: Link, d_parts: Array, out: Array) -> None:
+def _cross_entropy(training: TrainingPosts, parts: Array, bias: float, d_parts: Array, out: Array) -> None:
     """Fill `out` with each post's POST_LOSS, and add the gradient to `d_parts`."""
     for row in range(len(training.posts)):
         post = training.posts[row]
@@ -165,7 +161,7 @@ def _cross_entropy(training: TrainingPosts, parts: Array, link: Link, d_parts: A
             negative -= up * min(term["up"], 0.0) + down * min(term["down"], 0.0)
             band += parts[term["entry"], WIDENING] * term["band_weight"]
 
-        d_band = _post_loss(post, positive, negative, max(band, NARROWEST_BAND), link, out[row]) * (
+        d_band = _post_loss(post, positive, negative, max(band, NARROWEST_BAND), bias, out[row]) * (
             band > NARROWEST_BAND
         )
         d_positive, d_negative = out[row]["d_positive"], out[row]["d_negative"]
@@ -177,8 +173,8 @@ def _cross_entropy(training: TrainingPosts, parts: Array, link: Link, d_parts: A
 
 
 class Likelihood:
-    def __init__(self, training: TrainingPosts, sharpness: float = 1) -> None:
-        self.training, self.sharpness = training, sharpness
+    def __init__(self, training: TrainingPosts) -> None:
+        self.training = training
         self.by_post = np.empty(len(training.posts), POST_LOSS)  # at the values that `loss` saw last
         pieces = 1 if len(training.terms) < THREADED_FROM else PIECES
         self._pieces = [slice(*ends) for ends in pairwise(np.linspace(0, len(training.posts), pieces + 1).astype(int))]
@@ -188,11 +184,11 @@ class Likelihood:
         sizes = np.sqrt(scores**2 + SOFTNESS**2)  # a smooth abs
         up, down = (sizes + scores - SOFTNESS) / 2, (sizes - scores - SOFTNESS) / 2
         parts = np.stack([up, down, values[:, WIDENINGS]], 1)
-        training, link = self.training, Link(float(self.sharpness), float(bias))
+        training = self.training
 
         def of_piece(rows: slice) -> Array:
             piece = training._replace(offsets=training.offsets[rows.start :], posts=training.posts[rows])
-            _cross_entropy(piece, parts, link, d_parts := np.zeros_like(parts), self.by_post[rows])
+            _cross_entropy(piece, parts, float(bias), d_parts := np.zeros_like(parts), self.by_post[rows])
             return d_parts
 
         d_parts = np.sum(list(parallel(of_piece, self._pieces)), axis=0)
@@ -203,7 +199,8 @@ class Likelihood:
     def typical_slope(self, values: Array) -> float:
         """The log odds for a point of score, in a post of average length and sums."""
         sums = np.abs(values[self.training.terms["entry"], SCORES]).sum() / len(self.training.posts)
-        return self.sharpness * SHARPNESS / spread_of(sums, 0.0, self.training.posts["plain_band"].mean())
+        posts = self.training.posts
+        return posts["sharpness"].mean() * SHARPNESS / spread_of(sums, 0.0, posts["plain_band"].mean())
 
     def post_derivatives(self) -> PostDerivatives:
         """At the values that `loss` saw last."""

@@ -8,11 +8,9 @@ from connote.runtime.kernels import Array
 from connote.schema import CLASSES, NEUTRAL, with_probabilities
 
 NEGLIGIBLE = 0.05  # a smaller score or band is cut to zero
-# Sizes of a score: too faint for a polar entry, as likely polar as neutral, and too strong for a neutral one.
-FAINT, BORDERLINE, STRONG = 0.25, 0.5, 0.75
+FAINT, BORDERLINE = 0.25, 0.5  # sizes of a score: too faint for a polar entry, and as likely polar as neutral
 SHARPNESS = 3  # log odds for a point of score, where the class has to follow it
-# How far the posts must have moved a known entry's score to overrule its polar class, or its neutral one.
-MOVED_FROM_POLAR, MOVED_FROM_NEUTRAL = 0.5, 0.25
+MOVED_FROM_POLAR = 0.5  # how far the posts must have moved a known entry's score to overrule its polar class
 
 
 def _probabilities_by_score(scores: Array) -> Array:
@@ -31,7 +29,7 @@ def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
 
     is_opposed = signs * scores < 0
     has_turned = is_opposed & (sizes >= FAINT) & (is_new | (moves >= MOVED_FROM_POLAR))
-    has_risen = (signs == 0) & (sizes >= STRONG) & (is_new | (moves >= MOVED_FROM_NEUTRAL))
+    has_risen = (signs == 0) & (sizes > BORDERLINE)
     has_faded = (signs != 0) & (sizes < FAINT) & ((~is_new & (moves >= MOVED_FROM_POLAR)) | is_punctuation)
     score_wins = has_turned | has_risen | has_faded
     class_wins = is_opposed & ~score_wins

@@ -92,7 +92,6 @@ def fit_values(
     posts: TrainingPosts,
     entry_prior: GaussianPrior,
     *,
-    sharpness: float = 1,
     with_bias: bool = False,
     earlier: Fit | None = None,
 ) -> Fit:
@@ -107,7 +106,7 @@ def fit_values(
     )
     terms = posts.terms.copy()
     terms["entry"] = positions_of(used, len(entry_prior.means))[terms["entry"]]
-    likelihood = Likelihood(posts._replace(terms=terms), sharpness)
+    likelihood = Likelihood(posts._replace(terms=terms))
     objective = Objective(likelihood, of_used, with_bias=with_bias)
 
     residuals, coefficients = np.zeros_like(entry_prior.means), np.zeros_like(entry_prior.coefficient_deviations)

@@ -34,7 +34,7 @@ class _Supervision(NamedTuple):
     origin: Origin
     sample_tokens: int
     most_weight: float  # of all its posts together, so that mere numbers can't drown the prior
-    sharpness: float  # as a share of the usual; noisy labels follow a post's score less closely
+    sharpness: float  # see likelihood.py
     with_bias: bool  # whether the labels' overall mood is kept out of the scores
     step_share: float  # of the way to the fit; labels that measure something a little different shouldn't win outright
 
@@ -91,12 +91,11 @@ class ScoreStages:
     ) -> Fit:
         matcher = Matcher(entries, self.prior.language, scores_may_change=True)
         values = entries.select(VALUE_COLUMNS).to_numpy()
+        matches = sample.block.matches(matcher, self.corpus.vocabulary)
         posts = training_posts(
-            sample, sample.block.matches(matcher, self.corpus.vocabulary), values, supervision.most_weight
+            sample, matches, values, most_weight=supervision.most_weight, sharpness=supervision.sharpness
         )
-        return fit_values(
-            posts, entry_prior, sharpness=supervision.sharpness, with_bias=supervision.with_bias, earlier=earlier
-        )
+        return fit_values(posts, entry_prior, with_bias=supervision.with_bias, earlier=earlier)
 
     def _fitted(self, draft: Draft, labels: Labels, supervision: _Supervision) -> Draft:
         """Fit, add the phrases and tagged words that the errors point to, and fit again."""

@@ -27,7 +27,7 @@ const wordOf = (k) => element("button", { class: "word", "data-entry": k }, colu
 
 function rowOf(k) {
   const correction = corrections.get(keyAt(k));
-  const changed = correction && correction.label !== columns.label[k];
+  const changed = correction && correction.label !== "unchanged" && correction.label !== columns.label[k];
   return element(
     "tr",
     { "data-entry": k },
@@ -81,7 +81,8 @@ function factsOf(k) {
     return element("tr", {}, element("td", {}, name), element("td", { class: "meter" }, bar), share);
   });
   const summary = element("p", {}, labelOf(columns.label[k]), ` ${signed(columns.score[k])} · `, element("span", { class: "quiet" }, seen));
-  return [summary, element("table", { "aria-label": "Probabilities" }, ...bars)];
+  const context = data.contexts[k] ? [element("p", {}, data.contexts[k])] : [];
+  return [summary, ...context, element("table", { "aria-label": "Probabilities" }, ...bars)];
 }
 
 function evidenceOf(k) {
@@ -99,7 +100,7 @@ function evidenceOf(k) {
 
 function showCorrection() {
   const correction = corrections.get(keyAt(view.open));
-  $("new-label").value = correction?.label ?? columns.label[view.open];
+  $("new-label").value = correction && correction.label !== "unchanged" ? correction.label : columns.label[view.open];
   $("new-score").value = correction?.score ?? "";
   $("undo").disabled = !correction;
   $("correction-status").textContent = correction ? "Among your corrections." : "";
