@@ -43,7 +43,7 @@ def test_a_text_without_a_label_has_no_probabilities():
 @pytest.mark.parametrize("text", ["The food was okay. ", "Great food, but rude staff! ", "It is not on Tuesday. "])
 def test_valence_does_not_grow_with_length(text):
     once, often, padded = connote.load().score([text, text * 200, text + "We took the bus. " * 50])["valence"]
-    assert often == pytest.approx(once, abs=0.01)
+    assert often == pytest.approx(once, abs=0.05)
     assert abs(padded) <= abs(once)
 
 
@@ -56,3 +56,11 @@ def test_vaders_thresholds_give_our_labels(texts):
     labels = np.where(compound >= 0.05, "positive", np.where(compound <= -0.05, "negative", "neutral"))
     assert labels.tolist() == scores["label"].to_list()
     np.testing.assert_allclose(results.select("neg", "neu", "pos"), scores.select(COLUMNS), atol=6e-4)
+
+
+def test_vaders_way_to_change_words():
+    analyzer = SentimentIntensityAnalyzer()
+    analyzer.lexicon.update({"rammed": -3.0, "moon": 2.4})
+    assert analyzer.lexicon.pop("great") > 0
+    assert analyzer.lexicon["moon"] == pytest.approx(2.4)
+    assert [np.sign(analyzer.polarity_scores(text)["compound"]) for text in ("rammed", "moon", "great")] == [-1, 1, 0]

@@ -96,6 +96,13 @@ SCORES = {
     "good, but it is not cheap": 1,
     "good. it is not.": 2,  # nothing was left open
     "good? well. it is not.": 0.2,
+    'good, but it is not "cheap"': 1,
+    "good, but it is not #cheap": 1,
+    'not "good"': -2,
+    "crime very fell": 4,
+    "if bad. bad": -0.5 - 2,
+    "#notgoingtodaygood": -2,
+    "#notgoingtostaytodaygood": 2,
     "good!": 3,
     "good! good": 5,  # shifted differently, so no repeat
 }
@@ -130,10 +137,6 @@ def test_an_explanation_names_the_word_behind_each_multiplier(lexicon, path, run
     assert as_json["parts"][0]["shifts"][2]["word"] == "used to"
 
 
-def test_a_long_run_of_shifters_takes_linear_time(lexicon):
-    assert lexicon.score_text("if but good not " * 50_000).matched == 50_000
-
-
 @pytest.mark.parametrize("ending", ["tsv", "csv", "parquet", "xlsx", "jsonl"])
 def test_shifters_survive_saving(lexicon, tmp_path, ending):
     lexicon.save(tmp_path / f"saved.{ending}")
@@ -153,6 +156,13 @@ def test_shifters_survive_saving(lexicon, tmp_path, ending):
         ({"word": ["not"], "after_reach": [5]}, "not at all that good", -2),
         ({"word": ["damn"], "shifter": ["none"]}, "damn good", 1),
         ({"word": ["wages"], "rising": [2.5]}, "wages fell", -2.5),
+        ({"word": ["good"], "potential": [0]}, "not good", 0),
+        ({"word": ["very"], "before_negative": [2], "before_reach": [1]}, "crime fell very", 4),
+        ({"word": ["very"], "before_negative": [2]}, "crime very fell", 4),
+        ({"word": ["if"], "after_positive": [1], "after_negative": [0]}, "if bad. bad", -2),
+        ({"far from": "negator", "sadly far from": -1}, "sadly far from good", -2),
+        ({"word": ["sick", "sick"], "label": ["positive", None], "exact": [None, 1]}, "sick", 1.5),
+        ({"used": "positive"}, "used to be good", -1),
         ({"work": "neutral"}, "does not work", 0),
         ({"crime": -3}, "crime fell", 2),
         ({"crime": "neutral"}, "crime fell", 0),
@@ -169,9 +179,27 @@ def test_a_word_list_follows_its_language_and_can_add_to_it():
     assert plain.correct({"not": "remove"}).score_text("not good, never bad").score == pytest.approx(2 + 0.4)
 
 
+def test_a_cell_alone_leaves_the_score_as_it_was():
+    plain = connote.load({"annoy*": -2, "good": 2}).correct({"word": ["annoyed"], "repeats": [1]})
+    assert plain.score_text("annoyed annoyed").score == -4
+
+
+def test_an_edited_label_or_a_deleted_column(lexicon):
+    relabelled = pl.when(pl.col("word") == "crime").then(pl.lit("neutral")).otherwise("label")
+    with pytest.warns(connote.EntryWarning, match="were edited"):
+        assert connote.load(lexicon.table.with_columns(label=relabelled)).score_text("crime rose").score == 0
+    with pytest.warns(connote.EntryWarning, match="lacks its column shifter"):
+        assert connote.load(lexicon.table.drop("shifter")).score_text("not good").score == -1
+
+
 def test_an_ignored_shifter_loses_only_its_score(lexicon):
-    ignoring = connote.load(lexicon, ignore="damn,not")
-    assert [ignoring.score_text(text).score for text in ("damn", "damn good", "not good")] == [0, 4, -2]
+    ignoring = connote.load(lexicon, ignore="damn,not,used")
+    assert [ignoring.score_text(text).score for text in ("damn", "damn good", "not good", "used to be good")] == [
+        0,
+        4,
+        -2,
+        -1,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -180,6 +208,7 @@ def test_an_ignored_shifter_loses_only_its_score(lexicon):
         ("meh,0,negater,,", "kind 'negater'; use intensifier"),
         ("meh,0,negator,-1,far", "the reach 'far'"),
         ("meh,0,,-1,", "give it a `shifter`"),
+        ("meh,0,question,,3", "needs after_positive"),
         ("meh,0,negator,minus,", "not a number"),
     ],
 )

@@ -30,6 +30,9 @@ def lexicon():
         ("terribble", -2),
         ("terrable", -2),
         ("terrilbe", -2),
+        ("tetrible", -2),
+        ("trerible", -2),
+        ("waste of #moneytalks", 0),
         ("not perfekt", -1),
         ("Terible day", -2),
         ("terabel", 0),
@@ -54,3 +57,11 @@ def test_a_corpus_is_read_as_a_text_is(lexicon, prepare):
 def test_an_exact_entry_is_never_guessed(lexicon):
     exact = lexicon.correct({"word": ["terrible"], "exact": [1]})
     assert [exact.score_text(text).score for text in ("terible", "#terribleday", "#terrible")] == [0, 0, -2]
+
+
+def test_an_ignored_word_is_not_read_as_another(lexicon, rail_posts):
+    for ignoring in (
+        connote.load(lexicon, ignore="happn,happymeal"),
+        connote.build(rail_posts, ignore="happn,happymeal"),
+    ):
+        assert [ignoring.score_text(text).score for text in ("happn", "#happymeal")] == [0, 0]

@@ -15,6 +15,7 @@ from value_fit import UNKNOWN, Sample, fitted_values, stacked, value_prior, with
 
 import connote
 from connote.analysis.held_out import post_quality
+from connote.corpus.corpus import presence_of
 from connote.learn.blend.draft import SCORES
 from connote.learn.blend.likelihood import POST, balanced
 from connote.learn.blend.regression import Fit
@@ -45,7 +46,12 @@ VALUE_WEIGHTS = {
     "smileys": 0.1,
 }
 SHIFTER_WEIGHTS = VALUE_WEIGHTS | {"written": 8}
-SHARPNESS = {"written": 1.8, "graded": 1.2, "teacher": 1.2, "smileys": 0.5}  # clean labels follow a score more closely
+FAMILY_SHARPNESS = {
+    "written": 1.8,
+    "graded": 1.2,
+    "teacher": 1.2,
+    "smileys": 0.5,
+}  # clean labels follow a score more closely
 ALREADY_EVEN = ("teacher", "written")  # the other families' classes are weighed alike
 BAND_WORDS = 1000  # the commonest, which may widen or narrow the neutral band
 ROUNDS = 2
@@ -65,7 +71,7 @@ def sample_of(posts: pl.DataFrame, language: Language, weights: dict[str, float]
         records["targets"][rows] = (shares[rows] if family in ALREADY_EVEN else balanced(shares[rows])) * weights.get(
             family, 1
         )
-        records["sharpness"][rows] = SHARPNESS.get(family, 1)
+        records["sharpness"][rows] = FAMILY_SHARPNESS.get(family, 1)
         records["may_be_neutral"][rows] = posts["neutral"].filter(rows).sum() > 0
     return Sample(language, tokens, records)
 
@@ -149,7 +155,8 @@ def finished(table: pl.DataFrame, sample: Sample) -> pl.DataFrame:
     table = table.filter((SCORE != 0) | (pl.col("band") != 0) | HAS_CONTEXT | IS_PHRASE)
 
     matches = sample.matches(Matcher(table, sample.language))
-    counts = np.bincount(matches.entries[matches.records["is_first"]], minlength=len(table))
+    in_posts = presence_of(matches.offsets, np.ascontiguousarray(matches.entries), len(table))
+    counts = np.bincount(in_posts.items, minlength=len(table))
     return rounded(table.with_columns(count=counts).select(*ENTRY_COLUMNS))
 
 

@@ -8,8 +8,8 @@ import tomllib
 import polars as pl
 from common import ROOT
 
-from connote.lexicon.corrections import without_scores
 from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.ignoring import without_scores
 from connote.lexicon.seeds import bundled_seed
 from connote.lexicon.shifter_kinds import GIVES_WAY, KINDS, Effect
 from connote.lexicon.shifters import checked_shifters, with_shifters

@@ -22,8 +22,9 @@ from connote.learn.model import Model
 from connote.learn.prepared import Prepared
 from connote.learn.prior import Prior
 from connote.learn.split import split_labels
-from connote.lexicon.corrections import corrected, without_scores
+from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import completed, rounded
+from connote.lexicon.ignoring import without_scores
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.seeds import load_seeds, required
 from connote.lexicon.shifters import with_any_shifters

@@ -104,7 +104,7 @@ LEAN = pl.col("positive") - pl.col("negative")  # of an entry's probabilities
 IS_PHRASE = pl.col("word").str.contains(" ", literal=True)
 IS_SHIFTER = pl.col("shifter").is_not_null()
 HAS_CONTEXT = pl.any_horizontal(pl.col("shifter", "potential", "rising").is_not_null())
-IS_EXACT_ONLY = pl.col("exact").fill_null(0) != 0
+IS_NEVER_GUESSED = pl.col("exact").fill_null(0) != 0
 IS_PURE_SHIFTER = IS_SHIFTER & (pl.col("score") == 0)
 IS_PHRASE_OR_TAGGED = IS_PHRASE | (pl.col("pos") != ANY)
 

@@ -14,7 +14,7 @@ from connote.io.reader import Batch, read_posts
 from connote.io.sources import like_input, sources_of
 from connote.io.tally import Tally
 from connote.keywords import ReadingKeywords, spelled_out
-from connote.lexicon.corrections import ignored_words, without_words
+from connote.lexicon.ignoring import ignored_words, without_words
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.storage import read_lexicon
 from connote.runtime.forks import fork_safe

@@ -22,7 +22,8 @@ from connote.io.tally import Tally
 from connote.learn.config import OPTION_GROUPS, Config
 from connote.learn.knowledge import collection_request
 from connote.learn.model import Model
-from connote.lexicon.corrections import ignored_words, read_corrections
+from connote.lexicon.correction_files import merged, read_corrections
+from connote.lexicon.ignoring import ignored_words
 from connote.lexicon.lexicon import Lexicon
 from connote.pipeline import Build
 from connote.settings import Input, Reading, Setting, default_settings
@@ -34,8 +35,7 @@ STORED_LABELS = "-1..1,confirmed"  # the user's --label-values were applied befo
 
 def _corrections_table(sources: list[Any], language: Language) -> pl.DataFrame:
     """Later corrections over earlier ones, in the form that a user would type."""
-    table = pl.concat(read_corrections(source, language) for source in sources)
-    table = table.unique(["word", "pos"], keep="last", maintain_order=True)
+    table = merged(pl.concat(read_corrections(source, language) for source in sources))
     return table.with_columns(pl.col("label").fill_null("remove"))
 
 

@@ -25,8 +25,9 @@ from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.labels.teachers import LexiconTeacher, Teacher, unigram_teacher
 from connote.learn.prior import Prior
-from connote.lexicon.corrections import KEEPS_SCORE, ignored_words, read_corrections
+from connote.lexicon.correction_files import KEEPS_SCORE, read_corrections
 from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.ignoring import ignored_words
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import Seed, bundled_seed
 from connote.lexicon.storage import read_lexicon

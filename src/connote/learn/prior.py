@@ -10,7 +10,7 @@ from connote.corpus.corpus import Corpus
 from connote.corpus.vocabulary import Vocabulary
 from connote.learn.features.opinion_model import OpinionModel
 from connote.learn.features.pretrained_vectors import PretrainedVectors
-from connote.lexicon.corrections import REMOVES
+from connote.lexicon.correction_files import REMOVES
 from connote.lexicon.entries import holds_any
 from connote.runtime.kernels import Array
 from connote.schema import ANY, CLASSES, NO_CLASS, SIGN

@@ -52,6 +52,14 @@ def rounded(table: pl.DataFrame) -> pl.DataFrame:
     return table.sort(-pl.col("score").abs(), -pl.col("count"), "word", "pos")
 
 
+def without_stale_values(table: pl.DataFrame, has_changed: pl.Expr) -> pl.DataFrame:
+    """An entry with a new meaning is negated by its new score, and keeps only a `rising` that agrees with it."""
+    return table.with_columns(
+        potential=pl.when(~has_changed).then("potential"),
+        rising=pl.when(~has_changed | (pl.col("rising") * SIGN > 0)).then("rising"),
+    )
+
+
 def most_telling_first(table: pl.DataFrame, strength: pl.Expr = STRENGTH) -> pl.DataFrame:
     """A telling entry is strong, and common in the corpus. Those that it lacks still rank by their strength."""
     commonness = (pl.col("count") + 2).log()

@@ -16,7 +16,8 @@ from connote.io.tally import LONGEST_POST, MB, Tally
 from connote.io.writing import write_frames
 from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.batches import score_frames
-from connote.lexicon.corrections import corrected, read_corrections
+from connote.lexicon.correction_files import read_corrections
+from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import completed, first_of_each_pole, most_telling_first, rounded
 from connote.lexicon.explanation import Explanation, explanation_of
 from connote.lexicon.scorer import Score, Scorer

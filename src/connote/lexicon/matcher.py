@@ -25,19 +25,21 @@ from connote.lexicon.shifter_kinds import ENDS_CLAUSE, ENDS_REACH
 from connote.lexicon.shifters import roles_of
 from connote.lexicon.shifting import MATCH, shift_all
 from connote.lexicon.spelling import NO_WORDS, real_words_of, speller_of
-from connote.lexicon.words import IN_HASHTAG, WORD, KeyedText, hashtags_in, look_up, mark_taggable
+from connote.lexicon.words import IN_HASHTAG, WORD_RECORD, KeyedText, hashtags_in, look_up, mark_taggable
 from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of
-from connote.schema import CLAUSE_END, GAP, IS_EXACT_ONLY, WILDCARD
+from connote.schema import CLAUSE_END, GAP, IS_NEVER_GUESSED, WILDCARD
 from connote.text import tokenizer as tok
 from connote.text.compounds import MOST_PIECES, new_splits
 from connote.text.keys import key_of, keys_of
 from connote.text.language import Language
+from connote.text.tags import BY_KIND
 from connote.text.tokenizer import Tokens
 from connote.text.words import types_of
 
-# The kinds of token that a span is made of, as bits.
-WORDLIKE = sum(1 << kind for kind in (tok.WORD, tok.NUMBER, tok.CASHTAG, tok.PLACEHOLDER))
+# The kinds of token that a span is made of, as bits. A mark that ends a clause ends it after itself.
+WORDLIKE = sum(1 << kind for kind in (tok.WORD, tok.NUMBER, tok.CASHTAG, tok.PLACEHOLDER, tok.PUNCTUATION))
 GAP_KEY, CLAUSE_END_KEY = key_of(GAP), key_of(CLAUSE_END)
+HASHTAG_TAG = int(BY_KIND[tok.HASHTAG])
 LONGEST_GAP = 4  # words
 IN_ORDER = np.empty(0, np.int32)  # as `KeyedText.spellings`
 
@@ -70,9 +72,24 @@ def _goes_on(flags: int) -> bool:
 
 
 @inlined
-def _tagged_entry(lookup: Lookup, row: int, tag: int, flags: int, post_length: int) -> int:
-    entry = lookup.by_tag[row, tag]
-    has_no_context = flags >> tok.KIND_SHIFT == tok.HASHTAG or post_length == 1
+def _is_clause_end(words: Array, at: int, end: int) -> bool:
+    """Whether the word before `at` is its clause's last. Before a quotation mark or a hashtag, it is not."""
+    if at == end:
+        return True
+    kind = words[at]["flags"] >> tok.KIND_SHIFT
+    if tok.EMOTICON <= kind <= tok.PUNCTUATION:
+        return at + 1 == end or words[at + 1]["flags"] & tok.CLAUSE != 0
+    return words[at]["flags"] & tok.SENTENCE != 0 or (
+        words[at]["token"] != words[at - 1]["token"] and words[at - 1]["marks"] & IN_HASHTAG != 0
+    )
+
+
+@inlined
+def _tagged_entry(lookup: Lookup, word: Array, tags: Array, post_length: int) -> int:
+    row = word["entry"]
+    is_hashtag = word["flags"] >> tok.KIND_SHIFT == tok.HASHTAG or word["marks"] & IN_HASHTAG != 0
+    entry = lookup.by_tag[row, HASHTAG_TAG if is_hashtag else tags[word["token"]]]
+    has_no_context = is_hashtag or post_length == 1
     return lookup.by_tag[row, UNTAGGABLE] if entry == NO_ENTRY and has_no_context else entry
 
 
@@ -87,7 +104,7 @@ def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int) -> tuple
     """The entry and length of the longest phrase that starts here, or NO_ENTRY and 1."""
     entry, length, key = int64(NO_ENTRY), int64(1), words[start]["key"]
     for at in range(start + 1, end + 1):
-        if at == end or not _goes_on(words[at]["flags"]):
+        if _is_clause_end(words, at, end):
             final = _phrase_entry(lookup, extended(key, CLAUSE_END_KEY))
             entry, length = (entry, length) if final == NO_ENTRY else (final, at - start)
         if at == end:
@@ -99,6 +116,8 @@ def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int) -> tuple
         # A phrase crosses no line, but may hold a full stop of its own.
         if words[at]["flags"] & tok.SENTENCE and words[at - 1]["flags"] >> tok.KIND_SHIFT != tok.PUNCTUATION:
             break
+        if (words[at]["marks"] | words[at - 1]["marks"]) & IN_HASHTAG and words[at]["flags"] & tok.CLAUSE:
+            break  # nor does it lead into a hashtag, or out of one
         slot = slot_of(lookup.keys, key)
         if lookup.entries[slot] != NO_ENTRY and words[at]["key"] != CLAUSE_END_KEY:
             entry, length = lookup.entries[slot], at + 1 - start
@@ -138,7 +157,7 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
             sentence += flags & tok.SENTENCE != 0
 
             if marks & BY_TAG:
-                entry = _tagged_entry(lookup, entry, tags[word["token"]], flags, end - first)
+                entry = _tagged_entry(lookup, word, tags, end - first)
             if marks & STARTS_PHRASE:
                 phrase, length = _longest_phrase(lookup, words, at, end)
                 if phrase == NO_ENTRY and marks & STARTS_GAPPED:
@@ -151,6 +170,7 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
                 match = out.records[count]
                 match["entry"], match["start"] = entry, word["token"]
                 match["length"] = words[at + length - 1]["token"] + 1 - word["token"]
+                match["first_word"], match["last_word"] = at, at + length - 1
                 match["span"], match["clause"], match["sentence"] = span, clause, sentence
                 match["shift_count"], match["weight"] = 0, 1
                 match["is_face"] = tok.EMOTICON <= flags >> tok.KIND_SHIFT <= tok.EMOJI
@@ -174,7 +194,7 @@ class Matcher:
         self.language = language
         self.lookup = lookup_of(entries)
         self.roles = roles_of(entries, scores_may_change=scores_may_change)
-        guessable = entries.select("word", "label", "count", "exact").filter(~IS_EXACT_ONLY)
+        guessable = entries.select("word", "label", "count", "exact").filter(~IS_NEVER_GUESSED)
         opinions = guessable.filter(pl.col("label") != "neutral").sort("count", "word")
         self.speller = speller_of(opinions["word"], real_words_of(language) if guesses and len(guessable) else NO_WORDS)
         words = entries["word"]
@@ -201,12 +221,10 @@ class Matcher:
     def match(self, text: KeyedText, tags_of: Callable[[Array], Array]) -> Matches:
         """`tags_of` is given a mask of the tokens whose entry depends on their tag, if there are any."""
         offsets = np.empty(len(text.offsets), np.int64)
-        words = np.empty(len(text.keys) + (MOST_PIECES - 1) * hashtags_in(text.flags), WORD)
-        needs_tags = look_up(self.lookup, self.speller, text, new_splits(), offsets, words)
-        words, tags = words[: offsets[-1]], text.flags  # any bytes will do where no tag is read
-        if needs_tags:
-            mark_taggable(words, wanted := np.empty(len(text.keys), np.bool_))
-            tags = tags_of(wanted)
+        words = np.empty(len(text.keys) + (MOST_PIECES - 1) * hashtags_in(text.flags), WORD_RECORD)
+        look_up(self.lookup, self.speller, text, new_splits(), offsets, words)
+        words, wanted = words[: offsets[-1]], np.empty(len(text.keys), np.bool_)
+        tags = tags_of(wanted) if mark_taggable(words, wanted) else text.flags  # any bytes will do where none is read
 
         records = np.empty(len(words), MATCH)
         most = _match(self.lookup, self.roles, words, text.fallbacks, tags, Matches(offsets, records))

@@ -22,7 +22,7 @@ UNITS_PER_POINT = 10_000
 CACHED_BYTES = 1 << 17  # of text at a time, so that its tokens stay in the processor's cache
 ALL_BYTES = 1 << 30
 PROBABILITIES = ("p_negative", "p_neutral", "p_positive", "valence")
-ENTRY_VALUES = np.dtype([("values", np.float64, len(VALUE_COLUMNS)), ("band", np.float64), ("counts", np.int64)])
+ENTRY_VALUES = np.dtype([("values", np.float64, len(VALUE_COLUMNS)), ("band", np.float64), ("is_counted", np.int64)])
 
 
 class Score(NamedTuple):
@@ -97,7 +97,7 @@ def _add_up(offsets: Array, matches: Matches, entries: Array, contributions: Arr
             positive += max(units, 0.0)
             negative += min(units, 0.0)
             widening += entry["band"] * match["band_weight"]
-            matched += entry["counts"]
+            matched += entry["is_counted"]
 
         total, length = totals[post], offsets[post + 1] - offsets[post]
         plain = plain_band(length)
@@ -131,7 +131,7 @@ def _entry_values(entries: pl.DataFrame) -> Array:
     values = np.empty(len(entries), ENTRY_VALUES)
     values["values"] = entries.select(pl.col(VALUE_COLUMNS).fill_null(0)).to_numpy()
     values["band"] = entries["band"].to_numpy()
-    values["counts"] = entries.select(~IS_PURE_SHIFTER).to_series().to_numpy()
+    values["is_counted"] = entries.select(~IS_PURE_SHIFTER).to_series().to_numpy()
     return values
 
 

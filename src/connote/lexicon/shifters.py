@@ -7,7 +7,7 @@ from connote.io.lexicons.word_tables import refuse
 from connote.lexicon.entries import completed
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, POTENTIAL, RISING, SCORE, VALUE_COLUMNS, Effect
 from connote.runtime.kernels import Array
-from connote.schema import ANY, IS_EXACT_ONLY, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES
+from connote.schema import ANY, IS_NEVER_GUESSED, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES
 from connote.text.language import Language
 
 AFTER, BEFORE = range(len(SIDES))
@@ -18,6 +18,7 @@ WHOLE_CLAUSE, WHOLE_SENTENCE = LONGEST_REACH + 1, LONGEST_REACH + 2
 REACHES = {str(words): words for words in range(LONGEST_REACH + 1)}
 REACHES |= {"clause": WHOLE_CLAUSE, "sentence": WHOLE_SENTENCE}
 KINDS_TEXT = ", ".join(KIND_NAMES)
+ENDING_SIZES = (1, 2, 3)  # in words, of the negators that a phrase may end in
 FORMAT_1_REPEATS = 0.5
 
 # What the kernels know of an entry.
@@ -30,8 +31,8 @@ ROLE = np.dtype(
         ("is_exact", np.bool_),
         ("traits", np.uint8),
         ("calls_up", np.uint8),
-        ("values", np.uint8),  # a bit for each of its values that is not 0
-        ("clear_values", np.uint8),  # the same, without the faint score of a neutral entry
+        ("values", np.uint8),  # a bit for each value that it has
+        ("clear_values", np.uint8),  # the same, without a 0 or the faint score of a neutral entry
     ],
     align=True,
 )
@@ -74,7 +75,11 @@ def checked_shifters(table: pl.DataFrame, name: str) -> pl.DataFrame:
     refuse_unknown_names(table, name)
     has_effect = pl.any_horizontal(pl.col(list(SHIFTER_COLUMNS)).is_not_null())
     refuse(table, has_effect & ~IS_SHIFTER, name, f"has multipliers or a reach, so give it a `shifter`: {KINDS_TEXT}")
-    return _with_default_effects(table)
+    filled = _with_default_effects(table)
+    for side in SIDES:
+        is_lost = table[f"{side}_reach"].is_not_null() & filled[f"{side}_reach"].is_null()
+        refuse(table, pl.lit(is_lost), name, f"has a reach {side} it, and needs {side}_positive or {side}_negative too")
+    return filled
 
 
 def shifters_of_kinds(kinds: dict[str, str]) -> pl.DataFrame:
@@ -121,12 +126,14 @@ def from_format_1(table: pl.DataFrame, language: Language) -> pl.DataFrame:
 
 def _with_negating_phrases(table: pl.DataFrame) -> pl.DataFrame:
     """A phrase that ends in a negator hides it from the matcher, and so must negate in its place."""
-    negators = table.filter(shifter="negator").unique("word").drop(f"before_{field}" for field in Effect._fields)
-    last_word = pl.when(IS_PHRASE & ~IS_SHIFTER).then(pl.col("word").str.extract(r" (\S+)$"))
-    effects = negators.select(
-        pl.col("word").alias("last_word"), pl.col(c for c in SHIFTER_COLUMNS if c in negators.columns)
+    negators = table.filter(shifter="negator").unique("word", keep="first")
+    negators = negators.select("shifter", *(f"after_{field}" for field in Effect._fields), ending="word")
+    phrases = (
+        table.with_row_index("place").filter(IS_PHRASE, ~IS_SHIFTER).select("place", words=pl.col("word").str.split(" "))
     )
-    return table.with_columns(last_word=last_word).update(effects, on="last_word")
+    endings = (phrases.select("place", ending=pl.col("words").list.tail(size).list.join(" ")) for size in ENDING_SIZES)
+    found = pl.concat(endings).join(negators, on="ending", maintain_order="left").unique("place", keep="last")
+    return table.with_row_index("place").update(found.drop("ending"), on="place")
 
 
 def roles_of(table: pl.DataFrame, *, scores_may_change: bool = False) -> Array:
@@ -134,13 +141,11 @@ def roles_of(table: pl.DataFrame, *, scores_may_change: bool = False) -> Array:
     table = _with_negating_phrases(table)
     roles = np.zeros(len(table), ROLE)
     roles["repeats"] = table["repeats"].to_numpy()
-    roles["is_exact"] = table.select(IS_EXACT_ONLY).to_series().to_numpy()
+    roles["is_exact"] = table.select(IS_NEVER_GUESSED).to_series().to_numpy()
 
-    has_value = table.select((pl.col(VALUE_COLUMNS) != 0).fill_null(False)).to_numpy()
-    bits = 1 << np.array([SCORE, POTENTIAL, RISING])
-    roles["values"] = has_value @ bits | scores_may_change << SCORE
-    has_value[:, SCORE] = (table["label"] != "neutral").to_numpy()
-    roles["clear_values"] = has_value @ bits
+    bits, others = 1 << np.array([SCORE, POTENTIAL, RISING]), pl.col(VALUE_COLUMNS[POTENTIAL:])
+    roles["values"] = table.select((pl.col("score") != 0) | scores_may_change, others.is_not_null()).to_numpy() @ bits
+    roles["clear_values"] = table.select(pl.col("label") != "neutral", others.fill_null(0) != 0).to_numpy() @ bits
 
     rows = table["shifter"].is_not_null().arg_true().to_numpy()
     shifters = table[rows]

@@ -14,10 +14,10 @@ from connote.lexicon.shifter_kinds import (
     SETTLES,
 )
 from connote.lexicon.shifters import AFTER, BEFORE, NO_KIND, OF_NEGATIVE, OF_POSITIVE, WHOLE_CLAUSE, WHOLE_SENTENCE
-from connote.runtime.kernels import SCRAMBLE, Array, formula, inlined, int64, kernel
+from connote.runtime.kernels import SCRAMBLE, Array, formula, inlined, int64, kernel, mix
 
 MOST_SHIFTS = 5  # on one match; a real sentence seldom has three
-SIGN_STEPS = 1 << 12  # factors that differ by less than one part in this many count as the same
+FACTOR_STEPS = 1 << 12  # factors that differ by less than one part in this many count as the same
 
 MATCH = np.dtype(
     [
@@ -28,6 +28,8 @@ MATCH = np.dtype(
         ("entry", np.int32),
         ("start", np.int32),  # its first token
         # Where it stands in its post. A span is as much of a clause as a reach that is counted in words can cross.
+        ("first_word", np.int32),  # words are tokens, but for the pieces of a hashtag
+        ("last_word", np.int32),
         ("span", np.int32),
         ("clause", np.int32),
         ("sentence", np.int32),
@@ -65,6 +67,9 @@ def _attach(matches: Array, roles: Array, target: int, shift: int) -> None:
     place = int64(match["shift_count"])
     if place == MOST_SHIFTS:
         return
+    for other in range(place):
+        if parts_of(match["shifts"][other])[0] == parts_of(shift)[0]:
+            return
     while place > 0 and _role_behind(matches, roles, match["shifts"][place - 1])["kind"] > kind:
         match["shifts"][place] = match["shifts"][place - 1]
         place -= 1
@@ -78,16 +83,20 @@ def _in_reach(earlier: Array, later: Array, reach: int) -> bool:
         return earlier["sentence"] == later["sentence"]
     if reach == WHOLE_CLAUSE:
         return earlier["clause"] == later["clause"]
-    return earlier["span"] == later["span"] and later["start"] - earlier["start"] - earlier["length"] < reach
+    return earlier["span"] == later["span"] and later["first_word"] - earlier["last_word"] <= reach
 
 
-@inlined
-def _pass_on(matches: Array, roles: Array, shifter: int, target: int) -> None:
+@kernel
+def _inherit(matches: Array, roles: Array, target: int) -> None:
     """In "crime has not fallen", what acts on "fallen" acts on "crime" too."""
-    for place in range(matches[shifter]["shift_count"]):
-        shift = matches[shifter]["shifts"][place]
-        if parts_of(shift)[0] > target:
-            _attach(matches, roles, target, shift)
+    for place in range(matches[target]["shift_count"]):
+        shifter, side = parts_of(matches[target]["shifts"][place])
+        if side == BEFORE and roles[matches[shifter]["entry"]]["traits"] & ONE_SIDE:
+            for other in range(matches[shifter]["shift_count"]):
+                shift = matches[shifter]["shifts"][other]
+                if parts_of(shift)[0] > target:
+                    _attach(matches, roles, target, shift)
+            return
 
 
 @kernel
@@ -109,8 +118,6 @@ def _act(matches: Array, roles: Array, shifter: int, side: int, stop: int) -> bo
         if role["values"] & wanted or (called_up != RISING and (role["values"] or role["traits"] & ONE_SIDE)):
             _attach(matches, roles, target, shift_of(shifter, side))
             has_acted |= role["clear_values"] & wanted != 0
-            if side == BEFORE and own["traits"] & ONE_SIDE:
-                _pass_on(matches, roles, shifter, target)
     return has_acted
 
 
@@ -147,17 +154,27 @@ def _settle(matches: Array, roles: Array, answer: int, stop: int) -> None:
 
 @inlined
 def _act_all(matches: Array, roles: Array, first: int, end: int) -> None:
+    has_looked_back = has_answers = False
     for at in range(first, end):
         own = roles[matches[at]["entry"]]
         if own["kind"] == NO_KIND:
             continue
         has_acted = own["reaches"][AFTER] > 0 and _act(matches, roles, at, int64(AFTER), end)
-        if own["reaches"][BEFORE] > 0 and own["traits"] & SETTLES:
-            _settle(matches, roles, at, first - 1)
-        elif own["reaches"][BEFORE] > 0 and not (has_acted and own["traits"] & ONE_SIDE):
+        has_answers |= own["traits"] & SETTLES != 0
+        is_done = own["traits"] & SETTLES != 0 or (has_acted and own["traits"] & ONE_SIDE != 0)
+        if own["reaches"][BEFORE] > 0 and not is_done:
             has_acted |= _act(matches, roles, at, int64(BEFORE), first - 1)
+            has_looked_back |= own["traits"] & ONE_SIDE != 0
         if has_acted and own["traits"] & GIVES_WAY:
             matches[at]["weight"] = 0
+
+    # These two need all the other shifts to be in place.
+    for at in range(first, end if has_looked_back else first):
+        _inherit(matches, roles, at)
+    for at in range(first, end if has_answers else first):
+        own = roles[matches[at]["entry"]]
+        if own["traits"] & SETTLES and own["reaches"][BEFORE] > 0:
+            _settle(matches, roles, at, first - 1)
 
 
 @formula
@@ -195,8 +212,11 @@ def _times_seen(seen: Array, post: int, key: int) -> int:
 def _weigh_repeat(match: Array, repeats: float, seen: Array, post: int) -> None:
     """By the usual rule, an entry repeats only where it is shifted alike: "good" is no repeat of "not good"."""
     is_usual = np.isnan(repeats)
-    shifted = int64(match["factors"][OF_POSITIVE] * match["weight"] * SIGN_STEPS) << 2 | match["value"]
-    times = _times_seen(seen, post, match["entry"] ^ (shifted << 32 if is_usual else 0))
+    key = int64(match["entry"])
+    if is_usual:
+        up, down = match["factors"][OF_POSITIVE] * match["weight"], match["factors"][OF_NEGATIVE] * match["weight"]
+        key = mix(mix(key << 2 | match["value"], int64(up * FACTOR_STEPS)), int64(down * FACTOR_STEPS))
+    times = _times_seen(seen, post, key)
     match["is_first"], match["band_weight"] = times == 1, 1
     if times > 1:
         share = growth(times) - growth(times - 1) if is_usual else repeats

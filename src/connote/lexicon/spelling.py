@@ -16,7 +16,9 @@ from connote.text.tokenizer import EMPTY_KEY, LETTER_A
 SHORTEST_MISSPELT = 5  # letters
 NO_KEY = 0
 EMPTY_TABLE = 2  # slots
-WHOLE = -1  # in place of a position, where no letter is left out
+WHOLE = 0  # as a position, it stands for no letter: a slip seldom hits the first
+ANY_POSITION = -1  # all bits
+WORD_KEY, POSITIONS = range(2)
 
 
 class Speller(NamedTuple):
@@ -25,61 +27,70 @@ class Speller(NamedTuple):
     words: Array  # the keys of the language's real words and names
     costs: Array  # by slot: the word's cost as a piece of a hashtag
     variants: Array
-    meant: Array  # by slot: the opinion word's key, and the position of the letter that was left out
+    meant: Array  # by slot: the opinion word's WORD_KEY, and as bits the POSITIONS whose letter may have been left out
 
 
 @inlined
 def _key_without(letters: Array, start: int, end: int, left_out: int) -> int:
     key = int64(EMPTY_KEY)
     for at in range(start, end):
-        key = key if at - start == left_out else mix(key, letters[at])
+        key = key if WHOLE != left_out == at - start else mix(key, letters[at])
+    return key
+
+
+@inlined
+def _key_swapped(letters: Array, start: int, end: int, first: int) -> int:
+    """With the letter at the position `first` and the next one exchanged."""
+    key = int64(EMPTY_KEY)
+    for at in range(end - start):
+        key = mix(key, letters[start + at + (at == first) - (at == first + 1)])
     return key
 
 
 @kernel
 def _add_variants(speller: Speller, letters: Array, edges: Array) -> None:
-    """Of two words with a variant in common, the later one keeps it."""
+    """Of two words with a variant in common, the later one keeps it, unless the variant is the earlier one itself."""
     for word in range(len(edges) - 1):
         start, end = edges[word], edges[word + 1]
         whole = _key_without(letters, start, end, int64(WHOLE))
         for left_out in range(end - start):
-            left_out = left_out or WHOLE  # a slip seldom hits the first letter
             key = _key_without(letters, start, end, left_out)
             slot = slot_of(speller.variants, key)
-            speller.variants[slot], speller.meant[slot, 0], speller.meant[slot, 1] = key, whole, left_out
+            if speller.meant[slot, WORD_KEY] != whole:
+                if speller.meant[slot, POSITIONS] >> WHOLE & 1:
+                    continue
+                speller.variants[slot], speller.meant[slot, WORD_KEY], speller.meant[slot, POSITIONS] = key, whole, 0
+            speller.meant[slot, POSITIONS] |= 1 << left_out
+
+
+@inlined
+def is_real(speller: Speller, key: int) -> bool:
+    return speller.words[slot_of(speller.words, key)] == key
+
+
+@inlined
+def _meant(speller: Speller, variant: int, positions: int) -> int:
+    """The word that gives this variant when a letter at one of these `positions` is left out, or NO_KEY."""
+    slot = slot_of(speller.variants, variant)
+    is_found = speller.variants[slot] == variant and speller.meant[slot, POSITIONS] & positions != 0
+    return speller.meant[slot, WORD_KEY] if is_found else NO_KEY
 
 
 @kernel
 def corrected_key(speller: Speller, letters: Array, start: int, end: int, key: int) -> int:
     """The key of the opinion word that this one misspells, or NO_KEY. A real word misspells nothing."""
-    if len(speller.variants) == EMPTY_TABLE or end - start > LONGEST_WORD:
-        return NO_KEY
-    if speller.words[slot_of(speller.words, key)] == key:
+    if len(speller.variants) == EMPTY_TABLE or end - start > LONGEST_WORD or is_real(speller, key):
         return NO_KEY
     for at in range(start, end):
         if letters[at] < LETTER_A:  # a digit, a hyphen or an apostrophe, which is seldom a slip
             return NO_KEY
-    slot = slot_of(speller.variants, key)
-    if speller.variants[slot] == key:  # a letter is missing
-        return speller.meant[slot, 0]
-    for left_out in range(1, end - start):
-        variant = _key_without(letters, start, end, left_out)
-        slot = slot_of(speller.variants, variant)
-        # A letter too many; or a wrong one, or two swapped, where the word has lost one in the same place.
-        if speller.variants[slot] == variant and speller.meant[slot, 1] in (WHOLE, left_out, left_out + 1):
-            is_swap = speller.meant[slot, 1] == left_out + 1
-            if not is_swap or _swapped_key(letters, start, end, start + left_out) == speller.meant[slot, 0]:
-                return speller.meant[slot, 0]
-    return NO_KEY
-
-
-@inlined
-def _swapped_key(letters: Array, start: int, end: int, first: int) -> int:
-    """With the letter at `first` and the next one exchanged."""
-    key = int64(EMPTY_KEY)
-    for at in range(start, end):
-        key = mix(key, letters[min(at + (at == first) - (at == first + 1), end - 1)])
-    return key
+    meant = _meant(speller, key, int64(ANY_POSITION))  # a letter is missing
+    for at in range(1, end - start):
+        if meant == NO_KEY:  # one too many, or a wrong one
+            meant = _meant(speller, _key_without(letters, start, end, at), 1 << WHOLE | 1 << at)
+        if meant == NO_KEY and at + 1 < end - start:
+            meant = _meant(speller, _key_swapped(letters, start, end, at), int64(1 << WHOLE))
+    return meant
 
 
 def _slots_for(keys: int) -> int:

@@ -18,10 +18,10 @@ from connote.io.lexicons.word_tables import name_of
 from connote.io.tally import some_of
 from connote.io.writing import escaped, format_of, write_frames
 from connote.lexicon.corrections import without_stale
-from connote.lexicon.entries import IS_EXACT, completed, matchable, respelled, with_usable_tags
+from connote.lexicon.entries import IS_EXACT, completed, matchable, respelled, with_usable_tags, without_stale_values
 from connote.lexicon.shifters import checked_shifters, from_format_1
 from connote.runtime.files import PathLike, atomic
-from connote.schema import ENTRY_COLUMNS
+from connote.schema import CONTEXT_COLUMNS, ENTRY_COLUMNS, SHIFTER_COLUMNS
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, LANGUAGES, language_of, recognise
 
@@ -111,13 +111,19 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
         table = with_inflections(table)
     if not is_ours(table):
         table, card = table.select(column for column in (*ENTRY_COLUMNS, EDITED) if column in table.columns), {}
-    is_format_1 = "band" in table.columns and "shifter" not in table.columns
+    lacks_shifters = "band" in table.columns and "shifter" not in table.columns
+    is_format_1 = (
+        lacks_shifters and CONTEXT_COLUMNS.keys().isdisjoint(table.columns) and card.get("format_version", 1) == 1
+    )
+    if lacks_shifters and not is_format_1:
+        warn(f"{name} lacks its column shifter, so only the commonest shifters apply", EntryWarning)
+        table = table.drop(*SHIFTER_COLUMNS, strict=False)
     table = checked_shifters(completed(matchable(respelled(table, spoken), name), spoken), name)
     table = with_usable_tags(table, spoken).with_columns(language=pl.lit(spoken.code))
     table = _one_row_an_entry(table, name)
     if EDITED in table.columns:
         table = table.with_columns(source=pl.when(EDITED).then(pl.lit("corrected")).otherwise("source"))
-        table = without_stale(table, table.filter(EDITED)["word"], spoken).drop(EDITED)
-    if is_format_1 and card.get("format_version", 1) > 1:
-        warn(f"{name} lacks its column shifter, so only the commonest shifters apply", EntryWarning)
+        table = without_stale(without_stale_values(table, pl.col(EDITED)), table.filter(EDITED)["word"], spoken).drop(
+            EDITED
+        )
     return from_format_1(table, spoken) if is_format_1 else table, card

@@ -26,6 +26,7 @@ VADER_RULE_WORDS = (
     "scarce scarcely slight slightly so somewhat sort-of sorta sortof substantially thoroughly total totally "
     "tremendous tremendously uber unbelievably unusually utter utterly very"
 )
+VADER_SCALE = 1.8 / PLAIN_WORD  # its valence for a point of our score
 
 
 class _Export:
@@ -62,7 +63,7 @@ def _vader(export: _Export) -> list[str]:
     bare = WORD.str.strip_chars(string.punctuation)
     export.without("hashtags and the like", (bare != WORD) & (bare.str.len_chars() > 2))
     export.without("negators and intensifiers", WORD.is_in(VADER_RULE_WORDS.split()) | WORD.str.contains("n't"))
-    valence = (SCORE * (1.8 / PLAIN_WORD)).clip(-4, 4).round(2)
+    valence = (SCORE * VADER_SCALE).clip(-4, 4).round(2)
     export.without("no score", valence == 0)
     return export.lines(WORD, valence, pl.lit("0.0"), pl.lit("[]"))
 

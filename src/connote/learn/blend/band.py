@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from connote.corpus.corpus import Block, Corpus
-from connote.learn.blend.draft import Draft, entry_values
+from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.likelihood import has_neutral
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
@@ -60,4 +61,7 @@ def rescaled_to_band(fitted: Draft, start: Draft, labels: Labels) -> Draft:
     if corpus.size >= FEWEST_POSTS:
         band_share = next((share for share in BAND_SHARES if margins.polar_share(score_scale, share) >= LEAST_POLAR), 0)
     rescaled = fitted.values * entry_values(scores=score_scale, widenings=band_share)
-    return replace(fitted, values=np.where(fitted.is_movable, rescaled, fitted.values))
+    entries = fitted.entries.with_columns(
+        pl.col("potential", "rising") * np.where(fitted.is_movable[:, SCORES], score_scale, 1)
+    )
+    return replace(fitted, entries=entries, values=np.where(fitted.is_movable, rescaled, fitted.values))

@@ -4,8 +4,9 @@ import polars as pl
 
 from connote.learn.blend.draft import Draft
 from connote.learn.prior import Prior
-from connote.lexicon.corrections import corrected, without_scores
+from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.ignoring import without_scores
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.shifters import with_any_shifters
 from connote.runtime.kernels import Array

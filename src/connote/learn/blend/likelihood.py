@@ -161,9 +161,8 @@ def _cross_entropy(training: TrainingPosts, parts: Array, bias: float, d_parts: 
             negative -= up * min(term["up"], 0.0) + down * min(term["down"], 0.0)
             band += parts[term["entry"], WIDENING] * term["band_weight"]
 
-        d_band = _post_loss(post, positive, negative, max(band, NARROWEST_BAND), bias, out[row]) * (
-            band > NARROWEST_BAND
-        )
+        d_band = _post_loss(post, positive, negative, max(band, NARROWEST_BAND), bias, out[row])
+        d_band *= band > NARROWEST_BAND
         d_positive, d_negative = out[row]["d_positive"], out[row]["d_negative"]
         for at in range(training.offsets[row], training.offsets[row + 1]):
             term = training.terms[at]

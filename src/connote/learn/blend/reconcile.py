@@ -4,18 +4,20 @@ import numpy as np
 import polars as pl
 from scipy.special import softmax
 
+from connote.lexicon.entries import without_stale_values
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, NEUTRAL, with_probabilities
 
 NEGLIGIBLE = 0.05  # a smaller score or band is cut to zero
 FAINT, BORDERLINE = 0.25, 0.5  # sizes of a score: too faint for a polar entry, and as likely polar as neutral
-SHARPNESS = 3  # log odds for a point of score, where the class has to follow it
+CLASS_SLOPE = 3  # log odds for a point of score, where the class has to follow it
+NEW_MEANING = 1.5  # a score that moved this far is of another sense than the one that was negated
 MOVED_FROM_POLAR = 0.5  # how far the posts must have moved a known entry's score to overrule its polar class
 
 
 def _probabilities_by_score(scores: Array) -> Array:
     logits = np.stack([-scores - BORDERLINE, np.zeros_like(scores), scores - BORDERLINE], 1)
-    return softmax(SHARPNESS * logits, axis=1)
+    return softmax(CLASS_SLOPE * logits, axis=1)
 
 
 def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
@@ -35,7 +37,10 @@ def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
     class_wins = is_opposed & ~score_wins
 
     probabilities[score_wins] = _probabilities_by_score(scores[score_wins])
-    return with_probabilities(entries, probabilities).with_columns(
+    entries = without_stale_values(
+        with_probabilities(entries, probabilities), pl.lit(pl.Series(has_turned | (moves >= NEW_MEANING)))
+    )
+    return entries.with_columns(
         score=np.where(class_wins | (sizes < NEGLIGIBLE), 0, scores),
         band=np.where(np.abs(bands) < NEGLIGIBLE, 0, bands),
         source=pl.when(pl.Series(score_wins) & (pl.col("count") > 0)).then(pl.lit("learned")).otherwise("source"),
