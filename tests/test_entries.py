@@ -203,8 +203,8 @@ def test_every_bundled_entry_matches_its_own_text(code):
     table = lexicon.table.with_row_index().filter(pl.col("word").is_unique(), pos="any")
     matches = lexicon.scorer.matcher.match_tokens(lexicon.scorer.language.tokenize(table["word"]))
     found = lexicon.table["word"].gather(matches.entries.tolist())
-    # At the end of a clause, a word with a full stop after it comes first.
-    assert found.str.strip_suffix(" .").to_list() == table["word"].str.strip_suffix(" .").to_list()
+    # A text is a whole clause, so the same words with a full stop at an end may come first.
+    assert found.str.strip_chars(". ").to_list() == table["word"].str.strip_chars(". ").to_list()
 
 
 def test_corrections_mean_the_same_in_correct_and_in_build(rail_posts, rail_lexicon):

@@ -30,6 +30,7 @@ lacks,0,removal,-1,-1,3
 if,0,condition,0.25,0.25,clause
 used to,0,past,-0.5,0,clause
 ?,0,question,,,,0.1,0.1,sentence
+. is it,0,question,0.5,0.5,clause
 but,0,contrast,2,2,sentence,0.5,0.5,sentence
 not .,0,answer,,,,-1,-1,sentence
 yes,0,answer,,,,1,1,sentence
@@ -64,6 +65,7 @@ SCORES = {
     "lacks work": -1.5,
     "not lacks good": 1,  # the inner one makes it negative, and the outer one acts on that
     "bad нет": 2,
+    "not bad нет": 2,
     "good нет bad": 4,  # it found something after it
     "too good": -2,
     "too bad": -4,
@@ -103,6 +105,8 @@ SCORES = {
     "if bad. bad": -0.5 - 2,
     "#notgoingtodaygood": -2,
     "#notgoingtostaytodaygood": 2,
+    "bad. is it good": -2 + 1,
+    "this is it good": 2,
     "good!": 3,
     "good! good": 5,  # shifted differently, so no repeat
 }
@@ -163,6 +167,7 @@ def test_shifters_survive_saving(lexicon, tmp_path, ending):
         ({"far from": "negator", "sadly far from": -1}, "sadly far from good", -2),
         ({"word": ["sick", "sick"], "label": ["positive", None], "exact": [None, 1]}, "sick", 1.5),
         ({"used": "positive"}, "used to be good", -1),
+        ({"very": "none"}, "very good", 2),
         ({"work": "neutral"}, "does not work", 0),
         ({"crime": -3}, "crime fell", 2),
         ({"crime": "neutral"}, "crime fell", 0),
@@ -177,6 +182,11 @@ def test_a_word_list_follows_its_language_and_can_add_to_it():
     assert (len(plain), plain.score_text("not good").score) == (2, -1)
     assert plain.correct({"lacks": "removal"}).score_text("not good, lacks bad").score == pytest.approx(-1 + 1.4)
     assert plain.correct({"not": "remove"}).score_text("not good, never bad").score == pytest.approx(2 + 0.4)
+
+
+def test_a_change_to_a_shifter_is_not_hidden_by_its_phrases(lexicon):
+    changed = lexicon.correct({"not good": -3}).table.with_columns(source=pl.lit("learned"))
+    assert connote.load(changed).correct({"word": ["not"], "after_positive": [-0.5]}).score_text("not good").score == -1
 
 
 def test_a_cell_alone_leaves_the_score_as_it_was():

@@ -8,6 +8,7 @@ import connote
 @pytest.fixture(scope="module")
 def lexicon():
     entries = {"happy": 2, "terrible": -2, "waste of money": -3, "perfect": 2, "hobbies": 1, "👍": 1, "sad": -1}
+    entries |= {"joy": 2}
     return connote.load(entries)
 
 
@@ -39,6 +40,9 @@ def lexicon():
         ("prefect", 0),  # a real word
         ("hobbles", 0),  # a rare one
         ("we met Terrille", 0),  # a name
+        ("Happe spoke", 0),
+        ("we met Joy", 0),
+        ("Joy! such joy", 2 + 2.6),
     ],
 )
 def test_scores(lexicon, text, score):

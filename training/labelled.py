@@ -5,13 +5,17 @@ import polars as pl
 from common import CACHE, DATA, ROOT, corpus, texts
 from pool import LONGEST, POOLS, SMILEYS, TEXT, key_of
 
+from connote.lexicon.seeds import bundled_seed
 from connote.schema import CLASSES, label_of
+from connote.text.languages import language_of
 
 SOURCES = ROOT / "training"
 # A model's grade from -2 to 2, as the probabilities of negative, neutral and positive.
 GRADES = np.array([[0.95, 0.05, 0], [0.65, 0.33, 0.02], [0.05, 0.9, 0.05], [0.02, 0.33, 0.65], [0, 0.05, 0.95]])
 MARKS = {"-": "negative", "0": "neutral", "+": "positive"}
 IS_HELD_OUT = pl.col("key").str.slice(0, 2).str.to_integer(base=16) < 26  # a tenth, to choose settings by
+NEVER_HELD_OUT = "ff"
+FILLER = "@a " * 6  # tokens that match nothing, for a short sentence's length
 
 
 def with_keys(posts: pl.DataFrame, of: str = "text") -> pl.DataFrame:
@@ -62,6 +66,14 @@ def model_written(code: str) -> pl.DataFrame:
     return one_hot(rows, "").with_columns(source="written_" + rows["kind"])
 
 
+def seed_words(code: str) -> pl.DataFrame:
+    """Each opinion word as a short text. Without these, a rare one could end up too faint to decide a sentence."""
+    seed = bundled_seed(language_of(code)).words.filter(pl.col("score") != 0)
+    grades = seed["score"].clip(-2, 2).cast(pl.Int64).to_numpy()
+    posts = seed.select(key=pl.lit(NEVER_HELD_OUT), text=FILLER + pl.col("word"))
+    return posts.with_columns(**dict(zip(CLASSES, GRADES[grades + 2].T, strict=True)), source=pl.lit("seed"))
+
+
 def teacher_labelled() -> pl.DataFrame:
     posts = with_keys(pl.read_parquet(sorted(CACHE.glob("teacher_labels_*.parquet"))))
     return posts.select("key", "text", *CLASSES, source="teacher_" + pl.col("source"))
@@ -87,4 +99,6 @@ def labelled(code: str) -> pl.DataFrame:
         parts = [english_by_people(), model_labelled(code), teacher_labelled()]
     else:
         parts = [by_people("ru_tweets"), model_labelled(code), by_stars(), by_smileys()]
-    return pl.concat([pl.concat(parts).unique("text", keep="first", maintain_order=True), model_written(code)])
+    return pl.concat(
+        [pl.concat(parts).unique("text", keep="first", maintain_order=True), model_written(code), seed_words(code)]
+    )

@@ -6,8 +6,9 @@ from importlib.metadata import version
 
 import numpy as np
 import polars as pl
-from common import BUNDLED, prepared
+from common import BUNDLED, DATA, prepared
 from labelled import IS_HELD_OUT, labelled
+from russian_build import built_on_bundled
 from scipy.special import expit
 from shifter_fit import with_fitted_multipliers, with_fitted_reaches
 from starting_entries import seed_opinions, starting_entries
@@ -27,7 +28,7 @@ from connote.lexicon.matcher import Matcher
 from connote.lexicon.rules import plain_band
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.shifter_kinds import POTENTIAL, VALUE_COLUMNS
-from connote.schema import CLASSES, ENTRY_COLUMNS, HAS_CONTEXT, IS_PHRASE, IS_SHIFTER, SIGN, label_of
+from connote.schema import CLASSES, ENTRY_COLUMNS, HAS_CONTEXT, IS_PHRASE, IS_SHIFTER, NEUTRAL, NO_CLASS, SIGN, label_of
 from connote.text.language import Language
 from connote.text.languages import language_of
 from connote.text.tags import TAGS
@@ -35,31 +36,25 @@ from connote.text.words import words_of
 
 SCORE = pl.col("score")
 FAMILY = pl.col("source").str.extract("^(graded|written|teacher)").fill_null(pl.col("source")).alias("family")
-# What a post counts for, if not 1. Natural text confounds "not" with complaint, so the shifters trust it less.
-VALUE_WEIGHTS = {
-    "graded": 2,
-    "written": 3,
-    "dynasent": 2,
-    "sst": 1.5,
-    "teacher": 0.5,
-    "app_reviews": 0.3,
-    "smileys": 0.1,
-}
-SHIFTER_WEIGHTS = VALUE_WEIGHTS | {"written": 8}
-FAMILY_SHARPNESS = {
-    "written": 1.8,
-    "graded": 1.2,
-    "teacher": 1.2,
-    "smileys": 0.5,
-}  # clean labels follow a score more closely
-ALREADY_EVEN = ("teacher", "written")  # the other families' classes are weighed alike
-BAND_WORDS = 1000  # the commonest, which may widen or narrow the neutral band
+# What a post counts for in fitting the values, if not 1.
+VALUE_WEIGHTS = {"written": 3, "graded": 2, "dynasent": 2, "sst": 1.5, "seed": 1.5}
+VALUE_WEIGHTS |= {"teacher": 0.8, "app_reviews": 0.3, "smileys": 0.1}
+# And in fitting the shifters. Natural text confounds "not" with complaint, and English has much to outweigh.
+SHIFTER_WEIGHTS = {"en": VALUE_WEIGHTS | {"written": 8, "teacher": 1}, "ru": VALUE_WEIGHTS | {"written": 1}}
+TEACHER_STRIDE = 4  # the shifters have few parameters and a slow search, so they read one in so many of its posts
+# Clean labels follow a score more closely.
+FAMILY_SHARPNESS = {"written": 1.8, "seed": 1.5, "graded": 1.2, "teacher": 1.2, "smileys": 0.5}
+ALREADY_EVEN = ("teacher", "written", "seed")  # the other families' classes are weighed alike
+
 ROUNDS = 2
-COPULAS = ["be", "am", "is", "are", "was", "were", "been", "being", "быть"]
+# Their negation is as often a fact as a complaint.
+LIGHT_VERBS = "be am is are was were been have has had do does did doing go goes going gonna get got see know быть"
+CLEAR_GRADE, LEAST_CLEAR_SCORE = 2, 0.6
+LEAST_REVERSED = 0.4  # the share of an opinion's score that its potential must keep
 LEAST_POTENTIAL = 0.25  # how far it must be from the score to be worth a cell
 OFTEN_NEGATED = 5  # times
 LONGEST_ENTRY = 30  # letters
-NEGLIGIBLE_SCORE, NEGLIGIBLE_BAND = 0.15, 0.05
+NEGLIGIBLE_SCORE, NEGLIGIBLE_BAND = 0.15, 0.08
 
 
 def sample_of(posts: pl.DataFrame, language: Language, weights: dict[str, float]) -> Sample:
@@ -76,11 +71,6 @@ def sample_of(posts: pl.DataFrame, language: Language, weights: dict[str, float]
     return Sample(language, tokens, records)
 
 
-def commonest_words(sample: Sample) -> pl.Series:
-    words = words_of(sample.tokens, sample.language)
-    return words.words.gather(np.argsort(-np.bincount(words.ids), kind="stable")[:BAND_WORDS])
-
-
 def with_own_potentials(start: pl.DataFrame, sample: Sample) -> pl.DataFrame:
     """A word that is often negated learns what it is then worth: "no problem" is good, and "can't play" is bad.
 
@@ -89,13 +79,20 @@ def with_own_potentials(start: pl.DataFrame, sample: Sample) -> pl.DataFrame:
     words = words_of(sample.tokens, sample.language)
     is_predicate = np.isin(sample.tags, [TAGS.index(tag) for tag in "VAR"])
     predicates = words.words.filter(2 * np.bincount(words.ids, is_predicate) > np.bincount(words.ids)).to_frame("word")
-    predicates = predicates.filter(~holds_any(sample.language.identity_terms + COPULAS))
-    new = predicates.join(start, on="word", how="anti", maintain_order="left").with_columns(
-        label=pl.lit("neutral"), is_ignored=False
-    )
+    predicates = predicates.filter(~holds_any(sample.language.identity_terms + LIGHT_VERBS.split()))
+    new = predicates.join(start, on="word", how="anti", maintain_order="left").with_columns(label=pl.lit("neutral"))
     table = pl.concat([start, completed(new, sample.language, "learned")], how="diagonal")
 
-    unlisted = pl.when(SCORE != 0).then(SCORE).when(pl.col("word").is_in(predicates["word"].implode())).then(UNKNOWN)
+    # Natural text would say that "not awesome" is nothing, since a negator's reach often holds it by chance.
+    is_praise = SCORE > 1
+    unlisted = (
+        pl.when(is_praise)
+        .then(None)
+        .when(SCORE != 0)
+        .then(SCORE)
+        .when(pl.col("word").is_in(predicates["word"].implode()))
+        .then(UNKNOWN)
+    )
     trial = pl.coalesce("potential", pl.when(~IS_SHIFTER).then(unlisted))
     matches = sample.matches(Matcher(table.with_columns(trial), sample.language))
     negated = np.bincount(matches.entries[matches.records["value"] == POTENTIAL], minlength=len(table))
@@ -108,7 +105,7 @@ def without_unproven(prior: GaussianPrior, start: pl.DataFrame, fit: Fit) -> Gau
     """Hold at zero each value that the posts made negligible, or turned against the sign that it was listed with."""
     listed, values = stacked(start)[:, SCORES], fit.values[:, SCORES]
     is_kept = np.where(
-        listed == UNKNOWN, np.abs(values) >= LEAST_POTENTIAL, values * np.sign(listed) >= NEGLIGIBLE_SCORE
+        listed == UNKNOWN, np.abs(values) >= 2 * LEAST_POTENTIAL, values * np.sign(listed) >= NEGLIGIBLE_SCORE
     )
     # An opinion's potential may be anything, as long as it is one.
     by_column = is_kept.reshape(len(VALUE_COLUMNS), len(start))
@@ -122,8 +119,10 @@ def without_unproven(prior: GaussianPrior, start: pl.DataFrame, fit: Fit) -> Gau
 
 def fitted(posts: pl.DataFrame, language: Language) -> pl.DataFrame:
     """Fit the values and the shifters by turns."""
-    for_values, for_shifters = (sample_of(posts, language, weights) for weights in (VALUE_WEIGHTS, SHIFTER_WEIGHTS))
-    start = starting_entries(seed_opinions(language, commonest_words(for_values)), language)
+    for_values = sample_of(posts, language, VALUE_WEIGHTS)
+    is_kept = ~FAMILY.is_in(["teacher", "seed"]) | (pl.int_range(pl.len()) % TEACHER_STRIDE == 0)
+    for_shifters = sample_of(posts.filter(is_kept), language, SHIFTER_WEIGHTS[language.code])
+    start = starting_entries(seed_opinions(language), language)
     start = with_own_potentials(start, for_values)
     vectors = bundled_knowledge(language, Config.of({})).vectors
     prior = value_prior(start, vectors.embed(start["word"]).vectors if vectors else np.empty((len(start), 0)))
@@ -138,14 +137,25 @@ def fitted(posts: pl.DataFrame, language: Language) -> pl.DataFrame:
     prior = without_unproven(prior, start, fit)
     table = with_values(table, np.where(prior.deviations > 0, fit.values, 0))
     table = with_values(table, fitted_values(for_values, table, prior, fit).values)
-    return finished(table.with_columns(score=pl.when(SCORE * start["score"] > 0).then(SCORE).otherwise(0)), for_values)
+    # A clear opinion word must be able to decide a short sentence, if the posts bear it out at all.
+    grades = start["score"]
+    size = pl.max_horizontal(SCORE.abs(), (grades.abs() >= CLEAR_GRADE) * LEAST_CLEAR_SCORE)
+    return finished(
+        table.with_columns(score=pl.when(SCORE * grades > 0).then(size * grades.sign()).otherwise(0)), for_values
+    )
 
 
 def finished(table: pl.DataFrame, sample: Sample) -> pl.DataFrame:
     """An entry's label and probabilities follow from its score. One that does nothing is left out."""
     table = table.with_columns(score=pl.when(SCORE.abs() >= NEGLIGIBLE_SCORE).then(SCORE).otherwise(0))
+    # "don't hate" is never negative, whatever else stands near it in real posts.
+    potential = (
+        pl.when(pl.col("potential") / SCORE < LEAST_REVERSED, SCORE != 0)
+        .then(SCORE * LEAST_REVERSED)
+        .otherwise("potential")
+    )
     table = table.with_columns(
-        potential=pl.when((pl.col("potential") - SCORE).abs() >= LEAST_POTENTIAL).then("potential"),
+        potential=pl.when((potential - SCORE).abs() >= LEAST_POTENTIAL).then(potential),
         rising=pl.when(pl.col("rising").abs() >= NEGLIGIBLE_SCORE).then("rising"),
         label=label_of(SCORE),
         band=pl.when(pl.col("band").abs() >= NEGLIGIBLE_BAND).then("band").otherwise(0),
@@ -165,7 +175,8 @@ def quality_by_family(table: pl.DataFrame, posts: pl.DataFrame, language: Langua
     for (family,), rows in posts.group_by(FAMILY, maintain_order=True):
         totals = scorer.score_tokens(language.tokenize(rows["text"])).totals
         truth = rows.select(CLASSES).to_numpy().argmax(1)
-        result[family] = {"posts": len(rows), **post_quality(truth, totals["score"], totals["label"])}
+        labels = np.where(totals["label"] == NO_CLASS, NEUTRAL, totals["label"])
+        result[family] = {"posts": len(rows), **post_quality(truth, totals["score"], labels)}
     return result
 
 
@@ -173,7 +184,7 @@ def build(language: Language) -> connote.Lexicon:
     posts = labelled(language.code)
     training = posts.filter(~IS_HELD_OUT)
     table = fitted(training, language)
-    labels = training.select("text", label=pl.col("positive") - pl.col("negative"))
+    labels = training.filter(FAMILY != "seed").select("text", label=pl.col("positive") - pl.col("negative"))
     card = {
         "made_with": f"connote {version('connote')}, training/lexicons.py",
         "language": {"code": language.code, "name": language.name},
@@ -189,9 +200,15 @@ def build(language: Language) -> connote.Lexicon:
 
 def main() -> None:
     for code in sys.argv[1:] or ("en", "ru"):
-        lexicon = build(language_of(code))
-        lexicon.save(BUNDLED / code / "lexicon.parquet")
-        print(lexicon, lexicon.card["quality"])
+        path, lexicon = BUNDLED / code / "lexicon.parquet", build(language_of(code))
+        lexicon.save(path)
+        if code == "ru":
+            first_step = {name: lexicon.card[name] for name in ("inputs", "quality")}
+            lexicon = built_on_bundled(connote.read(DATA / "labelled/train/ru_tweets.csv").select("text", "label"))
+            lexicon.card["settings"]["ignore"] = ["names"]
+            lexicon.card["quality"]["posts"].pop("bundled")  # the first step, which saw those posts
+            connote.Lexicon(lexicon.table.select(*ENTRY_COLUMNS), lexicon.card | {"first_step": first_step}).save(path)
+        print(lexicon)
 
 
 if __name__ == "__main__":

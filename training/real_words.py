@@ -4,6 +4,7 @@ A word is real if a spelling dictionary lists it (Debian's wamerican-large and w
 not one slip away from a far commoner opinion word.
 """
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ import polars as pl
 from common import BUNDLED, TWEETS, texts
 
 from connote.lexicon.seeds import bundled_seed
-from connote.lexicon.spelling import NO_KEY, corrected_key, real_words, speller_of
+from connote.lexicon.spelling import NO_KEY, NO_WORDS, corrected_key, speller_of
 from connote.text.compounds import COST_STEPS, LONGEST_WORD, NO_PIECE
 from connote.text.keys import code_points, keys_of
 from connote.text.languages import ENGLISH
@@ -36,12 +37,12 @@ def counted(name: str) -> pl.DataFrame:
 def count_of_meant(words: pl.DataFrame) -> pl.Series:
     """For each word, the count of the opinion word that it would be read as if it weren't real, or 0."""
     opinions = words.join(bundled_seed(ENGLISH).words.filter(pl.col("score") != 0), on="word").sort("count", "word")
-    speller = speller_of(opinions["word"], real_words(opinions.with_columns(cost=0)))
+    speller = speller_of(opinions["word"], NO_WORDS)
     letters, edges = code_points(words["word"])
     keys = keys_of(words["word"])
-    meant = [corrected_key(speller, letters, edges[k], edges[k + 1], keys[k]) for k in range(len(keys))]
+    meant = [corrected_key(speller, letters, start, end) for start, end in pairwise(edges)]
     counts = dict(zip(keys.tolist(), words["count"], strict=True)) | {NO_KEY: 0}
-    return pl.Series([counts[key] for key in meant])
+    return pl.Series([0 if key == own else counts[key] for key, own in zip(meant, keys, strict=True)])
 
 
 def main() -> None:

@@ -96,10 +96,10 @@ def with_fitted_multipliers(sample: Sample, table: pl.DataFrame, start: pl.DataF
     )
 
 
-def _candidates(kind: str) -> tuple[str, ...]:
+def _candidates(kind: str, reach: str) -> tuple[str, ...]:
     traits = KINDS[kind].traits
-    if traits & SETTLES:
-        return ("sentence",)
+    if traits & (SETTLES | ONE_SIDE) and not reach.isdigit():
+        return (reach,)  # listed for its far reach, which few posts show
     if kind in DEGREES:
         return CANDIDATE_REACHES[:4]
     return CANDIDATE_REACHES[:-2] if traits & ONE_SIDE else CANDIDATE_REACHES
@@ -122,7 +122,7 @@ def with_fitted_reaches(sample: Sample, table: pl.DataFrame) -> pl.DataFrame:
         for kind, rows in (
             active.group_by("group", maintain_order=True).agg(pl.col("shifter").first(), "index").drop("group").rows()
         ):
-            candidates, by_post = _candidates(kind), []
+            candidates, by_post = _candidates(kind, reaches[rows[0]]), []
             for reach in candidates:
                 matcher.roles["reaches"][rows, index] = REACHES[reach]
                 by_post.append(losses())

@@ -3,6 +3,7 @@
 Nothing else can get a score, however often it occurs in happy or sad posts.
 """
 
+import re
 import tomllib
 
 import polars as pl
@@ -13,7 +14,7 @@ from connote.lexicon.ignoring import without_scores
 from connote.lexicon.seeds import bundled_seed
 from connote.lexicon.shifter_kinds import GIVES_WAY, KINDS, Effect
 from connote.lexicon.shifters import checked_shifters, with_shifters
-from connote.schema import ANY, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES, label_of
+from connote.schema import IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES, label_of
 from connote.text.language import Language
 from connote.text.words import normalised
 
@@ -21,9 +22,6 @@ SCORE = pl.col("score")
 LEANING = {"positive": 0.5, "negative": -0.5}
 THINGS = {"good_if_rising": ("rising", 1.0), "bad_if_rising": ("rising", -1.0)}
 THINGS |= {"bad_if_missing": ("potential", 1.0), "good_if_missing": ("potential", -1.0)}
-# These words are opinions under one tag only: "I like it", but not "like a dog".
-TAGGED = dict.fromkeys([("like", "verb"), ("likes", "verb"), ("kind", "adjective"), ("pretty", "adjective")], 1.0)
-TAGGED |= {("well", "adverb"): 1.0, ("right", "adjective"): 1.0, ("mean", "adjective"): -1.0}
 
 
 def _context(language: Language) -> dict:
@@ -31,7 +29,7 @@ def _context(language: Language) -> dict:
 
 
 def _items(text: str, language: Language) -> pl.Series:
-    return normalised(pl.Series("word", text.split(",")), language)
+    return normalised(pl.Series("word", re.split(r"(?<! ),", text)), language)
 
 
 def _shifters(groups: list[dict], language: Language) -> pl.DataFrame:
@@ -70,17 +68,11 @@ def _connotations(language: Language) -> pl.DataFrame:
     return pl.concat([pl.DataFrame(schema={"word": pl.String, "score": pl.Float64}), *tables])
 
 
-def seed_opinions(language: Language, band_words: pl.Series) -> pl.DataFrame:
-    """The seed's opinions and phrases, scored by their grades. The `band_words` get neutral entries."""
-    seed = bundled_seed(language).words.filter((SCORE != 0) | IS_PHRASE | pl.col("word").is_in(band_words.implode()))
-    tagged = [(*entry, grade) for entry, grade in TAGGED.items() if language.code == "en"]
-    tagged = pl.DataFrame(tagged, schema={"word": pl.String, "pos": pl.String, "score": pl.Float64}, orient="row")
-    table = pl.concat([seed, _connotations(language), tagged], how="diagonal").with_columns(label=label_of(SCORE))
-    return (
-        completed(table, language)
-        .sort(SCORE == 0, maintain_order=True)
-        .unique(["word", "pos"], keep="first", maintain_order=True)
-    )
+def seed_opinions(language: Language) -> pl.DataFrame:
+    """The seed's opinions and phrases, scored by their grades. None has a tag: a tagger reads the names nearby."""
+    seed = bundled_seed(language).words.filter((SCORE != 0) | IS_PHRASE)
+    table = pl.concat([seed, _connotations(language)], how="diagonal").unique("word", keep="first", maintain_order=True)
+    return completed(table.with_columns(label=label_of(SCORE)), language)
 
 
 def starting_entries(table: pl.DataFrame, language: Language) -> pl.DataFrame:
@@ -93,13 +85,9 @@ def starting_entries(table: pl.DataFrame, language: Language) -> pl.DataFrame:
     may_score = ~IS_SHIFTER | pl.col("shifter").is_in(
         [name for name, kind in KINDS.items() if kind.traits & GIVES_WAY] + ["boundary"]
     )
-    # A tag may tell a shifter from an opinion word: "pretty good", and "a pretty view".
-    is_other_use = pl.col("pos") != ANY
-    table = table.with_columns(pl.when(~is_other_use).then(name).alias(name) for name in (*SHIFTER_COLUMNS, "group"))
+    may_score &= ~IS_SHIFTER | (SCORE.abs() >= 1)  # a mere leaning is not enough
     table = table.with_columns(score=pl.when(may_score).then(SCORE).otherwise(0)).with_columns(label=label_of(SCORE))
 
     table = _with_things(table, context["things"], language)
     ignored = language.identity_terms
-    return without_scores(table.filter(~holds_any(ignored)), ignored, language).with_columns(
-        is_ignored=holds_any(ignored)
-    )
+    return without_scores(table.filter(~holds_any(ignored)), ignored, language)

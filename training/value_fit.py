@@ -21,7 +21,8 @@ GRADES = (-3, -2, -1, -0.5, 0.5, 1, 2, 3)
 UNKNOWN = 1e-3  # the start of a value whose sign nobody listed
 SCORE_PER_GRADE = 1.1
 # Standard deviations of the prior: of an entry's own part, and of the coefficients that entries share.
-OWN_SCORE, OWN_CALLED_UP, OWN_UNKNOWN, OWN_BAND = 0.45, 0.7, 0.3, 0.15
+OWN_SCORE, OWN_CALLED_UP, OWN_UNKNOWN, OWN_BAND = 0.45, 0.5, 0.3, 0.12
+OWN_FACE = 0.15  # few labelled posts hold an emoji, and many of those are spam
 BY_GRADE, BY_VECTOR = 0.5, 1.0
 
 
@@ -90,8 +91,10 @@ def value_prior(start: pl.DataFrame, vectors: Array) -> GaussianPrior:
     features = np.column_stack([*by_grade, *by_vector]).astype(np.float32)
     shared = np.repeat([BY_GRADE, BY_VECTOR], [len(by_grade), features.shape[1] - len(by_grade)])
 
-    own = np.select([is_score, grades == UNKNOWN], [OWN_SCORE, OWN_UNKNOWN], OWN_CALLED_UP)
-    has_band = is_score & ~np.tile(start["is_ignored"].to_numpy(), len(VALUE_COLUMNS))
+    is_face = np.tile(~start["word"].str.contains(r"\p{L}{2}").to_numpy(), len(VALUE_COLUMNS))
+    own = np.select([is_face, is_score, grades == UNKNOWN], [OWN_FACE, OWN_SCORE, OWN_UNKNOWN], OWN_CALLED_UP)
+    # No neutral word may tip a label, or a name or a topic could.
+    has_band = is_score & (is_polar | np.tile(start["shifter"].is_not_null().to_numpy(), len(VALUE_COLUMNS)))
     return GaussianPrior(
         means=entry_values(scores=grades * np.where(is_score, SCORE_PER_GRADE, 1), widenings=0 * grades),
         deviations=entry_values(scores=is_polar * own, widenings=has_band * OWN_BAND),

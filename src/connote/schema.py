@@ -96,7 +96,7 @@ ENTRY_COLUMNS: dict[str, type[pl.DataType]] = {
 GENERAL_LABEL = "general_label"  # an optional column: the word's class before the posts were read
 SOURCES = ("seed", "learned", "bundled", "corrected")
 ANY = "any"  # the `pos` of an entry for every part of speech
-GAP, CLAUSE_END = "...", "."  # in the middle of a phrase of three, and at the end of a phrase
+GAP, CLAUSE_END = "...", "."  # in the middle of a phrase of three, and at either end of a phrase
 WILDCARD = r"^\p{L}[^ *]*\*$"
 
 SIGN = pl.col("label").replace_strict(CLASSES, (-1, 0, 1), return_dtype=pl.Int8)

@@ -37,7 +37,7 @@ def _with_contexts(table: pl.DataFrame, name: str) -> pl.DataFrame:
     table = table.with_columns(
         pl.lit(None, dtype).alias(c) for c, dtype in CONTEXT_COLUMNS.items() if c not in table.columns
     )
-    is_kind = LABEL_CELL.is_in(KIND_NAMES).fill_null(False)
+    is_kind = LABEL_CELL.is_in([*KIND_NAMES, NO_SHIFTER]).fill_null(False)
     table = table.with_columns(
         shifter=pl.when(is_kind).then(LABEL_CELL).otherwise("shifter"), label=pl.when(~is_kind).then("label")
     )
@@ -51,7 +51,8 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
         return NO_CORRECTIONS
     table = with_numbers(table, name := name_of(source))
     if not {"label", "score", "remove", *CONTEXT_COLUMNS} & set(table.columns):
-        raise ConnoteError(f"{name} needs a `label` column (negative, neutral, positive or remove) beside `word`")
+        wanted = "a `label` column (negative, neutral, positive or remove) beside `word`, or one of a lexicon's own"
+        raise ConnoteError(f"{name} needs {wanted}; it has {', '.join(table.columns)}")
     defaults = {"pos": pl.lit(ANY), "score": pl.lit(None, pl.Float64)}
     defaults |= dict.fromkeys(("label", "remove"), pl.lit(None, pl.String))
     table = table.with_columns(**{column: cell for column, cell in defaults.items() if column not in table.columns})

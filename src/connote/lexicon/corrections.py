@@ -99,6 +99,8 @@ def _rescored(table: pl.DataFrame, corrections: pl.DataFrame, language: Language
 
 def _recontextualised(table: pl.DataFrame, fixes: pl.DataFrame, language: Language) -> pl.DataFrame:
     """Each cell that is filled in replaces the entry's. Another kind of shifter starts from that kind's effects."""
+    shifting = fixes.filter(pl.any_horizontal(pl.col(list(SHIFTER_COLUMNS)).is_not_null()))
+    table = without_stale(table, shifting["word"], language)
     missing = fixes.join(table, on=["word", "pos"], **WITHOUT).select("word", "pos")
     as_read = Scorer(table, language).score_texts(missing["word"])["score"]  # by a wildcard, say
     missing = missing.with_columns(as_read).with_columns(label=label_of(pl.col("score")))

@@ -86,9 +86,14 @@ class Explanation:
         score = f"score {self.score:+g} ({sums}; the neutral band ends at {self.band:.2f})"
         return f"{self.label}, {score}, valence {self.valence:+.2f}"
 
+    def _named(self, part: Part) -> str:
+        """An entry, and what was written where that differs."""
+        written = self.text[part.start : part.end]
+        return part.word if written.casefold() == part.word.casefold() else f'{part.word} in "{written}"'
+
     def __repr__(self) -> str:
         lines = [
-            f"{part.contribution:+8.4f}  {part.word}" + (f"  ({part.derivation})" if part.shifts else "")
+            f"{part.contribution:+8.4f}  {self._named(part)}" + (f"  ({part.derivation})" if part.shifts else "")
             for part in self.parts
             if part.entry_score
         ]

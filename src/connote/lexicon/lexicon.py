@@ -24,7 +24,7 @@ from connote.lexicon.scorer import Score, Scorer
 from connote.lexicon.storage import write_lexicon
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import Resident, fork_safe
-from connote.schema import ANY, SENTIMENT, Classes
+from connote.schema import ANY, ENTRY_COLUMNS, SENTIMENT, Classes
 from connote.settings import Reading
 from connote.text.languages import language_of
 from connote.text.markup import clean
@@ -78,7 +78,9 @@ class Lexicon(Resident):
         if table.is_empty():
             raise ConnoteError("a lexicon needs at least one entry")
         self.language: str = table["language"][0]
-        self.table, self.card = completed(table, language_of(self.language)), card or {}
+        # A forked process, which unpickles whole tables, can't run polars' queries.
+        is_whole = set(ENTRY_COLUMNS) <= set(table.columns)
+        self.table, self.card = table if is_whole else completed(table, language_of(self.language)), card or {}
         self.classes = classes
         self.changes: pl.DataFrame | None = None
 

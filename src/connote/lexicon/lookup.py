@@ -6,12 +6,14 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.kernels import Array, Index, inlined, kernel, mix, offsets_of, slot_of
-from connote.schema import GAP
+from connote.schema import CLAUSE_END, GAP, IS_NEVER_GUESSED
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
 from connote.text.tags import POS
 
-STARTS_PHRASE, STARTS_GAPPED, BY_TAG = 1, 2, 4  # what a key can be, as bits
+# What a key can be, as bits: the start of a phrase, and of one of the forms "a ... b", ". a b" and "a ."; a word with
+# entries for its tags; and a word such as "joy", which with a capital is a name.
+STARTS_PHRASE, STARTS_GAPPED, OPENS_CLAUSE, ENDS_CLAUSE_ALONE, BY_TAG, ALSO_A_NAME = (1 << bit for bit in range(6))
 NO_ENTRY = -1
 GAPPED_LENGTH = 3  # a word, the gap, and a word
 UNTAGGABLE = len(POS)  # the column of `by_tag` with a word's commonest entry
@@ -95,21 +97,29 @@ def _add_skeletons(lookup: Lookup, words: pl.Series, slots: Array) -> None:
     lookup.marks[copies] = lookup.marks[originals] & BY_TAG
 
 
-def lookup_of(entries: pl.DataFrame) -> Lookup:
-    """`entries` has `word`, `pos` and perhaps `count`. Of two with the same word and tag, the first is used."""
+def lookup_of(entries: pl.DataFrame, names: list[str]) -> Lookup:
+    """Of two entries with the same word and tag, the first is used.
+
+    `names` are the words that with a capital are names.
+    """
     counts = entries["count"].to_numpy() if "count" in entries.columns else None
     words = entries["word"].str.split(" ")
     lengths = words.list.len().to_numpy()
     offsets = offsets_of(lengths)
     keys = keys_of(words.explode()) if len(entries) else np.empty(0, np.int64)
     single = np.flatnonzero(lengths == 1)
-    lookup = _empty_lookup(len(keys) + len(single))
+    lookup = _empty_lookup(len(keys) + len(entries))
 
+    opens_clause = entries["word"].str.starts_with(f"{CLAUSE_END} ").to_numpy()
+    openers = _inserted(lookup, keys[offsets[:-1][opens_clause] + 1])
     _chain(offsets, keys, lookup.sieve)
     word_slots, last_words = _inserted(lookup, keys), offsets[1:] - 1
     lookup.marks[np.delete(word_slots, last_words)] = STARTS_PHRASE
     is_gapped = (lengths == GAPPED_LENGTH) & (words.list.get(1, null_on_oob=True) == GAP).fill_null(False).to_numpy()
     lookup.marks[word_slots[offsets[:-1][is_gapped]]] |= STARTS_GAPPED
+    is_final = (lengths == 2) & entries["word"].str.ends_with(f" {CLAUSE_END}").to_numpy()
+    lookup.marks[word_slots[offsets[:-1][is_final]]] |= ENDS_CLAUSE_ALONE
+    lookup.marks[openers] |= OPENS_CLAUSE
     slots = word_slots[last_words]
 
     tags = entries["pos"].replace_strict(POS, range(len(POS)), default=-1, return_dtype=pl.Int8).to_numpy()
@@ -118,6 +128,10 @@ def lookup_of(entries: pl.DataFrame) -> Lookup:
     untagged, tagged = np.flatnonzero(~is_tagged)[::-1], np.flatnonzero(is_tagged)[::-1]
     lookup.entries[slots[untagged]] = untagged
     lookup = _with_tagged(lookup, slots, tagged, tags, counts)
+
+    lookup.marks[slots[entries.select(pl.col("word").is_in(names) & ~IS_NEVER_GUESSED).to_series().to_numpy()]] |= (
+        ALSO_A_NAME
+    )
 
     if counts is not None:
         single = single[np.argsort(-counts[single], kind="stable")]

@@ -12,7 +12,9 @@ import polars as pl
 from connote.lexicon.entries import completed
 from connote.lexicon.lookup import (
     BY_TAG,
+    ENDS_CLAUSE_ALONE,
     NO_ENTRY,
+    OPENS_CLAUSE,
     STARTS_GAPPED,
     STARTS_PHRASE,
     UNTAGGABLE,
@@ -24,19 +26,18 @@ from connote.lexicon.lookup import (
 from connote.lexicon.shifter_kinds import ENDS_CLAUSE, ENDS_REACH
 from connote.lexicon.shifters import roles_of
 from connote.lexicon.shifting import MATCH, shift_all
-from connote.lexicon.spelling import NO_WORDS, real_words_of, speller_of
-from connote.lexicon.words import IN_HASHTAG, WORD_RECORD, KeyedText, hashtags_in, look_up, mark_taggable
-from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of
+from connote.lexicon.spelling import NO_WORDS, Speller, real_words_of, speller_of
+from connote.lexicon.words import IN_HASHTAG, KeyedText, mark_taggable, words_in
+from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of, unsigned
 from connote.schema import CLAUSE_END, GAP, IS_NEVER_GUESSED, WILDCARD
 from connote.text import tokenizer as tok
-from connote.text.compounds import MOST_PIECES, new_splits
 from connote.text.keys import key_of, keys_of
 from connote.text.language import Language
 from connote.text.tags import BY_KIND
 from connote.text.tokenizer import Tokens
 from connote.text.words import types_of
 
-# The kinds of token that a span is made of, as bits. A mark that ends a clause ends it after itself.
+# The kinds of token that a span is made of, as bits.
 WORDLIKE = sum(1 << kind for kind in (tok.WORD, tok.NUMBER, tok.CASHTAG, tok.PLACEHOLDER, tok.PUNCTUATION))
 GAP_KEY, CLAUSE_END_KEY = key_of(GAP), key_of(CLAUSE_END)
 HASHTAG_TAG = int(BY_KIND[tok.HASHTAG])
@@ -100,9 +101,9 @@ def _phrase_entry(lookup: Lookup, key: int) -> int:
 
 
 @inlined
-def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int) -> tuple[int, int]:
-    """The entry and length of the longest phrase that starts here, or NO_ENTRY and 1."""
-    entry, length, key = int64(NO_ENTRY), int64(1), words[start]["key"]
+def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int, key: int, entry: int) -> tuple[int, int]:
+    """The entry and length of the longest phrase that starts here, or `entry` and 1. `key` is its first word's."""
+    length = int64(1)
     for at in range(start + 1, end + 1):
         if _is_clause_end(words, at, end):
             final = _phrase_entry(lookup, extended(key, CLAUSE_END_KEY))
@@ -142,6 +143,31 @@ def _gapped_phrase(lookup: Lookup, words: Array, fallbacks: Array, start: int, e
     return NO_ENTRY
 
 
+@inlined
+def _may_start_phrase(lookup: Lookup, word: Array, following: Array, is_last: bool) -> bool:
+    """Most words fail this test. It has no branches, since half of all words start some phrase."""
+    byte, mask = sieve_bit(extended(word["key"], following["key"]))
+    may_end = is_last | (following["flags"] >> tok.KIND_SHIFT != tok.WORD)
+    possible = STARTS_GAPPED | STARTS_PHRASE * (lookup.sieve[byte] & mask != 0) | ENDS_CLAUSE_ALONE * may_end
+    possible |= OPENS_CLAUSE * (word["flags"] & tok.CLAUSE != 0)
+    return (word["marks"] & possible != 0) & (word["key"] != CLAUSE_END_KEY)
+
+
+@kernel
+def _phrase_at(lookup: Lookup, words: Array, fallbacks: Array, at: int, end: int) -> tuple[int, int]:
+    """The entry and length of the phrase that starts here, or NO_ENTRY and 1."""
+    word = words[at]
+    entry, length = _longest_phrase(lookup, words, at, end, word["key"], int64(NO_ENTRY))
+    if word["marks"] & OPENS_CLAUSE and word["flags"] & tok.CLAUSE:
+        key = extended(CLAUSE_END_KEY, word["key"])
+        opening, its_length = _longest_phrase(lookup, words, at, end, key, int64(_phrase_entry(lookup, key)))
+        if opening != NO_ENTRY and its_length >= length:
+            return opening, its_length
+    if entry == NO_ENTRY and word["marks"] & STARTS_GAPPED:
+        entry = _gapped_phrase(lookup, words, fallbacks, at, end)
+    return entry, length
+
+
 @kernel
 def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: Array, out: Matches) -> int:
     """`out.offsets` are those of the posts' words, and become those of their matches. Returns the most in a post."""
@@ -150,24 +176,28 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
         first, end = at, out.offsets[post + 1]
         span = clause = sentence = -1
         while at < end:
-            word, length = words[at], int64(1)
+            word, length = words[unsigned(at)], int64(1)
             flags, marks, entry = word["flags"], word["marks"], int64(word["entry"])
+            following = words[unsigned(min(at + 1, end - 1))]
+            is_last = (at + 1 == end) | (following["flags"] & tok.CLAUSE != 0)
             span += not _goes_on(flags)
             clause += flags & tok.CLAUSE != 0
             sentence += flags & tok.SENTENCE != 0
 
             if marks & BY_TAG:
                 entry = _tagged_entry(lookup, word, tags, end - first)
-            if marks & STARTS_PHRASE:
-                phrase, length = _longest_phrase(lookup, words, at, end)
-                if phrase == NO_ENTRY and marks & STARTS_GAPPED:
-                    phrase = _gapped_phrase(lookup, words, fallbacks, at, end)
+            if _may_start_phrase(lookup, word, following, is_last):
+                phrase, length = _phrase_at(lookup, words, fallbacks, at, end)
                 entry = entry if phrase == NO_ENTRY else phrase
 
             if entry != NO_ENTRY and not (marks & IN_HASHTAG and roles[entry]["is_exact"]):
-                span += roles[entry]["traits"] & ENDS_REACH != 0
-                clause += roles[entry]["traits"] & ENDS_CLAUSE != 0
-                match = out.records[count]
+                traits, is_stop = (
+                    roles[unsigned(entry)]["traits"],
+                    is_last & (flags >> tok.KIND_SHIFT == tok.PUNCTUATION),
+                )
+                span += (traits & ENDS_REACH != 0) | is_stop
+                clause += traits & ENDS_CLAUSE != 0
+                match = out.records[unsigned(count)]
                 match["entry"], match["start"] = entry, word["token"]
                 match["length"] = words[at + length - 1]["token"] + 1 - word["token"]
                 match["first_word"], match["last_word"] = at, at + length - 1
@@ -181,22 +211,26 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
     return most
 
 
+def _speller_for(entries: pl.DataFrame, language: Language) -> Speller | None:
+    """In a language whose real words aren't listed, any word might be one."""
+    guessable = entries.select("word", "label", "count", "exact").filter(~IS_NEVER_GUESSED)
+    if guessable.is_empty() or (real := real_words_of(language)) is NO_WORDS:
+        return None
+    return speller_of(guessable.filter(pl.col("label") != "neutral").sort("count", "word")["word"], real)
+
+
 class Matcher:
     """`entries` is a lexicon's table, or has at least `word` and `label`. An entry is known by its row.
 
-    With `guesses`, joined hashtags and misspellings are read. For `scores_may_change`, see `roles_of`.
+    With `guesses`, joined hashtags and misspellings are read.
     """
 
-    def __init__(
-        self, entries: pl.DataFrame, language: Language, *, guesses: bool = True, scores_may_change: bool = False
-    ) -> None:
+    def __init__(self, entries: pl.DataFrame, language: Language, *, guesses: bool = True) -> None:
         entries = completed(entries, language)
         self.language = language
-        self.lookup = lookup_of(entries)
-        self.roles = roles_of(entries, scores_may_change=scores_may_change)
-        guessable = entries.select("word", "label", "count", "exact").filter(~IS_NEVER_GUESSED)
-        opinions = guessable.filter(pl.col("label") != "neutral").sort("count", "word")
-        self.speller = speller_of(opinions["word"], real_words_of(language) if guesses and len(guessable) else NO_WORDS)
+        self.lookup = lookup_of(entries, language.words_that_are_names if guesses else [])
+        self.roles = roles_of(entries)
+        self.speller = _speller_for(entries, language) if guesses else None
         words = entries["word"]
         self._stems = set(words.filter(words.str.contains(WILDCARD)).str.strip_suffix("*"))
         self._stem_sizes = sorted(set(map(len, self._stems)), reverse=True)
@@ -220,14 +254,11 @@ class Matcher:
 
     def match(self, text: KeyedText, tags_of: Callable[[Array], Array]) -> Matches:
         """`tags_of` is given a mask of the tokens whose entry depends on their tag, if there are any."""
-        offsets = np.empty(len(text.offsets), np.int64)
-        words = np.empty(len(text.keys) + (MOST_PIECES - 1) * hashtags_in(text.flags), WORD_RECORD)
-        look_up(self.lookup, self.speller, text, new_splits(), offsets, words)
-        words, wanted = words[: offsets[-1]], np.empty(len(text.keys), np.bool_)
-        tags = tags_of(wanted) if mark_taggable(words, wanted) else text.flags  # any bytes will do where none is read
+        words, wanted = words_in(text, self.lookup, self.speller), np.empty(len(text.keys), np.bool_)
+        tags = tags_of(wanted) if mark_taggable(words.records, wanted) else text.flags  # else none is read
 
-        records = np.empty(len(words), MATCH)
-        most = _match(self.lookup, self.roles, words, text.fallbacks, tags, Matches(offsets, records))
+        offsets, records = words.offsets.copy(), np.empty(len(words.records), MATCH)
+        most = _match(self.lookup, self.roles, words.records, text.fallbacks, tags, Matches(offsets, records))
         shift_all(offsets, records, self.roles, np.zeros((4 << most.bit_length(), 3), np.int64))
         return Matches(offsets, records[: offsets[-1]])
 

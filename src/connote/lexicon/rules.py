@@ -10,7 +10,7 @@ from connote.schema import NEGATIVE, NEUTRAL, POSITIVE, USUAL_BAND
 USUAL_LENGTH = 20.0  # tokens; the neutral band of a longer post is wider
 NARROWEST_BAND = 0.2  # whatever a post's entries take from it
 WEAKER_SIDE_SHARE = 0.5  # how much of a post's weaker side counts against its stronger one
-# These two were fitted with the bundled English lexicon.
+# With these two, a plain word's score comes out near PLAIN_WORD, and long reviews are calibrated as short posts are.
 SHARPNESS = 1.1  # log odds, for a margin that passes the band by one `spread_of`
 SATURATION = 0.07  # how much each point of a post's two sums adds to that spread
 

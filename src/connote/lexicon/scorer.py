@@ -1,7 +1,7 @@
 """Add up a post's matches. Every score, label and probability comes from here."""
 
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,7 +19,7 @@ from connote.text.tokenizer import Tokens
 
 # Contributions and probabilities are rounded to whole numbers of these, so that they add up exactly.
 UNITS_PER_POINT = 10_000
-CACHED_BYTES = 1 << 17  # of text at a time, so that its tokens stay in the processor's cache
+CACHED_BYTES = 1 << 16  # of text at a time, so that its tokens stay in the processor's cache
 ALL_BYTES = 1 << 30
 PROBABILITIES = ("p_negative", "p_neutral", "p_positive", "valence")
 ENTRY_VALUES = np.dtype([("values", np.float64, len(VALUE_COLUMNS)), ("band", np.float64), ("is_counted", np.int64)])
@@ -144,6 +144,10 @@ class Scorer:
         self._values = _entry_values(self.entries)
         self._labels = (*classes, None)  # NO_CLASS counts from the end
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A worker makes the hash tables itself, since they are several times the size of the entries."""
+        return Scorer, (self.entries, self.language, self._labels[:-1])
+
     def add_up(self, offsets: Array, matches: Matches) -> Scored:
         """`offsets` says where each post's tokens start."""
         contributions, totals = np.empty(len(matches.records)), np.empty(len(offsets) - 1, TOTALS)
@@ -172,6 +176,9 @@ class Scorer:
             tok.tokenize_bytes(data, starts[first : end + 1], self.language.brackets)
             for first, end in pairwise([*first_texts.tolist(), len(texts)])
         )
-        totals = [self.score_tokens(tokens).totals for tokens in pieces]
-        columns = {name: np.concatenate([piece[name] for piece in totals]) for name in Score._fields}
+        # As rows of plain numbers, which NumPy copies far faster than records.
+        rows = np.concatenate(
+            [self.score_tokens(tokens).totals.view((np.int64, len(TOTALS.descr))) for tokens in pieces]
+        )
+        columns = {name: np.ascontiguousarray(rows[:, k]).view(TOTALS[name]) for k, name in enumerate(Score._fields)}
         return pl.DataFrame(columns | {"label": pl.Series(self._labels).gather(columns["label"])}, nan_to_null=True)

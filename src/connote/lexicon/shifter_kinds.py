@@ -56,7 +56,7 @@ KINDS = {
         before=Effect(0.4, 0.7, "sentence"),
         traits=ENDS_REACH | ENDS_CLAUSE | DOUBTS_BEFORE,
     ),
-    "answer": Kind("answered", before=Effect(-0.9, -0.7, "sentence"), traits=SETTLES),
+    "answer": Kind("answered", before=Effect(-0.9, -0.7, "sentence"), traits=SETTLES | GIVES_WAY),
     "exclamation": Kind("exclaimed", before=Effect(1.2, 1.2, "sentence")),
     "boundary": Kind("", traits=ENDS_REACH),
 }

@@ -5,7 +5,7 @@ import polars as pl
 
 from connote.io.lexicons.word_tables import refuse
 from connote.lexicon.entries import completed
-from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, POTENTIAL, RISING, SCORE, VALUE_COLUMNS, Effect
+from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, POTENTIAL, VALUE_COLUMNS, Effect
 from connote.runtime.kernels import Array
 from connote.schema import ANY, IS_NEVER_GUESSED, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES
 from connote.text.language import Language
@@ -31,8 +31,7 @@ ROLE = np.dtype(
         ("is_exact", np.bool_),
         ("traits", np.uint8),
         ("calls_up", np.uint8),
-        ("values", np.uint8),  # a bit for each value that it has
-        ("clear_values", np.uint8),  # the same, without a 0 or the faint score of a neutral entry
+        ("values", np.uint8),  # a bit for each of its values that shifters act on
     ],
     align=True,
 )
@@ -120,8 +119,10 @@ def with_any_shifters(table: pl.DataFrame, language: Language) -> pl.DataFrame:
 
 
 def from_format_1(table: pl.DataFrame, language: Language) -> pl.DataFrame:
-    """Its rules were fixed: the declared shifters, a half for each repeat, and no guessing at spellings."""
-    return with_any_shifters(table, language).with_columns(repeats=pl.lit(FORMAT_1_REPEATS), exact=pl.lit(1.0))
+    """Its rules were fixed: the declared shifters, even on neutral entries; a half for each repeat; and no guessing."""
+    leaning = pl.when(pl.col("label") == "neutral", pl.col("score") != 0).then("score")
+    table = with_any_shifters(table, language)
+    return table.with_columns(potential=leaning, repeats=pl.lit(FORMAT_1_REPEATS), exact=pl.lit(1.0))
 
 
 def _with_negating_phrases(table: pl.DataFrame) -> pl.DataFrame:
@@ -129,23 +130,25 @@ def _with_negating_phrases(table: pl.DataFrame) -> pl.DataFrame:
     negators = table.filter(shifter="negator").unique("word", keep="first")
     negators = negators.select("shifter", *(f"after_{field}" for field in Effect._fields), ending="word")
     phrases = (
-        table.with_row_index("place").filter(IS_PHRASE, ~IS_SHIFTER).select("place", words=pl.col("word").str.split(" "))
+        table.with_row_index("place")
+        .filter(IS_PHRASE, ~IS_SHIFTER)
+        .select("place", words=pl.col("word").str.split(" "))
     )
     endings = (phrases.select("place", ending=pl.col("words").list.tail(size).list.join(" ")) for size in ENDING_SIZES)
     found = pl.concat(endings).join(negators, on="ending", maintain_order="left").unique("place", keep="last")
     return table.with_row_index("place").update(found.drop("ending"), on="place")
 
 
-def roles_of(table: pl.DataFrame, *, scores_may_change: bool = False) -> Array:
-    """A ROLE for each entry. While scores are being fitted, shifters must also act on those that are now 0."""
+def roles_of(table: pl.DataFrame) -> Array:
+    """A ROLE for each entry."""
     table = _with_negating_phrases(table)
     roles = np.zeros(len(table), ROLE)
     roles["repeats"] = table["repeats"].to_numpy()
     roles["is_exact"] = table.select(IS_NEVER_GUESSED).to_series().to_numpy()
 
-    bits, others = 1 << np.array([SCORE, POTENTIAL, RISING]), pl.col(VALUE_COLUMNS[POTENTIAL:])
-    roles["values"] = table.select((pl.col("score") != 0) | scores_may_change, others.is_not_null()).to_numpy() @ bits
-    roles["clear_values"] = table.select(pl.col("label") != "neutral", others.fill_null(0) != 0).to_numpy() @ bits
+    # A neutral word's faint leaning is no opinion, and "not" doesn't reverse it.
+    has_values = table.select(pl.col("label") != "neutral", pl.col(VALUE_COLUMNS[POTENTIAL:]).is_not_null())
+    roles["values"] = has_values.to_numpy() @ (1 << np.arange(len(VALUE_COLUMNS)))
 
     rows = table["shifter"].is_not_null().arg_true().to_numpy()
     shifters = table[rows]

@@ -14,7 +14,7 @@ from connote.lexicon.shifter_kinds import (
     SETTLES,
 )
 from connote.lexicon.shifters import AFTER, BEFORE, NO_KIND, OF_NEGATIVE, OF_POSITIVE, WHOLE_CLAUSE, WHOLE_SENTENCE
-from connote.runtime.kernels import SCRAMBLE, Array, formula, inlined, int64, kernel, mix
+from connote.runtime.kernels import SCRAMBLE, Array, formula, inlined, int64, kernel, mix, unsigned
 
 MOST_SHIFTS = 5  # on one match; a real sentence seldom has three
 FACTOR_STEPS = 1 << 12  # factors that differ by less than one part in this many count as the same
@@ -60,7 +60,7 @@ def _role_behind(matches: Array, roles: Array, shift: int) -> Array:
     return roles[matches[parts_of(shift)[0]]["entry"]]
 
 
-@kernel
+@inlined
 def _attach(matches: Array, roles: Array, target: int, shift: int) -> None:
     """Keep the target's shifts in the order of their kinds."""
     match, kind = matches[target], _role_behind(matches, roles, shift)["kind"]
@@ -68,7 +68,10 @@ def _attach(matches: Array, roles: Array, target: int, shift: int) -> None:
     if place == MOST_SHIFTS:
         return
     for other in range(place):
-        if parts_of(match["shifts"][other])[0] == parts_of(shift)[0]:
+        # Two negators around one word are one negation, as in "никаких проблем не было".
+        role = _role_behind(matches, roles, match["shifts"][other])
+        is_concord = role["kind"] == kind and role["traits"] & ONE_SIDE != 0
+        if is_concord or parts_of(match["shifts"][other])[0] == parts_of(shift)[0]:
             return
     while place > 0 and _role_behind(matches, roles, match["shifts"][place - 1])["kind"] > kind:
         match["shifts"][place] = match["shifts"][place - 1]
@@ -99,9 +102,9 @@ def _inherit(matches: Array, roles: Array, target: int) -> None:
             return
 
 
-@kernel
+@inlined
 def _act(matches: Array, roles: Array, shifter: int, side: int, stop: int) -> bool:
-    """Act on the matches in reach, up to `stop` or the next shifter of the kind. Says whether one of them is clear."""
+    """Act on the matches in reach, up to `stop` or the next shifter of the kind. Says whether one was for it."""
     own = roles[matches[shifter]["entry"]]
     reach, called_up = own["reaches"][side], own["calls_up"]
     wanted = 1 << RISING if called_up == RISING else 1 << SCORE | 1 << called_up
@@ -117,7 +120,7 @@ def _act(matches: Array, roles: Array, shifter: int, side: int, stop: int) -> bo
         # Other kinds must also reach what a later shifter may call up, or pass them on to.
         if role["values"] & wanted or (called_up != RISING and (role["values"] or role["traits"] & ONE_SIDE)):
             _attach(matches, roles, target, shift_of(shifter, side))
-            has_acted |= role["clear_values"] & wanted != 0
+            has_acted |= role["values"] & wanted != 0
     return has_acted
 
 
@@ -147,9 +150,9 @@ def _settle(matches: Array, roles: Array, answer: int, stop: int) -> None:
             match, matches[answer], own["reaches"][BEFORE]
         ):
             break
-        if role["clear_values"] and not match["is_face"] and _drop_doubts(matches, roles, target):
+        if role["values"] and not match["is_face"] and _drop_doubts(matches, roles, target):
             _attach(matches, roles, target, shift_of(answer, int64(BEFORE)))
-            earliest = match["sentence"]
+            earliest, matches[answer]["weight"] = match["sentence"], 0  # its own score gives way
 
 
 @inlined
@@ -213,7 +216,7 @@ def _weigh_repeat(match: Array, repeats: float, seen: Array, post: int) -> None:
     """By the usual rule, an entry repeats only where it is shifted alike: "good" is no repeat of "not good"."""
     is_usual = np.isnan(repeats)
     key = int64(match["entry"])
-    if is_usual:
+    if is_usual and (match["shift_count"] > 0 or match["weight"] != 1):
         up, down = match["factors"][OF_POSITIVE] * match["weight"], match["factors"][OF_NEGATIVE] * match["weight"]
         key = mix(mix(key << 2 | match["value"], int64(up * FACTOR_STEPS)), int64(down * FACTOR_STEPS))
     times = _times_seen(seen, post, key)
@@ -230,7 +233,7 @@ def shift_all(offsets: Array, matches: Array, roles: Array, seen: Array) -> None
     for post in range(len(offsets) - 1):
         _act_all(matches, roles, offsets[post], offsets[post + 1])
         for at in range(offsets[post], offsets[post + 1]):
-            match = matches[at]
+            match = matches[unsigned(at)]
             _multiply(matches, roles, at)
             _weigh_repeat(match, roles[match["entry"]]["repeats"], seen, post)
             match["factors"][OF_POSITIVE] *= match["weight"]

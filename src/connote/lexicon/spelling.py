@@ -1,4 +1,8 @@
-"""Tell a real word from an opinion word with one wrong letter."""
+"""Tell a real word from an opinion word with one wrong letter.
+
+As in SymSpell, two spellings are one slip apart if they are the same once a letter is left out. Here a spelling's
+hash is the sum of its letters times a number for each position, so that each such variant takes one step.
+"""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,61 +10,80 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, inlined, int64, kernel, mix, slot_of
+from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of
 from connote.text.compounds import LONGEST_WORD, NO_PIECE
 from connote.text.keys import code_points, keys_of
 from connote.text.language import Language
-from connote.text.tokenizer import EMPTY_KEY, LETTER_A
+from connote.text.tokenizer import LETTER_A
 
 # A shorter word has too many neighbours: "bate" could be "hate", "late" or "date".
 SHORTEST_MISSPELT = 5  # letters
 NO_KEY = 0
 EMPTY_TABLE = 2  # slots
-WHOLE = 0  # as a position, it stands for no letter: a slip seldom hits the first
-ANY_POSITION = -1  # all bits
+BY_POSITION = np.random.default_rng(0).integers(1 << 62, size=LONGEST_WORD + 1)
+SIEVE_BYTES = 1 << 17
+# The positions that a variant may lack a letter at, as bits. A slip seldom hits the first, so its bit means none.
+WHOLE, ANY_POSITION = 1, -1
 WORD_KEY, POSITIONS = range(2)
 
 
-class Speller(NamedTuple):
-    """Two open-addressed tables. The second holds the opinion words, whole and with each letter left out in turn."""
+class RealWords(NamedTuple):
+    """An open-addressed table of a language's words and names."""
 
-    words: Array  # the keys of the language's real words and names
+    keys: Array
     costs: Array  # by slot: the word's cost as a piece of a hashtag
-    variants: Array
-    meant: Array  # by slot: the opinion word's WORD_KEY, and as bits the POSITIONS whose letter may have been left out
+
+
+class Speller(NamedTuple):
+    words: Array  # this and the next are those of RealWords
+    costs: Array
+    variants: Array  # open-addressed: the opinion words, whole and with each letter left out in turn
+    meant: Array  # by slot: the opinion word's WORD_KEY, and the POSITIONS
+    sieve: Array  # a one-hash Bloom filter of the variants, which saves most look-ups
 
 
 @inlined
-def _key_without(letters: Array, start: int, end: int, left_out: int) -> int:
-    key = int64(EMPTY_KEY)
-    for at in range(start, end):
-        key = key if WHOLE != left_out == at - start else mix(key, letters[at])
-    return key
+def _sieve_bit(variant: int) -> tuple[int, int]:
+    return variant >> 40 & (SIEVE_BYTES - 1), 1 << (variant >> 37 & 7)
 
 
 @inlined
-def _key_swapped(letters: Array, start: int, end: int, first: int) -> int:
-    """With the letter at the position `first` and the next one exchanged."""
-    key = int64(EMPTY_KEY)
-    for at in range(end - start):
-        key = mix(key, letters[start + at + (at == first) - (at == first + 1)])
-    return key
+def _hashes(letters: Array, start: int, end: int) -> tuple[int, int]:
+    """Of a spelling, and of the spelling without its first letter."""
+    whole, rest = letters[start] * BY_POSITION[0], 0
+    for at in range(1, end - start):
+        whole += letters[start + at] * BY_POSITION[at]
+        rest += letters[start + at] * BY_POSITION[at - 1]
+    return whole, rest
+
+
+@inlined
+def _without_next(variant: int, letters: Array, start: int, at: int) -> int:
+    """From the variant that lacks the letter before the position `at`, to the one that lacks the letter at it."""
+    return variant + (letters[start + at - 1] - letters[start + at]) * BY_POSITION[at - 1]
+
+
+@inlined
+def _add_variant(speller: Speller, variant: int, key: int, position: int) -> None:
+    """Of two words with a variant in common, the later one keeps it, unless the variant is the earlier one itself."""
+    slot = slot_of(speller.variants, variant)
+    if speller.meant[slot, WORD_KEY] == key:
+        speller.meant[slot, POSITIONS] |= position
+    elif not speller.meant[slot, POSITIONS] & WHOLE:
+        speller.variants[slot], speller.meant[slot, WORD_KEY], speller.meant[slot, POSITIONS] = variant, key, position
+    byte, mask = _sieve_bit(variant)
+    speller.sieve[byte] |= mask
 
 
 @kernel
-def _add_variants(speller: Speller, letters: Array, edges: Array) -> None:
-    """Of two words with a variant in common, the later one keeps it, unless the variant is the earlier one itself."""
-    for word in range(len(edges) - 1):
+def _add_variants(speller: Speller, keys: Array, letters: Array, edges: Array) -> None:
+    for word in range(len(keys)):
         start, end = edges[word], edges[word + 1]
-        whole = _key_without(letters, start, end, int64(WHOLE))
-        for left_out in range(end - start):
-            key = _key_without(letters, start, end, left_out)
-            slot = slot_of(speller.variants, key)
-            if speller.meant[slot, WORD_KEY] != whole:
-                if speller.meant[slot, POSITIONS] >> WHOLE & 1:
-                    continue
-                speller.variants[slot], speller.meant[slot, WORD_KEY], speller.meant[slot, POSITIONS] = key, whole, 0
-            speller.meant[slot, POSITIONS] |= 1 << left_out
+        whole, variant = _hashes(letters, start, end)
+        _add_variant(speller, whole, keys[word], int64(WHOLE))
+        for at in range(1, end - start):
+            variant = _without_next(variant, letters, start, at)
+            _add_variant(speller, variant, keys[word], 1 << at)
 
 
 @inlined
@@ -70,38 +93,35 @@ def is_real(speller: Speller, key: int) -> bool:
 
 @inlined
 def _meant(speller: Speller, variant: int, positions: int) -> int:
-    """The word that gives this variant when a letter at one of these `positions` is left out, or NO_KEY."""
-    slot = slot_of(speller.variants, variant)
-    is_found = speller.variants[slot] == variant and speller.meant[slot, POSITIONS] & positions != 0
-    return speller.meant[slot, WORD_KEY] if is_found else NO_KEY
-
-
-@kernel
-def corrected_key(speller: Speller, letters: Array, start: int, end: int, key: int) -> int:
-    """The key of the opinion word that this one misspells, or NO_KEY. A real word misspells nothing."""
-    if len(speller.variants) == EMPTY_TABLE or end - start > LONGEST_WORD or is_real(speller, key):
+    """The key of the word that gives this variant when a letter at one of these `positions` is left out, or NO_KEY."""
+    byte, mask = _sieve_bit(variant)
+    if not speller.sieve[byte] & mask:
         return NO_KEY
-    for at in range(start, end):
-        if letters[at] < LETTER_A:  # a digit, a hyphen or an apostrophe, which is seldom a slip
-            return NO_KEY
-    meant = _meant(speller, key, int64(ANY_POSITION))  # a letter is missing
+    slot = slot_of(speller.variants, variant)
+    return speller.meant[slot, WORD_KEY] if speller.meant[slot, POSITIONS] & positions else NO_KEY
+
+
+@inlined
+def corrected_key(speller: Speller, letters: Array, start: int, end: int) -> int:
+    """The key of the opinion word that this one is one slip away from, or NO_KEY."""
+    if end - start > LONGEST_WORD:
+        return NO_KEY
+    whole, variant = _hashes(letters, start, end)
+    meant = _meant(speller, whole, int64(ANY_POSITION))  # a letter is missing
     for at in range(1, end - start):
+        if letters[start + at] < LETTER_A:  # a digit, a hyphen or an apostrophe, which is seldom a slip
+            return NO_KEY
+        variant = _without_next(variant, letters, start, at)
         if meant == NO_KEY:  # one too many, or a wrong one
-            meant = _meant(speller, _key_without(letters, start, end, at), 1 << WHOLE | 1 << at)
-        if meant == NO_KEY and at + 1 < end - start:
-            meant = _meant(speller, _key_swapped(letters, start, end, at), int64(1 << WHOLE))
+            meant = _meant(speller, variant, WHOLE | 1 << at)
+        if meant == NO_KEY and at > 1:  # this one and the last are swapped
+            change = (letters[start + at] - letters[start + at - 1]) * (BY_POSITION[at - 1] - BY_POSITION[at])
+            meant = _meant(speller, whole + change, int64(WHOLE))
     return meant
 
 
 def _slots_for(keys: int) -> int:
     return 2 << keys.bit_length()  # at most half full
-
-
-class RealWords(NamedTuple):
-    """As `words` and `costs` in a Speller."""
-
-    keys: Array
-    costs: Array
 
 
 @kernel
@@ -111,29 +131,26 @@ def _add_words(real: RealWords, keys: Array, costs: Array) -> None:
         real.keys[slot], real.costs[slot] = keys[k], costs[k]
 
 
-def real_words(words: pl.DataFrame) -> RealWords:
-    """From a table with `word` and `cost`."""
-    size = _slots_for(len(words))
-    real = RealWords(np.zeros(size, np.int64), np.full(size, NO_PIECE, np.uint8))
-    _add_words(real, keys_of(words["word"]), words["cost"].to_numpy().astype(np.uint8))
-    return real
-
-
 NO_WORDS = RealWords(np.zeros(EMPTY_TABLE, np.int64), np.full(EMPTY_TABLE, NO_PIECE, np.uint8))
 
 
 @cache
 def real_words_of(language: Language) -> RealWords:
-    path = language.bundled("words.parquet")
-    return real_words(pl.read_parquet(path, glob=False)) if path else NO_WORDS
+    if not (path := language.bundled("words.parquet")):
+        return NO_WORDS
+    # The commonest go in first, and so are found at the first try.
+    words = pl.read_parquet(path, glob=False).sort("cost", maintain_order=True)
+    size = _slots_for(len(words))
+    real = RealWords(np.zeros(size, np.int64), np.full(size, NO_PIECE, np.uint8))
+    _add_words(real, keys_of(words["word"]), words["cost"].to_numpy(writable=True))
+    return real
 
 
 def speller_of(opinion_words: pl.Series, real: RealWords) -> Speller:
-    """The commonest `opinion_words` come last. With NO_WORDS nothing is guessed, since any word might be real."""
-    is_long = opinion_words.str.contains(rf"^\p{{L}}{{{SHORTEST_MISSPELT},{LONGEST_WORD}}}$")
-    meant = opinion_words.filter(is_long & (real is not NO_WORDS))
+    """The commonest `opinion_words` come last."""
+    meant = opinion_words.filter(opinion_words.str.contains(rf"^\p{{L}}{{{SHORTEST_MISSPELT},{LONGEST_WORD}}}$"))
     size = _slots_for(int(meant.str.len_chars().sum()))
-    speller = Speller(*real, np.zeros(size, np.int64), np.zeros((size, 2), np.int64))
+    speller = Speller(*real, np.zeros(size, np.int64), np.zeros((size, 2), np.int64), np.zeros(SIEVE_BYTES, np.uint8))
     if len(meant):
-        _add_variants(speller, *code_points(meant))
+        _add_variants(speller, keys_of(meant), *code_points(meant))
     return speller

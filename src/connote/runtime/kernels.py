@@ -72,6 +72,12 @@ def formula(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 @inlined
+def unsigned(position: int) -> int:
+    """The same number. The compiler then knows that it is not negative, and skips that test at each use as an index."""
+    return position & ((1 << 62) - 1)
+
+
+@inlined
 def mix(state: int, value: int) -> Any:
     """Fold a value into a 64-bit hash. The result is never 0, which marks an empty slot."""
     mixed = (np.uint64(state) ^ np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(0x632BE59BD9B4E019)
@@ -81,9 +87,10 @@ def mix(state: int, value: int) -> Any:
 @inlined
 def slot_of(slots: Array, key: int) -> int:
     """Where a key is in an open-addressed table, or else the empty slot where it belongs."""
-    mask = len(slots) - 1
+    mask = unsigned(len(slots) - 1)
     slot = ((key ^ key >> 31) * SCRAMBLE >> 32) & mask  # keys such as packed ids would crowd together
-    while slots[slot] != key and slots[slot] != 0:
+    # One test and not two, since a key is as likely to be there as not.
+    while min(np.uint64(slots[slot] ^ key), np.uint64(slots[slot])):
         slot = (slot + 1) & mask
     return slot
 

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, inlined, kernel
+from connote.runtime.kernels import Array, inlined, kernel, unsigned
 
 SPACE, NEWLINE, INVISIBLE, JOINER, SYMBOL, EMOJI, REGION, MARK, LETTER, DIGIT = range(10)
 KIND_SHIFT = 21
@@ -25,7 +25,7 @@ def tables() -> tuple[Array, Array]:
 @inlined
 def classify(table: Array, point: int) -> int:
     if point < TABLE_SIZE:
-        return table[point]
+        return table[unsigned(point)]
     if 0xE0020 <= point <= 0xE007F:  # the tags that spell a regional flag
         return point | MARK << KIND_SHIFT
     return point | (LETTER if point < 0x40000 else INVISIBLE) << KIND_SHIFT

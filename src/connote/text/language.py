@@ -80,6 +80,11 @@ class Language:
         return [line for line in path.read_text("utf-8").splitlines() if line[:2] != "# "] if path else []
 
     @cached_property
+    def words_that_are_names(self) -> list[str]:
+        """Opinion words such as "grace", which a capital inside a sentence makes a name."""
+        return self._terms("homographs.txt")
+
+    @cached_property
     def identity_terms(self) -> list[str]:
         """Plain names of groups of people, and of people and places."""
         return self._terms("identities.txt") + self._terms("names.txt")

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of
+from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, unsigned
+from connote.text.characters import classify
 
 AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
 OPEN_SQUARE, CLOSE_SQUARE, OPEN_ROUND, CLOSE_ROUND = b"[]()"
@@ -136,12 +137,15 @@ def _link_end(data: Array, at: int, end: int, fold_case: int) -> int:
 
 
 @kernel
-def decode(data: Array, at: int, end: int, out: Array) -> int:
-    """Write the characters of one post's valid UTF-8 to `out`, and return their number."""
+def decode(data: Array, at: int, end: int, table: Array, out: Array) -> int:
+    """Write the characters of one post's valid UTF-8 to `out`, and return their number.
+
+    They are classified by the `table` of characters, unless it is empty.
+    """
     size, bracket = 0, -1
     keep_case, fold_case = int64(0), int64(32)
     while at < end:
-        code = int64(data[at])
+        code = int64(data[unsigned(at)])
         at += 1
         if not SPECIAL[code]:
             pass
@@ -168,7 +172,7 @@ def decode(data: Array, at: int, end: int, out: Array) -> int:
                 for k in range(opened, size):
                     out[k] = out[k + 1]
                 continue
-        out[size] = code
+        out[unsigned(size)] = classify(table, code) if len(table) else code
         size += 1
     return size
 
@@ -177,7 +181,7 @@ def decode(data: Array, at: int, end: int, out: Array) -> int:
 def _decode_all(data: Array, offsets: Array, out: Array, lengths: Array) -> int:
     size = 0
     for post in range(len(lengths)):
-        lengths[post] = decode(data, offsets[post], offsets[post + 1], out[size:])
+        lengths[post] = decode(data, offsets[post], offsets[post + 1], out[:0], out[size:])
         size += lengths[post]
     return size
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, owners, runs
+from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, owners, runs, unsigned
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
@@ -20,10 +20,11 @@ _LINK = 8  # a placeholder too, once spelled
 
 HASH, AT, DOLLAR, SLASH, LETTER_S, DOT, BANG, QUERY, OPEN_ROUND, CLOSE_ROUND, COMMA = b"#@$/s.!?(),"
 LETTER_A, LETTER_Z, CAPITAL_A = b"azA"
-PERCENT, SHARP_S, ELLIPSIS = 0x25, 0xDF, 0x2026
+PERCENT, APOSTROPHE, SHARP_S, ELLIPSIS = 0x25, 0x27, 0xDF, 0x2026
 POINT_BITS = 21  # of a code point
 USER, URL = np.array(list(b"USER")), np.array(list(b"URL"))
 SENTENCE_ENDS, CLAUSE_ENDS = among(".!?…"), among(",;:()[]-—|")
+PLAIN_STOPS = among(".,!?")
 REDDIT_NAMES = among("ur")  # u/someone and r/somewhere
 # Seeds of the two hashes: of a spelling, and of its skeleton (every run of a letter cut to one).
 SPELLING, SKELETON = 1, 2
@@ -163,29 +164,38 @@ def _bracket(text: Array, start: int, end: int, depth: int, last_close: int) -> 
 
 
 @inlined
+def _is_plain_stop(text: Array, at: int) -> bool:
+    """A single mark before a blank, which can be part of no word, link or emoticon."""
+    return kind(text[at + 1]) <= ch.NEWLINE and is_in(PLAIN_STOPS, text[at])
+
+
+@inlined
 def _plain_word(text: Array, start: int, letters: Array, size: int) -> Any:
-    """Most tokens are letters and then a blank. One pass gives their end, key and flags; for others, `start`."""
+    """Most tokens are letters, and then a blank or a stop. One pass gives their end, key and flags; else `start`."""
+    start, size = unsigned(start), unsigned(size)
     at, key, capitals, odd, last, before = start, int64(EMPTY_KEY), 0, False, -1, -2
-    while kind(text[at]) == ch.LETTER:
-        letters[size + at - start] = point = code(text[at])
+    while kind(text[at]) == ch.LETTER or (
+        code(text[at]) == APOSTROPHE and at > start and kind(text[at + 1]) == ch.LETTER
+    ):
+        letters[unsigned(size + at - start)] = point = code(text[at])
         key, capitals = mix(key, point), capitals + (text[at] & ch.UPPER != 0)
         odd |= ((point == last) & (point == before)) | (point == SHARP_S)
         at, last, before = at + 1, point, last
     flags = CAPITAL * (text[start] & ch.UPPER != 0) | SHOUTED * (capitals > 1)
-    return start if odd or kind(text[at]) > ch.NEWLINE else at, key, flags
+    is_ended = kind(text[at]) <= ch.NEWLINE or (at > start + 1 and _is_plain_stop(text, at))  # "u." may go on
+    return at if is_ended and not odd else start, key, flags
 
 
 @inlined
-def _load_post(data: Array, start: int, end: int, table: Array, text: Array) -> Any:
+def _load_post(data: Array, start: int, end: int, table: Array, brackets: bool, text: Array) -> Any:
     """Put a post's classified characters into `text`, between two margins.
 
-    Returns where they stop, and where the last closing bracket is.
+    Returns where they stop, and where the last closing bracket is, if `brackets` can be smileys.
     """
     first = int64(ch.MARGIN)
-    stop, last_close = first + decode(data, start, end, text[first:]), int64(0)
-    for at in range(first, stop):
-        last_close = at if text[at] == CLOSE_ROUND else last_close
-        text[at] = ch.classify(table, text[at])
+    stop, last_close = first + decode(data, start, end, table, text[first:]), int64(0)
+    for at in range(first, stop if brackets else first):
+        last_close = at if code(text[at]) == CLOSE_ROUND else last_close
     for k in range(ch.MARGIN):
         text[k] = text[stop + k] = 0
     return stop, last_close
@@ -217,9 +227,10 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
     count, size = int64(0), int64(0)  # of the tokens so far, and of their letters
     out.offsets[0] = out.edges[0] = 0
     for post in range(len(starts) - 1):
-        stop, last_close = _load_post(data, starts[post], starts[post + 1], table, text)
+        stop, last_close = _load_post(data, starts[post], starts[post + 1], table, brackets, text)
         at, depth, opening = int64(ch.MARGIN), int64(0), CLAUSE | SENTENCE
         while at < stop:
+            at, count, size = unsigned(at), unsigned(count), unsigned(size)
             if kind(text[at]) <= ch.JOINER or kind(text[at]) == ch.MARK:  # between tokens
                 opening |= CLAUSE | SENTENCE if kind(text[at]) == ch.NEWLINE else 0
                 at += 1
@@ -228,7 +239,10 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
             first, token_kind = size, WORD
             end, key, flags = _plain_word(text, at, out.letters, first)
             size, fallback = first + end - at, key
-            if end == at:  # anything but a plain word takes the long way
+            if end == at and _is_plain_stop(text, at):
+                out.letters[first], end, size, token_kind, flags = code(text[at]), at + 1, first + 1, PUNCTUATION, 0
+                key = fallback = mix(int64(EMPTY_KEY), code(text[at]))
+            elif end == at:  # anything else takes the long way
                 end, token_kind = _scan(text, at)
                 if brackets and token_kind == PUNCTUATION and OPEN_ROUND <= code(text[at]) <= CLOSE_ROUND:
                     token_kind, depth = _bracket(text, at, end, depth, last_close)

@@ -9,7 +9,7 @@ import polars as pl
 from connote.errors import ConnoteError, warn
 from connote.io.lexicons.wordnet_export import installed_wordnet, sense_lines
 from connote.runtime.files import PathLike, atomic
-from connote.schema import ANY, GAP, IS_PHRASE, PLAIN_WORD, SIGN, WILDCARD
+from connote.schema import ANY, IS_PHRASE, PLAIN_WORD, SIGN, WILDCARD
 from connote.text.tags import NAMES
 
 WORD, SCORE = pl.col("word"), pl.col("score")
@@ -120,7 +120,7 @@ def export_table(table: pl.DataFrame, path: PathLike, format: str) -> dict[str, 
     if format not in WRITERS:
         raise ConnoteError(f"format is {format!r}; choose from {', '.join(WRITERS)}")
     export = _Export(table)
-    export.without("phrases with a gap", WORD.str.contains(f" {GAP} ", literal=True))
+    export.without("phrases with a gap or a place in their clause", WORD.str.contains(r" \.\.\. |^\. | \.$"))
     lines = WRITERS[format](export)
     ending = "\n" if lines and format != "vader" else ""  # NLTK's VADER fails on an empty last line
     with atomic(path) as temporary:

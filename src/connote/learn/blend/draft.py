@@ -29,9 +29,11 @@ class Draft:
         """Whether a fit may change each of the `values`.
 
         A correction is the user's last word. And "not" would get a score, since complaints hold it more than praise.
+        But "falls" may, since a domain has things of its own that rise and fall.
         """
         is_free = (pl.col("source") != "corrected") & ~pl.col("is_ignored").fill_null(False)
-        return self.entries.select(score=is_free & ~IS_PURE_SHIFTER, band=is_free).to_numpy()
+        stays_zero = IS_PURE_SHIFTER & ~pl.col("shifter").is_in(["rise", "fall"])
+        return self.entries.select(score=is_free & ~stays_zero, band=is_free).to_numpy()
 
     def per_entry(self, by_word: Array) -> Array:
         """Rows of features for the entries, with zeros for those that have none, such as phrases."""

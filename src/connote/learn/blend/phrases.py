@@ -1,17 +1,19 @@
-"""Find the phrases, and the words under one tag, whose posts a fitted lexicon keeps getting wrong."""
+"""Find the phrases whose posts a fitted lexicon keeps getting wrong.
+
+No word gets an entry for one of its tags. The tagger reads its neighbours, so a group's name could change the score.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from connote.corpus.corpus import TAG_VALUES, Block, Corpus
-from connote.corpus.vocabulary import LARGEST_VOCABULARY
+from connote.corpus.corpus import Block
+from connote.corpus.vocabulary import LARGEST_VOCABULARY, Vocabulary
 from connote.learn.blend.likelihood import PostDerivatives
 from connote.runtime.kernels import Array, Index, owners
 from connote.schema import ANY
 from connote.text import tokenizer as tok
-from connote.text.tags import POS, TAGS
 
 ID_BITS = LARGEST_VOCABULARY.bit_length()  # a phrase's key is its words' ids, packed
 FEWEST_POSTS = 4
@@ -19,9 +21,6 @@ NEW_ENTRY_DEVIATION = 0.5  # the prior's, for the score of an entry that is adde
 LEAST_VARIANCE = 0.5  # as a share of the model's own; a few posts' errors can be small by chance
 # A collocation has this share of its rarer word's tokens, and is this many times commoner than by chance.
 COLLOCATION_SHARE, COLLOCATION_LIFT = 0.3, 10
-# A word may get an entry for a tag that has this share of its tokens: a second use, neither rare nor the main one.
-LEAST_TAG_SHARE, MOST_TAG_SHARE = 0.05, 0.6
-CONTENT_TAGS = [TAGS.index(tag) for tag in "NVARP!"]
 
 
 class _Threshold(NamedTuple):
@@ -31,11 +30,7 @@ class _Threshold(NamedTuple):
     step: float  # the change of score that would mend it
 
 
-PAIR_THRESHOLD, TRIPLE_THRESHOLD, TAGGED_THRESHOLD = (
-    _Threshold(z=2.5, step=0.15),
-    _Threshold(z=3.0, step=0.15),
-    _Threshold(z=3.5, step=0.3),
-)
+PAIR_THRESHOLD, TRIPLE_THRESHOLD = _Threshold(z=2.5, step=0.15), _Threshold(z=3.0, step=0.15)
 MOST_PAIRS, MOST_TRIPLES = 8000, 2000
 
 
@@ -80,8 +75,8 @@ def _mispredicted(keys: Array, posts: Array, derivatives: PostDerivatives, thres
 class PhraseFinder:
     """For one sample of posts. `shifters` are entries, and `is_learnable` says by word id what a new one may hold."""
 
-    def __init__(self, block: Block, corpus: Corpus, shifters: pl.DataFrame, is_learnable: Array) -> None:
-        self.block, self.corpus, self.vocabulary = block, corpus, corpus.vocabulary
+    def __init__(self, block: Block, vocabulary: Vocabulary, shifters: pl.DataFrame, is_learnable: Array) -> None:
+        self.block, self.vocabulary = block, vocabulary
         self.post_of_token = owners(block.offsets)
         self.word_counts = np.bincount(block.ids, minlength=len(self.vocabulary))
         # A phrase takes its words out of the rules, so it may hold no contrast, and may not end in a word that shifts.
@@ -96,11 +91,7 @@ class PhraseFinder:
         `moves` says, by word id, how far the fit that left these `derivatives` moved each word's score.
         """
         pairs = self._longer(self._single_words())
-        tables = [self._pairs(pairs, derivatives, moves), self._triples(pairs, derivatives)]
-        language = self.corpus.language
-        if language.has_tags and not language.has_lemmas:  # a lemma's tag doesn't depend on its context
-            tables.append(self._tagged(derivatives))
-        return pl.concat(tables)
+        return pl.concat([self._pairs(pairs, derivatives, moves), self._triples(pairs, derivatives)])
 
     def _single_words(self) -> _Grams:
         starts = np.flatnonzero(self.may_be_inside[self.block.ids]).astype(np.int32)
@@ -150,14 +141,3 @@ class PhraseFinder:
         )  # only a pair that recurs can start one that does
         wrong = _mispredicted(triples.keys, self.post_of_token[triples.starts], derivatives, TRIPLE_THRESHOLD)
         return self._table(wrong, triples.length).head(MOST_TRIPLES)
-
-    def _tagged(self, derivatives: PostDerivatives) -> pl.DataFrame:
-        counts, totals = self.corpus.counts.by_tag, self.corpus.counts.tokens[:, None]
-        is_second_use = (counts > LEAST_TAG_SHARE * totals) & (counts < MOST_TAG_SHARE * totals)
-        may_be_split = is_second_use & np.isin(np.arange(len(TAGS)), CONTENT_TAGS) & self.may_be_last[:, None]
-        tokens = np.flatnonzero(may_be_split[self.block.ids, self.block.tags])
-        keys = self.block.ids[tokens].astype(np.int64) * TAG_VALUES + self.block.tags[tokens]
-        wrong = _mispredicted(keys, self.post_of_token[tokens], derivatives, TAGGED_THRESHOLD)
-        ids, tags = np.divmod(wrong.keys, TAG_VALUES)
-        words, pos = self.vocabulary.words.gather(ids), pl.Series(POS).gather(tags)
-        return pl.DataFrame({"word": words, "direction": wrong.directions, "pos": pos})

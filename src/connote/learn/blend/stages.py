@@ -11,6 +11,7 @@ from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.blend.likelihood import training_posts
 from connote.learn.blend.phrases import NEW_ENTRY_DEVIATION, PhraseFinder
+from connote.learn.blend.reconcile import BORDERLINE
 from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, Deviations, GaussianPrior, score_prior
 from connote.learn.features.context_sentiment import CONTEXT_LEAN
@@ -22,7 +23,7 @@ from connote.lexicon.matcher import Matcher
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.shifter_kinds import VALUE_COLUMNS
 from connote.runtime.kernels import Array
-from connote.schema import ANY, IS_SHIFTER, POLES
+from connote.schema import ANY, IS_SHIFTER, POLES, label_of
 
 FEWEST_EMOTICON_POSTS = 30  # of each sign
 ALREADY_POLAR = 1.0  # a phrase whose words give it this much in its direction only says them louder: "the worst"
@@ -89,7 +90,13 @@ class ScoreStages:
         supervision: _Supervision,
         earlier: Fit | None = None,
     ) -> Fit:
-        matcher = Matcher(entries, self.prior.language, scores_may_change=True)
+        # Shifters act on polar entries, and a neutral one whose score has grown will end up as one.
+        scores = entry_prior.means[:, SCORES].copy()
+        if earlier is not None:
+            scores[: len(earlier.values)] = earlier.values[:, SCORES]
+        has_grown = pl.Series(np.abs(scores) > BORDERLINE)
+        label = pl.when(has_grown).then(label_of(pl.lit(pl.Series(scores)))).otherwise("label")
+        matcher = Matcher(entries.with_columns(label=label), self.prior.language)
         values = entries.select(VALUE_COLUMNS).to_numpy()
         matches = sample.block.matches(matcher, self.corpus.vocabulary)
         posts = training_posts(
@@ -98,7 +105,7 @@ class ScoreStages:
         return fit_values(posts, entry_prior, with_bias=supervision.with_bias, earlier=earlier)
 
     def _fitted(self, draft: Draft, labels: Labels, supervision: _Supervision) -> Draft:
-        """Fit, add the phrases and tagged words that the errors point to, and fit again."""
+        """Fit, add the phrases that the errors point to, and fit again."""
         sample = labels.sample([supervision.origin], supervision.sample_tokens)
         entry_prior = score_prior(draft, self.features, self.probabilities)
         first = self._fit(draft.entries, entry_prior, sample, supervision)
@@ -128,7 +135,7 @@ class ScoreStages:
         moves = (fit.values - draft.values)[is_plain_word, SCORES]
 
         is_learnable = self.prior.is_learnable(vocabulary) & ~vocabulary.is_among(corrections["word"])
-        finder = PhraseFinder(posts, self.corpus, draft.entries.filter(IS_SHIFTER), is_learnable)
+        finder = PhraseFinder(posts, vocabulary, draft.entries.filter(IS_SHIFTER), is_learnable)
         candidates = finder.candidates(fit.post_derivatives, np.bincount(ids[is_plain_word], moves, len(vocabulary)))
         taken = pl.concat(table["word", "pos"] for table in (draft.entries, corrections))
         return candidates.join(taken, on=["word", "pos"], how="anti", maintain_order="left")
