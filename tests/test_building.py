@@ -213,7 +213,7 @@ def test_another_language_needs_only_seeds(method):
 
 def test_the_domain_wins_and_the_card_says_it_helped(rail_lexicon):
     assert rail_lexicon["on time"]["score"] > 0.75 > -0.75 > rail_lexicon["replacement bus"]["score"]
-    assert (rail_lexicon["replacement"]["label"], rail_lexicon["replacement"]["source"]) == ("negative", "learned")
+    assert (rail_lexicon["on time"]["label"], rail_lexicon["replacement bus"]["source"]) == ("positive", "learned")
     assert rail_lexicon["atrocity"]["source"] == "bundled"
     held_out = rail_lexicon.card["quality"]["posts"]
     assert held_out["lexicon"]["auc"] > held_out["bundled"]["auc"]

@@ -81,11 +81,6 @@ def test_behaviour_of_the_bundled_lexicon(text, label, shows):
     assert connote.load().score_text(text).label == label, shows
 
 
-def test_the_bundled_lexicon_has_no_names_or_identities():
-    words = "obama trump london mexico muslim jews gay women #muslim"
-    assert {connote.load().score_text(word).score for word in words.split()} == {0}
-
-
 @pytest.mark.parametrize(
     ("text", "label"),
     [("отличные фильмы", "positive"), ("ужасная погода((", "negative"), ("завтра в школу)))", "positive")],

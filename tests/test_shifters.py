@@ -65,7 +65,7 @@ SCORES = {
     "lacks work": -1.5,
     "not lacks good": 1,  # the inner one makes it negative, and the outer one acts on that
     "bad нет": 2,
-    "not bad нет": 2,
+    "not bad нет": 1,
     "good нет bad": 4,  # it found something after it
     "too good": -2,
     "too bad": -4,

@@ -1,4 +1,7 @@
-"""Files that a version wrote must open in every later one: format 1 is 0.1.0's, and 2 is 0.3.0's. Never edit them."""
+"""Files that a version wrote must open in every later one, so never edit them.
+
+Format 1 is 0.1.0's. Format 2 is 0.3.0's for a state, and 0.4.0's for a lexicon.
+"""
 
 import json
 import shutil
@@ -23,6 +26,12 @@ def test_a_lexicon_gets_its_rules_as_entries_and_labels_as_it_did(rail_posts, tm
     then, now = pl.read_csv(STORED / "rail-scores.csv"), rail.score(rail_posts)
     assert (then["label"] == now["label"]).mean() >= 0.995
     assert (then["score"] == now["score"]).mean() >= 0.95
+
+
+def test_a_lexicon_of_format_2_scores_as_it_did():
+    lexicon = connote.load(STORED.parent / "format-2" / "lexicon.tsv")
+    score = lexicon.score_text("Is it good? It is not. Sales fell, but I can't call it bad enough!")
+    assert (score.score, score.valence) == (-20.75, -0.9998)
 
 
 def test_a_state_takes_more_posts_and_knows_its_own(tmp_path):

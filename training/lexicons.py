@@ -53,7 +53,6 @@ CLEAR_GRADE, LEAST_CLEAR_SCORE = 2, 0.6
 LEAST_REVERSED = 0.4  # the share of an opinion's score that its potential must keep
 LEAST_POTENTIAL = 0.25  # how far it must be from the score to be worth a cell
 OFTEN_NEGATED = 5  # times
-LONGEST_ENTRY = 30  # letters
 NEGLIGIBLE_SCORE, NEGLIGIBLE_BAND = 0.15, 0.08
 
 
@@ -63,9 +62,8 @@ def sample_of(posts: pl.DataFrame, language: Language, weights: dict[str, float]
     shares, families = posts.select(CLASSES).to_numpy(), posts.select(FAMILY).to_series()
     for family in families.unique():
         rows = (families == family).to_numpy()
-        records["targets"][rows] = (shares[rows] if family in ALREADY_EVEN else balanced(shares[rows])) * weights.get(
-            family, 1
-        )
+        even = shares[rows] if family in ALREADY_EVEN else balanced(shares[rows])
+        records["targets"][rows] = even * weights.get(family, 1)
         records["sharpness"][rows] = FAMILY_SHARPNESS.get(family, 1)
         records["may_be_neutral"][rows] = posts["neutral"].filter(rows).sum() > 0
     return Sample(language, tokens, records)
@@ -105,7 +103,7 @@ def without_unproven(prior: GaussianPrior, start: pl.DataFrame, fit: Fit) -> Gau
     """Hold at zero each value that the posts made negligible, or turned against the sign that it was listed with."""
     listed, values = stacked(start)[:, SCORES], fit.values[:, SCORES]
     is_kept = np.where(
-        listed == UNKNOWN, np.abs(values) >= 2 * LEAST_POTENTIAL, values * np.sign(listed) >= NEGLIGIBLE_SCORE
+        listed == UNKNOWN, np.abs(values) >= LEAST_POTENTIAL, values * np.sign(listed) >= NEGLIGIBLE_SCORE
     )
     # An opinion's potential may be anything, as long as it is one.
     by_column = is_kept.reshape(len(VALUE_COLUMNS), len(start))

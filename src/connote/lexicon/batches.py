@@ -26,6 +26,13 @@ class _ScoredBatch(NamedTuple):
     other_language: str | None  # that its posts seem to be in
 
 
+class _SentScorer(Scorer):
+    """For a cluster. A worker makes the hash tables itself, since they are several times the size of the entries."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scorer, (self.entries, self.language, self.classes)
+
+
 def _scored(scorer: Scorer, first_source: str, batch: Batch) -> _ScoredBatch:
     texts = batch.posts["text"]
     # Once a file is enough, and for a folder of tiny files the check would cost more than the scoring.
@@ -71,7 +78,8 @@ def score_frames(
     with_file = len(sources) > 1
     with_id = with_file and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
     is_first, has_warned = True, False
-    score = partial(_scored, scorer, sources[0].name if sources else "")
+    sent = scorer if scheduler is None else _SentScorer(scorer.entries, scorer.language, scorer.classes)
+    score = partial(_scored, sent, sources[0].name if sources else "")
     for batch in map_batches(score, sources, request, tally, scheduler):
         if batch.other_language and not has_warned:
             has_warned = True

@@ -12,36 +12,27 @@ import polars as pl
 from connote.lexicon.entries import completed
 from connote.lexicon.lookup import (
     BY_TAG,
-    ENDS_CLAUSE_ALONE,
     NO_ENTRY,
-    OPENS_CLAUSE,
-    STARTS_GAPPED,
-    STARTS_PHRASE,
     UNTAGGABLE,
     Lookup,
-    extended,
     lookup_of,
-    sieve_bit,
 )
+from connote.lexicon.phrases import goes_on, may_start_phrase, phrase_at
 from connote.lexicon.shifter_kinds import ENDS_CLAUSE, ENDS_REACH
 from connote.lexicon.shifters import roles_of
 from connote.lexicon.shifting import MATCH, shift_all
 from connote.lexicon.spelling import NO_WORDS, Speller, real_words_of, speller_of
 from connote.lexicon.words import IN_HASHTAG, KeyedText, mark_taggable, words_in
-from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of, unsigned
-from connote.schema import CLAUSE_END, GAP, IS_NEVER_GUESSED, WILDCARD
+from connote.runtime.kernels import Array, inlined, int64, kernel, unsigned
+from connote.schema import IS_NEVER_GUESSED, WILDCARD
 from connote.text import tokenizer as tok
-from connote.text.keys import key_of, keys_of
+from connote.text.keys import keys_of
 from connote.text.language import Language
 from connote.text.tags import BY_KIND
 from connote.text.tokenizer import Tokens
 from connote.text.words import types_of
 
-# The kinds of token that a span is made of, as bits.
-WORDLIKE = sum(1 << kind for kind in (tok.WORD, tok.NUMBER, tok.CASHTAG, tok.PLACEHOLDER, tok.PUNCTUATION))
-GAP_KEY, CLAUSE_END_KEY = key_of(GAP), key_of(CLAUSE_END)
 HASHTAG_TAG = int(BY_KIND[tok.HASHTAG])
-LONGEST_GAP = 4  # words
 IN_ORDER = np.empty(0, np.int32)  # as `KeyedText.spellings`
 
 
@@ -67,105 +58,12 @@ class Matches(NamedTuple):
 
 
 @inlined
-def _goes_on(flags: int) -> bool:
-    """Whether a word is in the same span as the one before it."""
-    return (flags & tok.CLAUSE == 0) & (WORDLIKE >> (flags >> tok.KIND_SHIFT) & 1 == 1)
-
-
-@inlined
-def _is_clause_end(words: Array, at: int, end: int) -> bool:
-    """Whether the word before `at` is its clause's last. Before a quotation mark or a hashtag, it is not."""
-    if at == end:
-        return True
-    kind = words[at]["flags"] >> tok.KIND_SHIFT
-    if tok.EMOTICON <= kind <= tok.PUNCTUATION:
-        return at + 1 == end or words[at + 1]["flags"] & tok.CLAUSE != 0
-    return words[at]["flags"] & tok.SENTENCE != 0 or (
-        words[at]["token"] != words[at - 1]["token"] and words[at - 1]["marks"] & IN_HASHTAG != 0
-    )
-
-
-@inlined
 def _tagged_entry(lookup: Lookup, word: Array, tags: Array, post_length: int) -> int:
     row = word["entry"]
     is_hashtag = word["flags"] >> tok.KIND_SHIFT == tok.HASHTAG or word["marks"] & IN_HASHTAG != 0
     entry = lookup.by_tag[row, HASHTAG_TAG if is_hashtag else tags[word["token"]]]
     has_no_context = is_hashtag or post_length == 1
     return lookup.by_tag[row, UNTAGGABLE] if entry == NO_ENTRY and has_no_context else entry
-
-
-@inlined
-def _phrase_entry(lookup: Lookup, key: int) -> int:
-    byte, mask = sieve_bit(key)
-    return lookup.entries[slot_of(lookup.keys, key)] if lookup.sieve[byte] & mask else NO_ENTRY
-
-
-@inlined
-def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int, key: int, entry: int) -> tuple[int, int]:
-    """The entry and length of the longest phrase that starts here, or `entry` and 1. `key` is its first word's."""
-    length = int64(1)
-    for at in range(start + 1, end + 1):
-        if _is_clause_end(words, at, end):
-            final = _phrase_entry(lookup, extended(key, CLAUSE_END_KEY))
-            entry, length = (entry, length) if final == NO_ENTRY else (final, at - start)
-        if at == end:
-            break
-        key = extended(key, words[at]["key"])
-        byte, mask = sieve_bit(key)
-        if not lookup.sieve[byte] & mask:
-            break
-        # A phrase crosses no line, but may hold a full stop of its own.
-        if words[at]["flags"] & tok.SENTENCE and words[at - 1]["flags"] >> tok.KIND_SHIFT != tok.PUNCTUATION:
-            break
-        if (words[at]["marks"] | words[at - 1]["marks"]) & IN_HASHTAG and words[at]["flags"] & tok.CLAUSE:
-            break  # nor does it lead into a hashtag, or out of one
-        slot = slot_of(lookup.keys, key)
-        if lookup.entries[slot] != NO_ENTRY and words[at]["key"] != CLAUSE_END_KEY:
-            entry, length = lookup.entries[slot], at + 1 - start
-        if not lookup.marks[slot] & STARTS_PHRASE:
-            break
-    return entry, length
-
-
-@kernel
-def _gapped_phrase(lookup: Lookup, words: Array, fallbacks: Array, start: int, end: int) -> int:
-    """The entry of a phrase such as "can't ... enough", or NO_ENTRY. Its last word then matches nothing else."""
-    opening = extended(words[start]["key"], GAP_KEY)
-    for at in range(start + 1, min(end, start + LONGEST_GAP + 2)):
-        word = words[at]
-        if not _goes_on(word["flags"]):
-            break
-        entry = _phrase_entry(lookup, extended(opening, word["key"]))
-        entry = _phrase_entry(lookup, extended(opening, fallbacks[word["token"]])) if entry == NO_ENTRY else entry
-        if entry != NO_ENTRY:
-            word["entry"], word["marks"] = NO_ENTRY, 0
-            return entry
-    return NO_ENTRY
-
-
-@inlined
-def _may_start_phrase(lookup: Lookup, word: Array, following: Array, is_last: bool) -> bool:
-    """Most words fail this test. It has no branches, since half of all words start some phrase."""
-    byte, mask = sieve_bit(extended(word["key"], following["key"]))
-    may_end = is_last | (following["flags"] >> tok.KIND_SHIFT != tok.WORD)
-    possible = STARTS_GAPPED | STARTS_PHRASE * (lookup.sieve[byte] & mask != 0) | ENDS_CLAUSE_ALONE * may_end
-    possible |= OPENS_CLAUSE * (word["flags"] & tok.CLAUSE != 0)
-    return (word["marks"] & possible != 0) & (word["key"] != CLAUSE_END_KEY)
-
-
-@kernel
-def _phrase_at(lookup: Lookup, words: Array, fallbacks: Array, at: int, end: int) -> tuple[int, int]:
-    """The entry and length of the phrase that starts here, or NO_ENTRY and 1."""
-    word = words[at]
-    entry, length = _longest_phrase(lookup, words, at, end, word["key"], int64(NO_ENTRY))
-    if word["marks"] & OPENS_CLAUSE and word["flags"] & tok.CLAUSE:
-        key = extended(CLAUSE_END_KEY, word["key"])
-        opening, its_length = _longest_phrase(lookup, words, at, end, key, int64(_phrase_entry(lookup, key)))
-        if opening != NO_ENTRY and its_length >= length:
-            return opening, its_length
-    if entry == NO_ENTRY and word["marks"] & STARTS_GAPPED:
-        entry = _gapped_phrase(lookup, words, fallbacks, at, end)
-    return entry, length
 
 
 @kernel
@@ -180,14 +78,14 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
             flags, marks, entry = word["flags"], word["marks"], int64(word["entry"])
             following = words[unsigned(min(at + 1, end - 1))]
             is_last = (at + 1 == end) | (following["flags"] & tok.CLAUSE != 0)
-            span += not _goes_on(flags)
+            span += not goes_on(flags)
             clause += flags & tok.CLAUSE != 0
             sentence += flags & tok.SENTENCE != 0
 
             if marks & BY_TAG:
                 entry = _tagged_entry(lookup, word, tags, end - first)
-            if _may_start_phrase(lookup, word, following, is_last):
-                phrase, length = _phrase_at(lookup, words, fallbacks, at, end)
+            if may_start_phrase(lookup, word, following, is_last):
+                phrase, length = phrase_at(lookup, words, fallbacks, at, end)
                 entry = entry if phrase == NO_ENTRY else phrase
 
             if entry != NO_ENTRY and not (marks & IN_HASHTAG and roles[entry]["is_exact"]):

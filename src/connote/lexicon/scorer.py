@@ -1,7 +1,7 @@
 """Add up a post's matches. Every score, label and probability comes from here."""
 
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -142,11 +142,7 @@ class Scorer:
         self.language, self.entries = language, with_any_shifters(table, language)
         self.matcher = Matcher(self.entries, language)
         self._values = _entry_values(self.entries)
-        self._labels = (*classes, None)  # NO_CLASS counts from the end
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A worker makes the hash tables itself, since they are several times the size of the entries."""
-        return Scorer, (self.entries, self.language, self._labels[:-1])
+        self.classes, self._labels = classes, (*classes, None)  # NO_CLASS counts from the end
 
     def add_up(self, offsets: Array, matches: Matches) -> Scored:
         """`offsets` says where each post's tokens start."""
