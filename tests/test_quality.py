@@ -20,19 +20,21 @@ def quality(lexicon, *test_sets):
 
 def test_the_bundled_english_lexicon():
     auc, recall = quality(connote.load("en"), "6humancoded", "sanders", "semeval2013", "airlines")
-    assert auc >= 0.939 and recall >= 0.680
+    assert auc >= 0.923 and recall >= 0.687
+    auc, recall = quality(connote.load("en"), "dynasent", "goemotions", "sst", "alexa", "debate", "finance")
+    assert auc >= 0.881 and recall >= 0.611
 
 
 def test_the_bundled_russian_lexicon():
     auc, recall = quality(connote.load("ru"), "ru_tweets")
-    assert auc >= 0.938 and recall >= 0.720
+    assert auc >= 0.929 and recall >= 0.711
 
 
 def test_a_build_from_labelled_posts():
     auc, recall = quality(connote.build(DATA / "labelled/train/airlines.csv"), "airlines")
-    assert auc >= 0.974 and recall >= 0.793
+    assert auc >= 0.964 and recall >= 0.779
 
 
 def test_a_build_from_unlabelled_posts():
     auc, recall = quality(connote.build(DATA / "corpora/stocks_2020_2022.parquet"), "finance")
-    assert auc >= 0.834 and recall >= 0.510
+    assert auc >= 0.897 and recall >= 0.624

@@ -20,7 +20,7 @@ from connote.text.tokenizer import Tokens
 # Contributions and probabilities are rounded to whole numbers of these, so that they add up exactly.
 UNITS_PER_POINT = 10_000
 CACHED_BYTES = 1 << 16  # of text at a time, so that its tokens stay in the processor's cache
-ALL_BYTES = 1 << 30
+LARGE_BYTES = 1 << 22
 PROBABILITIES = ("p_negative", "p_neutral", "p_positive", "valence")
 ENTRY_VALUES = np.dtype([("values", np.float64, len(VALUE_COLUMNS)), ("band", np.float64), ("is_counted", np.int64)])
 
@@ -166,7 +166,7 @@ class Scorer:
         """A row for each text, with the columns of `Score`."""
         data, starts = utf8(composed(texts))
         # Work that is done once for each distinct word pays better on a large piece.
-        piece_bytes = ALL_BYTES if self.matcher.rewrites_words else CACHED_BYTES
+        piece_bytes = LARGE_BYTES if self.matcher.rewrites_words else CACHED_BYTES
         first_texts = np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, piece_bytes)))
         pieces = (
             tok.tokenize_bytes(data, starts[first : end + 1], self.language.brackets)

@@ -3,11 +3,13 @@
 `d_x` is the loss's derivative with respect to x.
 """
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from connote.corpus.corpus import Block
 from connote.learn.blend.draft import SCORES, WIDENINGS, entry_values
 from connote.learn.labels.post_labels import LabelledBlock
 from connote.lexicon.matcher import Matches
@@ -32,6 +34,7 @@ FEWEST_NEUTRAL = 0.02  # a smaller share of neutral labels can't place a band
 MOST_CLASS_WEIGHT = 40  # or a class of a few posts would be learned by heart
 THREADED_FROM, PIECES = 500_000, 4  # matches, from which threads pay
 OUT_OF_REACH = 50  # log odds that leave the neutral class no probability
+MATCHED_TOKENS = 200_000
 TINY = 1e-300  # under a logarithm
 
 # An entry's parts: its score's size where it is positive, the same where it is negative, and its widening.
@@ -96,12 +99,31 @@ def terms_of(matches: Array) -> Array:
     return terms
 
 
-def training_posts(
-    sample: LabelledBlock, matches: Matches, values: Array, *, most_weight: float, sharpness: float
-) -> TrainingPosts:
-    """`matches` are those of the sample. All its posts together count as `most_weight` at most.
+def _slices(size: int, pieces: int) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(np.linspace(0, size, min(pieces, size) + 1).astype(int))]
 
-    `values` has the entries' VALUE_COLUMNS. Those that a shifter calls up in place of a score are held fixed.
+
+def _shown_terms(part: LabelledBlock, matches: Matches, values: Array, posts: Array) -> tuple[Array, Array]:
+    """Each post's number of terms, and the terms. What a shifter calls up in place of a score goes into `posts`."""
+    terms = terms_of(matches.records)
+    called_up = np.flatnonzero(matches.records["value"] != SCORE)
+    value = values[terms["entry"][called_up], matches.records["value"][called_up]]
+    added = np.abs(value) * np.where(value > 0, terms["up"][called_up], terms["down"][called_up])
+    their_posts = np.searchsorted(matches.offsets, called_up, "right") - 1
+    posts["positive"] = np.bincount(their_posts, added.clip(0), len(posts))
+    posts["negative"] = np.bincount(their_posts, (-added).clip(0), len(posts))
+    terms["up"][called_up] = terms["down"][called_up] = 0
+
+    is_shown = ~part.is_hidden()[matches.starts]
+    return np.diff(offsets_of(is_shown)[matches.offsets]), terms[is_shown]
+
+
+def training_posts(
+    sample: LabelledBlock, match: Callable[[Block], Matches], values: Array, *, most_weight: float, sharpness: float
+) -> TrainingPosts:
+    """All the sample's posts together count as `most_weight` at most.
+
+    `values` has the entries' VALUE_COLUMNS, of which only the scores will be fitted.
     """
     labels, classes = sample.labels, classes_of(sample.labels)
     posts = np.zeros(len(labels), POST)
@@ -114,16 +136,15 @@ def training_posts(
         shares = np.stack([1 - leans, np.zeros_like(leans), 1 + leans], 1) / 2.0
     posts["targets"] = balanced(shares, most_weight)
 
-    terms = terms_of(matches.records)
-    called_up = np.flatnonzero(matches.records["value"] != SCORE)
-    value = values[terms["entry"][called_up], matches.records["value"][called_up]]
-    added = np.abs(value) * np.where(value > 0, terms["up"][called_up], terms["down"][called_up])
-    for side, sizes in (("positive", added.clip(0)), ("negative", (-added).clip(0))):
-        posts[side] = np.bincount(np.searchsorted(matches.offsets, called_up, "right") - 1, sizes, len(posts))
-    terms["up"][called_up] = terms["down"][called_up] = 0
+    def of_part(rows: slice) -> tuple[Array, Array]:
+        part = sample.take(np.arange(rows.start, rows.stop))
+        return _shown_terms(part, match(part.block), values, posts[rows])
 
-    is_shown = ~sample.is_hidden()[matches.starts]
-    return TrainingPosts(offsets_of(is_shown)[matches.offsets], terms[is_shown], posts)
+    # A match takes five times the memory of its term, so a few posts are matched at a time.
+    counts, terms = zip(
+        *parallel(of_part, _slices(len(posts), 1 + len(sample.block.tokens) // MATCHED_TOKENS)), strict=True
+    )
+    return TrainingPosts(offsets_of(np.concatenate(counts)), np.concatenate(terms), posts)
 
 
 @inlined
@@ -176,7 +197,7 @@ class Likelihood:
         self.training = training
         self.by_post = np.empty(len(training.posts), POST_LOSS)  # at the values that `loss` saw last
         pieces = 1 if len(training.terms) < THREADED_FROM else PIECES
-        self._pieces = [slice(*ends) for ends in pairwise(np.linspace(0, len(training.posts), pieces + 1).astype(int))]
+        self._pieces = _slices(len(training.posts), pieces)
 
     def loss(self, values: Array, bias: float = 0) -> Loss:
         scores = values[:, SCORES]

@@ -1,6 +1,7 @@
 """The three stages that move blend's scores: by unlabelled posts, by emoticons, and by the user's labels."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -98,9 +99,9 @@ class ScoreStages:
         label = pl.when(has_grown).then(label_of(pl.lit(pl.Series(scores)))).otherwise("label")
         matcher = Matcher(entries.with_columns(label=label), self.prior.language)
         values = entries.select(VALUE_COLUMNS).to_numpy()
-        matches = sample.block.matches(matcher, self.corpus.vocabulary)
+        match = partial(Block.matches, matcher=matcher, vocabulary=self.corpus.vocabulary)
         posts = training_posts(
-            sample, matches, values, most_weight=supervision.most_weight, sharpness=supervision.sharpness
+            sample, match, values, most_weight=supervision.most_weight, sharpness=supervision.sharpness
         )
         return fit_values(posts, entry_prior, with_bias=supervision.with_bias, earlier=earlier)
 
