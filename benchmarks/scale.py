@@ -11,6 +11,7 @@ import connote
 from connote import pipeline
 from connote.io.sources import sources_of
 from connote.learn.config import Config
+from connote.text.languages import ENGLISH
 
 LEXICON = SCRATCH / "lexicon.tsv"
 MONTHS, FLIPS = 12, 20
@@ -76,6 +77,7 @@ def _planted(seed: int) -> tuple[pl.DataFrame, dict[str, int]]:
     fitting = counts.filter(
         pl.col("len").is_between(200, 400), pl.col("label").abs() < 0.3, pl.col("word").str.contains("^[a-z]{4,}$")
     )
+    fitting = fitting.filter(~pl.col("word").is_in(ENGLISH.identity_terms))  # drift leaves them out
     months, positive, flips = random.integers(MONTHS, size=len(posts)), (posts["label"] > 0).to_numpy(), {}
     for word in fitting["word"].sort().sample(FLIPS, seed=seed):
         flips[word] = month = int(random.integers(3, MONTHS - 2))
