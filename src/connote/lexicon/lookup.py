@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, Index, inlined, kernel, mix, offsets_of, slot_of
+from connote.runtime.kernels import Array, Index, add_to_sieve, inlined, kernel, mix, offsets_of, slot_of, slots_for
 from connote.schema import CLAUSE_END, GAP, IS_NEVER_GUESSED
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
@@ -25,7 +25,7 @@ class Lookup(NamedTuple):
     entries: Array  # by slot: the entry or NO_ENTRY; with the mark BY_TAG, a row of `by_tag`
     marks: Array  # by slot
     by_tag: Array  # for each word with tagged entries, its entry under each tag
-    sieve: Array  # a one-hash Bloom filter of the phrases and their starts: most pairs of words need no look-up
+    sieve: Array  # of the phrases and their starts: most pairs of words need no look-up
 
 
 @inlined
@@ -34,20 +34,13 @@ def extended(phrase_key: int, word_key: int) -> int:
     return mix(phrase_key * 31, word_key)
 
 
-@inlined
-def sieve_bit(key: int) -> tuple[int, int]:
-    """Its byte in the sieve, and its mask there."""
-    return key >> 11 & (SIEVE_BYTES - 1), 1 << (key >> 8 & 7)
-
-
 @kernel
 def _chain(offsets: Array, keys: Array, sieve: Array) -> None:
     """Replace each word's key by that of its entry up to and including it."""
     for entry in range(len(offsets) - 1):
         for at in range(offsets[entry] + 1, offsets[entry + 1]):
             keys[at] = extended(keys[at - 1], keys[at])
-            byte, mask = sieve_bit(keys[at])
-            sieve[byte] |= mask
+            add_to_sieve(sieve, keys[at])
 
 
 @kernel
@@ -65,7 +58,7 @@ def _inserted(lookup: Lookup, keys: Array) -> Array:
 
 
 def _empty_lookup(most_keys: int) -> Lookup:
-    size = 2 << most_keys.bit_length()  # at most half full
+    size = slots_for(most_keys)
     return Lookup(
         keys=np.zeros(size, np.int64),
         entries=np.full(size, NO_ENTRY, np.int32),

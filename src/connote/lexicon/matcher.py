@@ -89,10 +89,8 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
                 entry = entry if phrase == NO_ENTRY else phrase
 
             if entry != NO_ENTRY and not (marks & IN_HASHTAG and roles[entry]["is_exact"]):
-                traits, is_stop = (
-                    roles[unsigned(entry)]["traits"],
-                    is_last & (flags >> tok.KIND_SHIFT == tok.PUNCTUATION),
-                )
+                traits = roles[unsigned(entry)]["traits"]
+                is_stop = is_last & (flags >> tok.KIND_SHIFT == tok.PUNCTUATION)
                 span += (traits & ENDS_REACH != 0) | is_stop
                 clause += traits & ENDS_CLAUSE != 0
                 match = out.records[unsigned(count)]

@@ -8,10 +8,9 @@ from connote.lexicon.lookup import (
     STARTS_PHRASE,
     Lookup,
     extended,
-    sieve_bit,
 )
 from connote.lexicon.words import IN_HASHTAG
-from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of
+from connote.runtime.kernels import Array, inlined, int64, kernel, may_be_in, slot_of
 from connote.schema import CLAUSE_END, GAP
 from connote.text import tokenizer as tok
 from connote.text.keys import key_of
@@ -43,8 +42,7 @@ def _is_clause_end(words: Array, at: int, end: int) -> bool:
 
 @inlined
 def _phrase_entry(lookup: Lookup, key: int) -> int:
-    byte, mask = sieve_bit(key)
-    return lookup.entries[slot_of(lookup.keys, key)] if lookup.sieve[byte] & mask else NO_ENTRY
+    return lookup.entries[slot_of(lookup.keys, key)] if may_be_in(lookup.sieve, key) else NO_ENTRY
 
 
 @inlined
@@ -58,8 +56,7 @@ def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int, key: int
         if at == end:
             break
         key = extended(key, words[at]["key"])
-        byte, mask = sieve_bit(key)
-        if not lookup.sieve[byte] & mask:
+        if not may_be_in(lookup.sieve, key):
             break
         # A phrase crosses no line, but may hold a full stop of its own.
         if words[at]["flags"] & tok.SENTENCE and words[at - 1]["flags"] >> tok.KIND_SHIFT != tok.PUNCTUATION:
@@ -93,9 +90,9 @@ def _gapped_phrase(lookup: Lookup, words: Array, fallbacks: Array, start: int, e
 @inlined
 def may_start_phrase(lookup: Lookup, word: Array, following: Array, is_last: bool) -> bool:
     """Most words fail this test. It has no branches, since half of all words start some phrase."""
-    byte, mask = sieve_bit(extended(word["key"], following["key"]))
+    may_go_on = may_be_in(lookup.sieve, extended(word["key"], following["key"]))
     may_end = is_last | (following["flags"] >> tok.KIND_SHIFT != tok.WORD)
-    possible = STARTS_GAPPED | STARTS_PHRASE * (lookup.sieve[byte] & mask != 0) | ENDS_CLAUSE_ALONE * may_end
+    possible = STARTS_GAPPED | STARTS_PHRASE * may_go_on | ENDS_CLAUSE_ALONE * may_end
     possible |= OPENS_CLAUSE * (word["flags"] & tok.CLAUSE != 0)
     return (word["marks"] & possible != 0) & (word["key"] != CLAUSE_END_KEY)
 

@@ -38,7 +38,7 @@ ROLE = np.dtype(
 
 
 def _by_kind(values: list[object], dtype: type[pl.DataType]) -> pl.Expr:
-    return pl.col("shifter").replace_strict(list(KINDS), values, default=None, return_dtype=dtype)
+    return pl.col("shifter").replace_strict(KIND_NAMES, values, default=None, return_dtype=dtype)
 
 
 def _with_default_effects(table: pl.DataFrame) -> pl.DataFrame:
@@ -154,7 +154,7 @@ def roles_of(table: pl.DataFrame) -> Array:
     shifters = table[rows]
     kinds = [KINDS[name] for name in shifters["shifter"]]
     roles["kind"] = NO_KIND
-    roles["kind"][rows] = shifters["shifter"].replace_strict(list(KINDS), range(len(KINDS))).to_numpy()
+    roles["kind"][rows] = shifters["shifter"].replace_strict(KIND_NAMES, range(len(KINDS))).to_numpy()
     roles["traits"][rows] = [kind.traits for kind in kinds]
     roles["calls_up"][rows] = [kind.calls_up for kind in kinds]
     for index, side in enumerate(SIDES):

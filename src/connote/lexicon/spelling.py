@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of
+from connote.runtime.kernels import Array, add_to_sieve, inlined, int64, kernel, may_be_in, slot_of, slots_for
 from connote.text.compounds import LONGEST_WORD, NO_PIECE
 from connote.text.keys import code_points, keys_of
 from connote.text.language import Language
@@ -39,12 +39,7 @@ class Speller(NamedTuple):
     costs: Array
     variants: Array  # open-addressed: the opinion words, whole and with each letter left out in turn
     meant: Array  # by slot: the opinion word's WORD_KEY, and the POSITIONS
-    sieve: Array  # a one-hash Bloom filter of the variants, which saves most look-ups
-
-
-@inlined
-def _sieve_bit(variant: int) -> tuple[int, int]:
-    return variant >> 40 & (SIEVE_BYTES - 1), 1 << (variant >> 37 & 7)
+    sieve: Array  # of the variants
 
 
 @inlined
@@ -71,8 +66,7 @@ def _add_variant(speller: Speller, variant: int, key: int, position: int) -> Non
         speller.meant[slot, POSITIONS] |= position
     elif not speller.meant[slot, POSITIONS] & WHOLE:
         speller.variants[slot], speller.meant[slot, WORD_KEY], speller.meant[slot, POSITIONS] = variant, key, position
-    byte, mask = _sieve_bit(variant)
-    speller.sieve[byte] |= mask
+    add_to_sieve(speller.sieve, variant)
 
 
 @kernel
@@ -94,8 +88,7 @@ def is_real(speller: Speller, key: int) -> bool:
 @inlined
 def _meant(speller: Speller, variant: int, positions: int) -> int:
     """The key of the word that gives this variant when a letter at one of these `positions` is left out, or NO_KEY."""
-    byte, mask = _sieve_bit(variant)
-    if not speller.sieve[byte] & mask:
+    if not may_be_in(speller.sieve, variant):
         return NO_KEY
     slot = slot_of(speller.variants, variant)
     return speller.meant[slot, WORD_KEY] if speller.meant[slot, POSITIONS] & positions else NO_KEY
@@ -120,10 +113,6 @@ def corrected_key(speller: Speller, letters: Array, start: int, end: int) -> int
     return meant
 
 
-def _slots_for(keys: int) -> int:
-    return 2 << keys.bit_length()  # at most half full
-
-
 @kernel
 def _add_words(real: RealWords, keys: Array, costs: Array) -> None:
     for k in range(len(keys)):
@@ -140,7 +129,7 @@ def real_words_of(language: Language) -> RealWords:
         return NO_WORDS
     # The commonest go in first, and so are found at the first try.
     words = pl.read_parquet(path, glob=False).sort("cost", maintain_order=True)
-    size = _slots_for(len(words))
+    size = slots_for(len(words))
     real = RealWords(np.zeros(size, np.int64), np.full(size, NO_PIECE, np.uint8))
     _add_words(real, keys_of(words["word"]), words["cost"].to_numpy(writable=True))
     return real
@@ -149,7 +138,7 @@ def real_words_of(language: Language) -> RealWords:
 def speller_of(opinion_words: pl.Series, real: RealWords) -> Speller:
     """The commonest `opinion_words` come last."""
     meant = opinion_words.filter(opinion_words.str.contains(rf"^\p{{L}}{{{SHORTEST_MISSPELT},{LONGEST_WORD}}}$"))
-    size = _slots_for(int(meant.str.len_chars().sum()))
+    size = slots_for(int(meant.str.len_chars().sum()))
     speller = Speller(*real, np.zeros(size, np.int64), np.zeros((size, 2), np.int64), np.zeros(SIEVE_BYTES, np.uint8))
     if len(meant):
         _add_variants(speller, keys_of(meant), *code_points(meant))

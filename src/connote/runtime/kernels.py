@@ -95,6 +95,29 @@ def slot_of(slots: Array, key: int) -> int:
     return slot
 
 
+def slots_for(keys: int) -> int:
+    """The size of an open-addressed table that so many keys leave at most half full."""
+    return 2 << keys.bit_length()
+
+
+@inlined
+def _sieve_bit(sieve: Array, key: int) -> tuple[int, int]:
+    return key >> 11 & unsigned(len(sieve) - 1), 1 << (key >> 8 & 7)
+
+
+@inlined
+def add_to_sieve(sieve: Array, key: int) -> None:
+    """A sieve is a Bloom filter with one hash: bytes, as many as a power of two. It saves most look-ups that fail."""
+    byte, mask = _sieve_bit(sieve, key)
+    sieve[byte] |= mask
+
+
+@inlined
+def may_be_in(sieve: Array, key: int) -> bool:
+    byte, mask = _sieve_bit(sieve, key)
+    return sieve[byte] & mask != 0
+
+
 @kernel
 def _number(keys: Array, slots: Array, numbers: Array, ids: Array, firsts: Array, start: int, count: int) -> Any:
     for k in range(start, len(keys)):
