@@ -11,3 +11,6 @@ def folder_for_examples(request):
         folder = request.getfixturevalue("tmp_path")
         (folder / "examples").symlink_to(Path(__file__).parent / "examples")
         request.getfixturevalue("monkeypatch").chdir(folder)
+
+# It needs PyTorch, which `make teacher-check` installs.
+collect_ignore = ["src/connote/learn/teacher/transformer.py"]

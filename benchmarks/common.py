@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 
 import connote
-from connote.analysis.held_out import post_quality
+from connote.analysis.comparison import figures_of
 from connote.learn.config import Config
 from connote.pipeline import read_and_prepare
 from connote.schema import CLASSES, classes_of
@@ -79,7 +79,9 @@ def true_classes(name: str) -> np.ndarray:
 
 
 def vader_quality(name: str, **options) -> tuple[float, float]:
-    return tuple(post_quality(true_classes(name), *_vader(pl.read_csv(held_out_set(name))["text"], **options)).values())
+    scores, labels = _vader(pl.read_csv(held_out_set(name))["text"], **options)
+    result = figures_of(true_classes(name), {"score": scores, "label": labels})
+    return result["auc"], result["macro_recall"]
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -15,9 +15,8 @@ from connote.corpus import arrange, duplicates, spill
 from connote.corpus.state import locked
 from connote.corpus.stored_posts import keep_posts, load_posts
 from connote.io.sources import sources_of
-from connote.learn import knowledge, methods
+from connote.learn import knowledge, methods, split
 from connote.learn.config import Config
-from connote.learn.split import split_labels
 
 METHODS = [method.name for method in methods.METHODS]
 GOOD, BAD = (
@@ -126,10 +125,11 @@ class TestEveryMethod:
 
     def test_it_sees_no_held_out_label(self, method, prepare, monkeypatch):
         posts, fits = invented(), []
-        held_out = split_labels(prepare(posts, seeds=SEED).labels).held_out.block
+        held_out = split.split_labels(prepare(posts, seeds=SEED).labels, may_cross_validate=False).folds[0].tested.block
         is_held = pl.int_range(pl.len()).is_in(held_out.posts["row"].tolist())
         flipped = pl.when(is_held).then(pl.col("label").replace({"positive": "neutral", "negative": "positive"}))
-        monkeypatch.setattr(pipeline, "WORTH_REFITTING", 1)
+        monkeypatch.setattr(split, "WORTH_REFITTING", 1)
+        monkeypatch.setattr(split, "MOST_TO_CROSS_VALIDATE", 0)
         for labels in (pl.col("label"), flipped.otherwise("label")):
             fits.append(connote.build(posts.with_columns(label=labels), method=method, seeds=SEED))
         assert_frame_equal(fits[0].table, fits[1].table, check_exact=True)
@@ -146,7 +146,7 @@ class TestEveryMethod:
             *((pl, name) for name in dir(pl) if name.startswith(("read_", "scan_"))),
         ]:
             monkeypatch.setattr(module, name, lambda *arguments, **_: opened.append(arguments))
-        for reader in (knowledge._read_vectors, knowledge._read_opinion_model):
+        for reader in (knowledge.read_vectors, knowledge._read_opinion_model):
             reader.cache_clear()
         model = config.method.fit(given.corpus, given.labels, given.prior, None)
         monkeypatch.undo()
@@ -280,7 +280,7 @@ def test_a_post_keeps_its_id_time_and_columns_through_a_state(tmp_path):
     third = second.with_columns(id=pl.Series(["y", "z"]))
     raw = pipeline.read(sources_of([first, second, third]), config, keep=["who"])
     with locked(tmp_path, create=True) as state:
-        state.commit(keep_posts(state, raw, pipeline.prepare(raw, config).corpus.vocabulary))
+        state.commit(keep_posts(state, raw, pipeline.prepare(raw, config).corpus.vocabulary, with_texts=False))
         raw = load_posts(state)
     (block,) = pipeline.prepare(raw, config).corpus.blocks()
     found = raw.columns_of(block.posts).select(
@@ -370,8 +370,10 @@ def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():
         (["What a lovely day it is"] * 90, {}, "89 of the posts are duplicates"),
         ([f"@a The {k}:15 has left" for k in range(90)], {}, "89 of the posts are duplicates"),
         (["The train has left"], {}, "1 post is too few"),
-        (["a"] * 3, {"labels": ["positive"] * 3000}, "^labels must be a string, not list; .*pass a table.{1,50}$"),
-        (["a"], {"labels": np.ones(9)}, "pass a table"),
+        (["a"] * 3, {"labels": ["positive"] * 3000}, "^there are 3 texts and 3,000 labels"),
+        (["a"], {"labels": np.ones((1, 2))}, "one column of labels"),
+        ("posts.csv", {"labels": ["positive"]}, "a list or column of texts, not str"),
+        (invented(), {"labels": ["positive"] * 1500}, "one column of texts, not 2"),
         (["a"], {"min_count": "few"}, "'few'; it must be a number"),
         (["...", "@a"], {}, "none of the posts has any words"),
         (invented().filter(label="positive"), {}, "every labelled post is positive"),
@@ -379,7 +381,7 @@ def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():
         (invented(), {"seeds": {"good": "positive"}}, "both positive and negative"),
         (invented().drop("label"), {"labels": "column"}, "--label-column"),
         (invented(), {"method": "magic"}, "choose from blend"),
-        (invented(), {"labels": None}, "labels must be a string"),
+        (invented(), {"labels": "label"}, "choose from auto"),
         (invented(), {"windw": 3}, "unknown setting 'windw'"),
     ],
 )

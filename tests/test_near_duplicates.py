@@ -65,7 +65,7 @@ def test_groups_do_not_depend_on_the_order(originals):
 @pytest.mark.parametrize("most_held_out", [8000, 100])  # under the second, only some posts are grouped
 def test_no_copy_of_a_held_out_post_is_trained_on(most_held_out, originals, prepare, monkeypatch):
     monkeypatch.setattr(split, "MOST_HELD_OUT", most_held_out)
-    training, held_out, _ = split_labels(prepare(copied(originals)).labels)
+    training, ((_, held_out),), *_ = split_labels(prepare(copied(originals)).labels, may_cross_validate=False)
     taught = training.sample([Origin.COLUMN], 10**9).block
     tested, trained = ({*posts["row"] % 500} for posts in (held_out.block.posts, taught.posts))
     assert len(tested) > 50 and len(trained) > 300 and tested.isdisjoint(trained)

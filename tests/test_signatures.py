@@ -6,7 +6,7 @@ import typing
 import pytest
 
 import connote
-from connote.learn.config import OPTION_GROUPS, BuildKeywords
+from connote.learn.config import OPTION_GROUPS, AllKeywords
 from connote.settings import default_settings
 
 CALLS = [getattr(connote, name) for name in connote.__all__ if name.islower()]
@@ -27,9 +27,9 @@ def test_a_public_call_names_and_documents_every_keyword(call):
 
 def test_the_keywords_for_editors_are_the_options():
     settings = default_settings(*OPTION_GROUPS)
-    assert BuildKeywords.__annotations__.keys() == settings.keys()
+    assert AllKeywords.__annotations__.keys() == settings.keys()
     for name, setting in settings.items():
         if setting.option.choices:
-            annotation = BuildKeywords.__annotations__[name]
+            annotation = AllKeywords.__annotations__[name]
             literal = typing.get_args(annotation)[0] if setting.default is None else annotation
             assert typing.get_args(literal) == setting.option.choices

@@ -15,7 +15,7 @@ from starting_entries import seed_opinions, starting_entries
 from value_fit import UNKNOWN, Sample, fitted_values, stacked, value_prior, with_values
 
 import connote
-from connote.analysis.held_out import post_quality
+from connote.analysis.comparison import figures_of
 from connote.corpus.corpus import presence_of
 from connote.learn.blend.draft import SCORES
 from connote.learn.blend.likelihood import POST, balanced
@@ -174,7 +174,7 @@ def quality_by_family(table: pl.DataFrame, posts: pl.DataFrame, language: Langua
         totals = scorer.score_tokens(language.tokenize(rows["text"])).totals
         truth = rows.select(CLASSES).to_numpy().argmax(1)
         labels = np.where(totals["label"] == NO_CLASS, NEUTRAL, totals["label"])
-        result[family] = {"posts": len(rows), **post_quality(truth, totals["score"], labels)}
+        result[family] = {"posts": len(rows), **figures_of(truth, {"score": totals["score"], "label": labels})}
     return result
 
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from connote.api.building import build, update
     from connote.api.evaluating import drift, evaluate_posts, evaluate_words
     from connote.api.loading import load, read, tag
+    from connote.api.sampling import sample
     from connote.lexicon.lexicon import Lexicon
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "evaluate_words",
     "load",
     "read",
+    "sample",
     "tag",
     "update",
 ]
@@ -32,6 +34,7 @@ _MODULES = {
     "api.building": ("build", "update"),
     "api.evaluating": ("drift", "evaluate_posts", "evaluate_words"),
     "api.loading": ("load", "read", "tag"),
+    "api.sampling": ("sample",),
     "lexicon.lexicon": ("Lexicon",),
 }
 

@@ -10,7 +10,10 @@ from connote.corpus.ingest import RawPosts
 from connote.learn.config import Config
 from connote.learn.model import Model
 from connote.learn.prepared import Prepared
+from connote.lexicon.corrections import changed_entries
 from connote.lexicon.storage import FORMAT_VERSION
+
+LISTED_NAMES = 12
 
 
 def _counts(column: pl.Series) -> dict[str, int]:
@@ -18,9 +21,16 @@ def _counts(column: pl.Series) -> dict[str, int]:
 
 
 def card_of(
-    entries: pl.DataFrame, model: Model, quality: dict[str, Any], raw: RawPosts, prepared: Prepared, config: Config
+    entries: pl.DataFrame,
+    uncorrected: pl.DataFrame,
+    model: Model,
+    quality: dict[str, Any],
+    raw: RawPosts,
+    prepared: Prepared,
+    config: Config,
 ) -> dict[str, Any]:
     language, tally = raw.language, prepared.corpus.tally
+    names = prepared.prior.names
     return {
         "format_version": FORMAT_VERSION,
         "made_with": f"connote {version('connote')}",
@@ -37,6 +47,12 @@ def card_of(
         "labels": prepared.labels.described(),
         "seed": {"words": _counts(prepared.seed.words["label"]), "clashes": prepared.seed.clashes},
         "entries": _counts(entries["source"]),
+        "names": {
+            "found": len(names),
+            "commonest": names.filter(names.str.len_chars() > 2).head(LISTED_NAMES).to_list(),
+        },
+        **({"teacher": {"asked": prepared.lessons.asked}} if prepared.lessons else {}),
+        **({"corrected": changed_entries(uncorrected, entries).to_dicts()} if len(prepared.corrections) else {}),
         "quality": quality,
         "notes": [*prepared.notes, *model.diagnostics.notes],
         "post_hashes": prepared.post_hashes,

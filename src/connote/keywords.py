@@ -23,9 +23,14 @@ class ReadingKeywords(TypedDict, total=False):
     sheet: str | None
 
 
+class OriginKeyword(TypedDict, total=False):
+    """It stands apart, since `build` also takes the labels themselves under this name."""
+
+    labels: Literal["auto", "column", "emoticons", "transfer"]
+
+
 class LabellingKeywords(TypedDict, total=False):
     seeds: Any
-    labels: Literal["auto", "column", "emoticons", "transfer"]
     language: str | None
     ignore: Any
     score_identities: bool

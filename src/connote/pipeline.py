@@ -1,11 +1,13 @@
 """A build from end to end: read the posts, prepare what a method is given, fit, measure and finish."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from connote.analysis.held_out import measure
+from connote.analysis.comparison import Outcome
+from connote.analysis.held_out import Trial, on_own_labels, on_teachers_labels, on_words, why_unmeasured
 from connote.card import card_of
 from connote.corpus.arrange import arrange
 from connote.corpus.ingest import RawPosts, ingest
@@ -14,24 +16,36 @@ from connote.io.columns import Request
 from connote.io.sources import Source, sources_of
 from connote.learn.config import Config
 from connote.learn.coverage import check_seed
-from connote.learn.knowledge import NO_SEED, bundled_knowledge, read_prior, starting_scorer, teacher_for, teacher_notes
+from connote.learn.knowledge import (
+    NO_SEED,
+    bundled_knowledge,
+    corpus_names,
+    read_prior,
+    starting_scorer,
+    transfer_model,
+    transfer_notes,
+)
 from connote.learn.labels.checks import Verdict, check_own_labels
 from connote.learn.labels.labeller import Labeller, refuse_useless
 from connote.learn.labels.origins import Origin
+from connote.learn.labels.taught import NOT_TAUGHT
 from connote.learn.model import Model
 from connote.learn.prepared import Prepared
 from connote.learn.prior import Prior
-from connote.learn.split import split_labels
+from connote.learn.split import Fold, Split, split_labels
+from connote.learn.teacher.asking import teach
+from connote.learn.teacher.store import AnswerStore
+from connote.lexicon.correction_files import read_corrections
 from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import completed, rounded
-from connote.lexicon.ignoring import without_scores
+from connote.lexicon.ignoring import without_names, without_scores
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.seeds import load_seeds, required
 from connote.lexicon.shifters import with_any_shifters
 from connote.runtime import progress
-from connote.runtime.threads import one_blas_thread
+from connote.runtime.threads import one_blas_thread, parallel
 
-WORTH_REFITTING = 0.1  # when a smaller share of the labels was held out, fitting again with them gains nothing
+DID_HARM = "the fitted scores did worse on your labels than those that they started from, and were not kept"
 
 
 class Build(NamedTuple):
@@ -50,14 +64,29 @@ def read(
     scheduler: Any = None,
 ) -> RawPosts:
     """Tokenize and tag. Each post keeps its id, its time and the columns in `keep`."""
-    request = Request(config.reading, labels=config.settings.reads_labels, times=True, keep=tuple(keep))
+    request = Request(
+        config.reading,
+        labels=config.settings.reads_labels,
+        times=True,
+        keep=tuple(keep),
+        has_other_sources=len(sources) > 1 or earlier is not None,
+    )
+    with_text = with_text or config.settings.teacher is not None
     language_code = earlier.language.code if earlier else config.settings.language
     return ingest(sources, request, language_code, earlier=earlier, with_text=with_text, scheduler=scheduler)
 
 
-def prepare(raw: RawPosts, config: Config, *, needs_seed: bool = True) -> Prepared:
+def prepare(
+    raw: RawPosts,
+    config: Config,
+    store: AnswerStore | None = None,
+    *,
+    needs_seed: bool = True,
+    finds_names: bool = False,
+) -> Prepared:
     """Arrange the posts, read what is known beforehand, check the user's labels, and label every post."""
     language, settings = raw.language, config.settings
+    corrections = read_corrections(settings.corrections, language)
     corpus, given = arrange(raw, keep_duplicates=settings.keep_duplicates)
 
     bundled = bundled_knowledge(language, config)
@@ -69,17 +98,38 @@ def prepare(raw: RawPosts, config: Config, *, needs_seed: bool = True) -> Prepar
     if needs_seed:
         check_seed(required(seed, language), corpus, is_bundled=not settings.seeds)
 
-    progress.step("labelling posts")
+    if finds_names and start is not None and not settings.score_identities:
+        progress.step("finding names")
+        prior = prior.with_names(corpus_names(corpus, prior, start, config))
+        start = starting_scorer(prior, seed)
+
     origins = list(config.label_origins)
     if verdict is Verdict.NOISE:
         origins.remove(Origin.COLUMN)
-    teacher = teacher_for(corpus, prior, bundled, start, config) if Origin.TRANSFER in origins else None
-    labels = Labeller(origins, prior, teacher, settings.threshold).label(given)
+    lessons = None
+    if Origin.TEACHER in origins:
+        lessons = teach(raw, given, start, settings, store or AnswerStore(), skips_own=Origin.COLUMN in origins)
+
+    progress.step("labelling posts")
+    with one_blas_thread():
+        transfer = transfer_model(corpus, prior, bundled, start, config) if Origin.TRANSFER in origins else None
+    labels = Labeller(origins, prior, transfer, settings.threshold, lessons.labels if lessons else NOT_TAUGHT).label(
+        given
+    )
     refuse_useless(labels, settings.labels)
 
-    prior = prior.with_emoticons(labels.labelling_emoticons())
-    notes = verdict.notes + teacher_notes(labels, bundled, config)
-    return Prepared(corpus, labels, prior, seed or NO_SEED, verdict, notes, bundled.baseline, sketches(given))
+    return Prepared(
+        corpus=corpus,
+        labels=labels,
+        prior=prior.with_emoticons(labels.labelling_emoticons()),
+        seed=seed or NO_SEED,
+        corrections=corrections,
+        verdict=verdict,
+        notes=verdict.notes + transfer_notes(labels, bundled, config) + (lessons.notes if lessons else []),
+        baseline=bundled.baseline,
+        post_hashes=sketches(given),
+        lessons=lessons,
+    )
 
 
 def read_and_prepare(posts: Any, config: Config, *, needs_seed: bool = True) -> Prepared:
@@ -87,33 +137,63 @@ def read_and_prepare(posts: Any, config: Config, *, needs_seed: bool = True) -> 
     return prepare(read(sources_of(posts), config), config, needs_seed=needs_seed)
 
 
-def finish(model: Model, prior: Prior) -> pl.DataFrame:
-    """Whatever the method did, ignored words get no score, there are shifters, and corrections have the last word."""
-    entries = with_any_shifters(completed(model.entries, prior.language), prior.language)
+def finish(entries: pl.DataFrame, prior: Prior) -> pl.DataFrame:
+    """Whatever the method did, there are shifters, and names and ignored words get no score."""
+    entries = with_any_shifters(completed(entries, prior.language), prior.language)
     entries = without_scores(entries, prior.ignored, prior.language)
-    return rounded(corrected(entries, prior.corrections, prior.language))
+    return rounded(without_names(entries, prior.names, prior.language))
 
 
-def build(raw: RawPosts, config: Config, previous: Model | None = None, *, keep_shards: bool = True) -> Build:
-    """Fit the method without some of the user's labels, measure it on those, and write the card.
+def _trials(model: Model, split: Split, prior: Prior) -> list[Trial]:
+    def trial(fold: Fold) -> Trial:
+        entries = model.entries if fold.more_labels is None else model.trial_entries(fold.more_labels)
+        return Trial(finish(entries, prior), fold.tested)
+
+    return list(parallel(trial, split.folds))
+
+
+def _fit(prepared: Prepared, split: Split, config: Config, previous: Model | None) -> tuple[Model, list[Trial]]:
+    """The final model, and the trials that measure it."""
+    model = config.method.fit(prepared.corpus, split.training, prepared.prior, previous)
+    progress.step("measuring the lexicon")
+    trials = _trials(model, split, prepared.prior)
+
+    if trials and on_own_labels(trials, prepared)["verdict"] == Outcome.WORSE and (start := model.unfitted()):
+        start = replace(start, diagnostics=replace(start.diagnostics, notes=(DID_HARM,)))
+        return start, [Trial(finish(start.entries, prepared.prior), trial.posts) for trial in trials]
+    return model.refitted(prepared.labels) if split.is_worth_refitting else model, trials
+
+
+def build(
+    raw: RawPosts,
+    config: Config,
+    previous: Model | None = None,
+    store: AnswerStore | None = None,
+    *,
+    keep_shards: bool = True,
+) -> Build:
+    """Fit the method without some labels, measure it on those, apply the corrections, and write the card.
 
     Only a state or a report needs the shards of `raw` once they are arranged. Otherwise their memory is freed.
     """
+    prepared = prepare(raw, config, store, finds_names=True)
+    if not keep_shards:
+        raw.shards.clear()
     with one_blas_thread():
-        prepared = prepare(raw, config)
-        if not keep_shards:
-            raw.shards.clear()
-        split = split_labels(prepared.labels)
+        split = split_labels(prepared.labels, may_cross_validate=config.method.learns_own_labels_last)
+        model, trials = _fit(prepared, split, config, previous)
 
-        model = config.method.fit(prepared.corpus, split.training, prepared.prior, previous)
-        entries = finish(model, prepared.prior)
+    def with_corrections(entries: pl.DataFrame) -> pl.DataFrame:
+        return rounded(corrected(entries, prepared.corrections, raw.language))
 
-        progress.step("measuring the lexicon")
-        quality = measure(entries, model, split, prepared, config.settings)
+    learned = finish(model.entries, prepared.prior)
+    entries = with_corrections(learned)
 
-        if split.share >= WORTH_REFITTING:
-            model = model.refitted(prepared.labels)
-            entries = finish(model, prepared.prior)
+    trials = [Trial(with_corrections(trial.entries), trial.posts) for trial in trials]
+    quality = {"posts": on_own_labels(trials, prepared) if trials else {"unmeasured": why_unmeasured(prepared, config)}}
+    if split.taught is not None:
+        quality["teacher"] = on_teachers_labels(Trial(entries, split.taught), prepared)
+    quality |= on_words(model.diagnostics.seed_predictions, split)
 
-    card = card_of(entries, model, quality, raw, prepared, config)
+    card = card_of(entries, learned, model, quality, raw, prepared, config)
     return Build(Lexicon(entries, card), model, prepared)

@@ -4,6 +4,7 @@ Those here apply whatever the method. A method declares its own in the same way.
 """
 
 import os
+import re
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
@@ -11,6 +12,8 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, Self
 
 from connote.errors import ConnoteError
+
+HUB_NAME = r"\w[\w.-]*/[\w.-]+"
 
 
 class Input(Enum):
@@ -20,6 +23,7 @@ class Input(Enum):
     BARE_WORDS = auto()  # which may be typed in place of the file's name
     POSTS = auto()
     LABELLED_POSTS = auto()
+    MODEL = auto()  # a folder, or else a name on a hub
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +35,6 @@ class Option:
     within: tuple[float, float] | None = None
     repeatable: bool = False
     holds: Input | None = None
-    hint: str = ""  # for a value of the wrong type
 
     @property
     def holds_posts(self) -> bool:
@@ -63,12 +66,15 @@ class Setting(NamedTuple):
 
     def paths(self) -> list[Any]:
         items = self.value if self.option.repeatable else [self.value]
-        return [item for item in items if self.option.holds and isinstance(item, str | os.PathLike)]
+        is_read = self.option.holds not in (None, Input.MODEL)
+        return [item for item in items if is_read and isinstance(item, str | os.PathLike)]
 
     def described(self) -> Any:
         """For a card. Files go by name alone and tables by their type, since cards get shared."""
 
         def plain(value: Any) -> Any:
+            if self.option.holds is Input.MODEL and isinstance(value, str) and re.fullmatch(HUB_NAME, value):
+                return os.path.basename(value) if os.path.isdir(value) else value
             if self.option.holds and isinstance(value, str | os.PathLike):
                 return os.path.basename(os.path.normpath(value))
             return value if isinstance(value, str | int | float | None) else f"<{type(value).__name__}>"
@@ -99,7 +105,7 @@ def _checked(name: str, value: Any, option: Option, is_text: bool) -> Any:
         except (TypeError, ValueError):
             raise ConnoteError(f"{name} is {reprlib.repr(value)}; it must be a number") from None
     if is_text and not isinstance(value, str):
-        raise ConnoteError(f"{name} must be a string, not {type(value).__name__}{option.hint}")
+        raise ConnoteError(f"{name} must be a string, not {type(value).__name__}")
     if option.choices and value not in option.choices:
         raise ConnoteError(f"{name} is {reprlib.repr(value)}; choose from {', '.join(option.choices)}")
     if option.within and not option.within[0] <= value <= option.within[1]:
@@ -174,7 +180,6 @@ class Settings(Options):
         "auto",
         "where posts get their labels (default: auto)",
         choices=("auto", "column", "emoticons", "transfer"),
-        hint='; to give the posts their labels, pass a table such as {"text": texts, "label": labels}',
     )
     language: str | None = option(None, "the posts' language (default: recognise it)", metavar="CODE")
     corrections: Any = option(None, "a table of entries to fix or remove", holds=Input.WORDS)
@@ -183,6 +188,16 @@ class Settings(Options):
     )
     score_identities: bool = option(False, "let plain names of groups, people and places get a score")
     keep_duplicates: bool = option(False, "count every retweet and duplicate")
+    teacher: Any = option(
+        None,
+        "a model that labels a sample of the posts: default, or a Hugging Face classifier's name or folder",
+        metavar="MODEL",
+        holds=Input.MODEL,
+    )
+    teacher_posts: int | None = option(
+        None, "how many posts the teacher labels (default: up to 20,000)", number=int, within=(10, 500_000)
+    )
+    teacher_labels: str | None = option(None, "what the teacher's labels mean, as in joy=positive,anger=negative")
     transfer_from: Sequence[Any] = option(
         (), "labelled posts that teach the transfer model", repeatable=True, holds=Input.LABELLED_POSTS
     )

@@ -1,36 +1,35 @@
-"""A scikit-learn transformer from texts to lexicon features."""
+"""For scikit-learn: a transformer from texts to lexicon features, and a classifier that builds a lexicon."""
 
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
-from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from connote.api.loading import load
+import connote
 from connote.errors import ConnoteError
-from connote.io.objects import table_of
+from connote.io.labels import label_values_of, parse_labels, resolved
+from connote.io.objects import as_text, column_of
 from connote.lexicon.lexicon import Lexicon
 from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array
+from connote.schema import CLASSES, classes_of
 
 FEATURES = ("score", "positive", "negative", "matched")
-
-
-def _texts(posts: Any) -> Any:
-    """One column of texts, in a form that is never taken for file names."""
-    if isinstance(posts, str):
-        raise ConnoteError("expected a list or column of texts, not one string")
-    table = table_of(posts)
-    width: tuple[int, ...] = getattr(posts if table is None else table, "shape", ())[1:]
-    if width and width != (1,):
-        raise ConnoteError(f"expected one column of texts, not {width[0]}; pick it with a ColumnTransformer")
-    return iter(posts[:, 0] if width else posts) if table is None else table.to_series()
+PROBABILITIES = tuple(f"p_{name}" for name in CLASSES)
+UNREADABLE = (0.25, 0.5, 0.25)  # the probabilities of a text that is empty or in another script
+ROUNDING = 5e-5  # half a unit of a lexicon's probabilities, so that none is zero
 
 
 @fork_safe
-def _features(lexicon: Lexicon, posts: Any) -> Array:
-    return lexicon.score(_texts(posts)).select(pl.col(FEATURES).cast(pl.Float64)).to_numpy()
+def _scored(lexicon: Lexicon, texts: Any, columns: tuple[str, ...]) -> Array:
+    return lexicon.score(column_of(texts, "texts")).select(pl.col(columns).cast(pl.Float64)).to_numpy(writable=True)
+
+
+def _for_texts(tags: Any) -> Any:
+    tags.input_tags.string, tags.input_tags.two_d_array = True, False
+    return tags
 
 
 class LexiconFeatures(TransformerMixin, BaseEstimator):
@@ -48,17 +47,116 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
         self.lexicon = lexicon
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.lexicon_ = load(self.lexicon)
+        self.lexicon_ = connote.load(self.lexicon)
         return self
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        return _features(self.lexicon_, X)
+        return _scored(self.lexicon_, X, FEATURES)
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
         return np.array(FEATURES, dtype=object)
 
     def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string, tags.input_tags.two_d_array = True, False
-        return tags
+        return _for_texts(super().__sklearn_tags__())
+
+
+@fork_safe
+def _labels_of(classes: Array, label_values: str | None) -> Array:
+    """What each class means, from -1 to 1. Plain numbers run from the most negative to the most positive."""
+    names = pl.Series("y", map(as_text, classes), pl.String)
+    labels, ratings = (each.to_numpy() for each in parse_labels(names, label_values_of(label_values), "y"))
+    numbers = ratings[~np.isnan(ratings)]
+    return resolved(labels, ratings, (numbers.min(), numbers.max())) if len(np.unique(numbers)) > 1 else labels
+
+
+class LexiconClassifier(ClassifierMixin, BaseEstimator):
+    """Classify texts by a lexicon that `fit` builds from them. Each class weighs alike, however rare it is.
+
+    The classes may be names such as "positive", or numbers from the most negative to the most positive. A text whose
+    label is None or NaN is learned from as an unlabelled one. The arguments are those of `connote.build`.
+
+    Attributes:
+        lexicon_: What `fit` built.
+        classes_: The labels that `fit` saw, in the order of `predict_proba`'s columns.
+
+    Example:
+        >>> import polars as pl
+        >>> posts = pl.read_csv("examples/rail_posts.csv")
+        >>> LexiconClassifier().fit(posts["text"], posts["label"]).predict(["Rammed again"]).tolist()
+        ['negative']
+    """
+
+    def __init__(
+        self,
+        *,
+        method: str = "blend",
+        seeds: Any = (),
+        language: str | None = None,
+        label_values: str | None = None,
+        corrections: Any = None,
+        ignore: Any = (),
+        score_identities: bool = False,
+        keep_duplicates: bool = False,
+        teacher: Any = None,
+        teacher_posts: int | None = None,
+        teacher_labels: str | None = None,
+        min_count: int | None = None,
+        vocabulary_size: int | None = None,
+    ) -> None:
+        self.method = method
+        self.seeds = seeds
+        self.language = language
+        self.label_values = label_values
+        self.corrections = corrections
+        self.ignore = ignore
+        self.score_identities = score_identities
+        self.keep_duplicates = keep_duplicates
+        self.teacher = teacher
+        self.teacher_posts = teacher_posts
+        self.teacher_labels = teacher_labels
+        self.min_count = min_count
+        self.vocabulary_size = vocabulary_size
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Without `y`, it learns from the texts alone, and the classes are negative, neutral and positive."""
+        options = self.get_params(deep=False)
+        if y is None:
+            self.classes_, self._shares = np.array(CLASSES), np.eye(len(CLASSES))
+            self.lexicon_ = _built(X, None, options)
+            return self
+
+        given = np.asarray(y, dtype=object).ravel()
+        rows = np.flatnonzero([as_text(label) is not None for label in given])
+        classes, numbers, sizes = np.unique(given[rows].tolist(), return_inverse=True, return_counts=True)
+        meanings = _labels_of(classes, self.label_values)
+        if not ((meanings < 0).any() and (meanings > 0).any()):
+            raise ConnoteError(f"y needs a negative and a positive class, and it has {classes[:5].tolist()}")
+        labels = np.full(len(given), np.nan)
+        labels[rows] = meanings[numbers]
+        is_confirmed = label_values_of(self.label_values).is_confirmed
+        self.lexicon_ = _built(X, labels, options | {"label_values": "-1..1" + ",confirmed" * is_confirmed})
+
+        # Classes of one sign, such as four and five stars, share its probability by their sizes.
+        is_used = ~np.isnan(meanings)
+        members = np.eye(len(CLASSES))[classes_of(meanings[is_used])].T * sizes[is_used]
+        self.classes_, self._shares = classes[is_used], members / np.maximum(members.sum(1, keepdims=True), 1)
+        return self
+
+    def predict_proba(self, X: Any) -> Array:
+        check_is_fitted(self)
+        by_sign = _scored(self.lexicon_, X, PROBABILITIES)
+        by_class = (np.where(np.isnan(by_sign), UNREADABLE, by_sign) + ROUNDING) @ self._shares
+        return by_class / by_class.sum(1, keepdims=True)
+
+    def predict(self, X: Any) -> Array:
+        likeliest = self.predict_proba(X).argmax(1)
+        return self.classes_[likeliest]
+
+    def __sklearn_tags__(self) -> Any:
+        return _for_texts(super().__sklearn_tags__())
+
+
+@fork_safe
+def _built(texts: Any, labels: Array | None, options: dict[str, Any]) -> Lexicon:
+    return connote.build(column_of(texts, "texts"), labels, **options)

@@ -25,7 +25,7 @@ from connote.io.writing import write_frames
 from connote.learn.coverage import frequent_words
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
-from connote.learn.labels.teachers import Teacher
+from connote.learn.labels.transfer import TransferModel
 from connote.learn.method import VocabularyOptions
 from connote.learn.prepared import Prepared
 from connote.runtime import progress
@@ -80,7 +80,7 @@ class _Timeline(NamedTuple):
 
     posts: Array
     labels: Array  # from 0 to 1
-    scores: Array  # the teacher's, or NaN
+    scores: Array  # the transfer model's, or NaN
 
 
 def _period_starts(corpus: Corpus, by: str | None) -> tuple[pl.Series, str]:
@@ -99,7 +99,7 @@ def _period_starts(corpus: Corpus, by: str | None) -> tuple[pl.Series, str]:
 
 
 def _block_sums(
-    part: LabelledBlock, teacher: Teacher | None, rows: Array, shape: tuple[int, int], start_times: Array
+    part: LabelledBlock, transfer: TransferModel | None, rows: Array, shape: tuple[int, int], start_times: Array
 ) -> tuple[PeriodCounts, _Timeline]:
     """`rows` gives each word id's row, or -1, and `shape` is words by periods."""
     word_count, period_count = shape
@@ -107,10 +107,10 @@ def _block_sums(
     periods = np.searchsorted(start_times, part.block.posts["time"], "right") - 1
     presence = part.presence(rows[part.block.ids], word_count)
     word_labels, scores = part.labels[presence.posts], np.full(len(part.block), np.nan)
-    if teacher and len(part.block):
-        prediction = teacher.predict(part.block)
-        is_by_teacher = part.origins[presence.posts] == Origin.TRANSFER
-        word_labels = np.where(is_by_teacher, prediction.labels_without_each(presence), word_labels)
+    if transfer and len(part.block):
+        prediction = transfer.predict(part.block)
+        is_by_transfer = part.origins[presence.posts] == Origin.TRANSFER
+        word_labels = np.where(is_by_transfer, prediction.labels_without_each(presence), word_labels)
         scores = prediction.log_odds
 
     word_labels = (word_labels + 1) / 2
@@ -134,7 +134,7 @@ def _tabulated(labels: Labels, ids: Array, starts: pl.Series) -> tuple[PeriodCou
     counts = PeriodCounts(np.zeros(shape), np.zeros(shape), np.zeros(len(ids)))
     timeline = _Timeline(np.zeros(len(starts)), np.zeros(len(starts)), np.zeros(len(starts)))
     for more_counts, more_timeline in labels.map(
-        lambda part: _block_sums(part, labels.teacher, rows, shape, start_times)
+        lambda part: _block_sums(part, labels.transfer, rows, shape, start_times)
     ):
         counts, timeline = PeriodCounts(*summed([counts, more_counts])), _Timeline(*summed([timeline, more_timeline]))
     return counts, timeline

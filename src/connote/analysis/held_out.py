@@ -1,83 +1,113 @@
 """Whether a build helped, by the posts and seed words that its method didn't see."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from connote.analysis.comparison import DECIMALS, figures_of, gain_of, verdict_on
 from connote.corpus.given_labels import Examples
+from connote.learn.config import Config
 from connote.learn.labels.checks import Verdict
 from connote.learn.labels.origins import Origin
-from connote.learn.model import Model, SeedPredictions
+from connote.learn.model import SeedPredictions
 from connote.learn.prepared import Prepared
-from connote.learn.split import FEWEST_TO_SPLIT, Split
+from connote.learn.split import FEWEST_TO_CROSS_VALIDATE, FEWEST_TO_HOLD_OUT, Split
+from connote.lexicon.entries import completed
 from connote.lexicon.scorer import Scorer
-from connote.metrics import accuracy, calibration_error, confusion, kappa, macro_recall, polar_auc, reliability
+from connote.metrics import accuracy, calibration_error, confusion, kappa, reliability
 from connote.runtime.kernels import Array
-from connote.schema import classes_of
-from connote.settings import Settings
+from connote.schema import NEGATIVE, NEUTRAL, POSITIVE, START_NAMES, classes_of
 
 FEWEST_WORDS = 20
-DECIMALS = 4
 SEED_LEAK = "a lexicon that holds the seed's words labelled posts, so none of those words is held out"
 
 
-def post_quality(truth: Array, scores: Array, predicted: Array) -> dict[str, float | None]:
-    """AUC over the polar posts, and the mean recall of the classes that occur."""
-    ranking, recall = polar_auc(truth, scores), macro_recall(confusion(truth, predicted))
-    return {"auc": None if np.isnan(ranking) else round(ranking, DECIMALS), "macro_recall": round(recall, DECIMALS)}
+class Trial(NamedTuple):
+    """A lexicon, and posts whose labels it wasn't fitted to."""
+
+    entries: pl.DataFrame
+    posts: Examples
 
 
-def _why_no_posts(prepared: Prepared, settings: Settings) -> str:
-    if not settings.reads_labels:
-        return f"with --labels {settings.labels}, no label of your own is read"
+def _totals(entries: pl.DataFrame, posts: Examples, prepared: Prepared) -> Array:
+    return posts.block.scored(Scorer(entries, prepared.prior.language), prepared.corpus.vocabulary).totals
+
+
+def _start(prepared: Prepared) -> tuple[str, pl.DataFrame]:
+    """The starting lexicon's key on a card, and its entries."""
+    if prepared.prior.lexicon is not None:
+        return "bundled", prepared.prior.lexicon
+    return "seed", completed(prepared.seed.words, prepared.prior.language)
+
+
+def why_unmeasured(prepared: Prepared, config: Config) -> str:
+    if not config.settings.reads_labels:
+        return f"with --labels {config.settings.labels}, no label of your own is read"
     if prepared.verdict is Verdict.NOISE:
         return "your labels were not used"
     if not (own := prepared.labels.posts(Origin.COLUMN)):
         return "no post had labels of your own"
-    if own < FEWEST_TO_SPLIT:
-        return f"fewer than {FEWEST_TO_SPLIT} posts had labels of your own"
+    if own < (fewest := FEWEST_TO_CROSS_VALIDATE if config.method.learns_own_labels_last else FEWEST_TO_HOLD_OUT):
+        return f"fewer than {fewest} posts had labels of your own"
     return "your labelled posts are too much alike to hold some out"
 
 
-def _on_posts(entries: pl.DataFrame, held_out: Examples, prepared: Prepared) -> dict[str, Any]:
-    prior, truth = prepared.prior, classes_of(held_out.labels)
+def on_own_labels(trials: Sequence[Trial], prepared: Prepared) -> dict[str, Any]:
+    """Several trials are the folds of a cross-validation."""
+    posts, (start, start_entries) = Examples.joined(trial.posts for trial in trials), _start(prepared)
+    totals = {
+        "lexicon": np.concatenate([_totals(*trial, prepared) for trial in trials]),
+        start: _totals(start_entries, posts, prepared),
+    }
+    if prepared.baseline is not None and start != "bundled":
+        totals["bundled"] = _totals(prepared.baseline, posts, prepared)
 
-    def quality(table: pl.DataFrame) -> dict[str, float | None]:
-        totals = held_out.block.scored(Scorer(table, prior.language), prepared.corpus.vocabulary).totals
-        return post_quality(truth, totals["score"], totals["label"])
-
-    result = {"posts": len(truth), "lexicon": quality(entries)}
-    return result if prepared.baseline is None else result | {"bundled": quality(prepared.baseline)}
-
-
-def _on_words(predictions: SeedPredictions) -> dict[str, Any]:
-    truth, probabilities = predictions
-    table, bins = confusion(truth, probabilities.argmax(1)), reliability(truth, probabilities)
+    truth = classes_of(posts.labels)
+    gain = gain_of(truth, totals["lexicon"], totals[start])
+    outcome, sentence = verdict_on(gain, START_NAMES[start])
     return {
+        "posts": len(truth),
+        "folds": len(trials),
+        **{name: figures_of(truth, each) for name, each in totals.items()},
+        "gain": {"over": start, **gain},
+        "verdict": outcome.value,
+        "summary": sentence,
+    }
+
+
+def on_teachers_labels(trial: Trial, prepared: Prepared) -> dict[str, Any]:
+    taught, (start, start_entries) = prepared.labels.taught, _start(prepared)
+    truth = taught.of(trial.posts.block.words_hashes).argmax(1)
+
+    def agreement(entries: pl.DataFrame) -> dict[str, Any]:
+        totals = _totals(entries, trial.posts, prepared)
+        labels = totals["label"]
+        if not taught.probabilities[:, NEUTRAL].any():  # a teacher of two classes can't agree with "neutral"
+            labels = np.where(totals["score"] < 0, NEGATIVE, POSITIVE)
+        table = confusion(truth, labels)
+        same = {"same_label": round(accuracy(table), DECIMALS), "kappa": round(kappa(table), DECIMALS)}
+        return same | {"auc": figures_of(truth, totals)["auc"]}
+
+    return {"posts": len(truth), "lexicon": agreement(trial.entries), start: agreement(start_entries)}
+
+
+def on_words(predictions: SeedPredictions | None, split: Split) -> dict[str, Any]:
+    """The card's `words`, or why it has none."""
+    if predictions is None:
+        return {}
+    if split.training.leak_seed_words:
+        return {"words_unmeasured": SEED_LEAK}
+    truth, probabilities = predictions
+    if len(truth) < FEWEST_WORDS:
+        return {"words_unmeasured": f"fewer than {FEWEST_WORDS} seed words are frequent in the posts"}
+    table, bins = confusion(truth, probabilities.argmax(1)), reliability(truth, probabilities)
+    words = {
         "words": len(truth),
         "accuracy": round(accuracy(table), DECIMALS),
         "kappa": round(kappa(table), DECIMALS),
         "calibration_error": round(calibration_error(truth, probabilities), DECIMALS),
         "reliability": [{name: round(value, DECIMALS) for name, value in each._asdict().items()} for each in bins],
     }
-
-
-def measure(
-    entries: pl.DataFrame, model: Model, split: Split, prepared: Prepared, settings: Settings
-) -> dict[str, Any]:
-    """The card's `quality`. `entries` are the model's, once finished."""
-    quality: dict[str, Any] = {}
-    if split.held_out is None:
-        quality["posts"] = {"unmeasured": _why_no_posts(prepared, settings)}
-    else:
-        quality["posts"] = _on_posts(entries, split.held_out, prepared)
-
-    predictions = model.diagnostics.seed_predictions
-    if predictions is None:
-        return quality
-    if split.training.leak_seed_words:
-        return quality | {"words_unmeasured": SEED_LEAK}
-    if len(predictions.classes) < FEWEST_WORDS:
-        return quality | {"words_unmeasured": f"fewer than {FEWEST_WORDS} seed words are frequent in the posts"}
-    return quality | {"words": _on_words(predictions)}
+    return {"words": words}

@@ -2,28 +2,32 @@
 
 import os
 from contextlib import nullcontext
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, Unpack
 
 from connote import pipeline
 from connote.api.stored_build import (
     CORRECTIONS_FILE,
+    answer_store,
+    as_described,
     changes_since,
-    described_corrections,
     kept_options,
     save_build,
     stored_config,
     stored_model,
     stored_options,
+    stored_teacher,
     with_corrections,
 )
 from connote.corpus.ingest import RawPosts
 from connote.corpus.state import locked
 from connote.corpus.stored_posts import load_posts, refuse_to_forget
 from connote.io.folders import files
+from connote.io.objects import labelled_table
 from connote.io.sources import paths_of, sources_of
 from connote.keywords import ReadingKeywords, spelled_out
 from connote.learn.config import OPTION_GROUPS, BuildKeywords, Config
+from connote.learn.teacher.sources import check_teacher
 from connote.lexicon.lexicon import Lexicon
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
@@ -33,6 +37,7 @@ from connote.settings import Input, Reading
 
 def _check_files(config: Config) -> None:
     """A mistyped name should not wait for a large corpus to be read."""
+    check_teacher(config.settings.teacher)
     for setting in config.learning_options():
         for path in setting.paths() if setting.option.holds is not Input.BARE_WORDS else ():
             files(os.fspath(path))
@@ -50,6 +55,7 @@ def _write_report(path: PathLike | None, built: pipeline.Build, raw: RawPosts) -
 @spelled_out(*OPTION_GROUPS)
 def build(
     posts: Any,
+    labels: Any = "auto",
     *,
     report: PathLike | None = None,
     state: PathLike | None = None,
@@ -60,6 +66,8 @@ def build(
 
     Args:
         posts: A path, a list of paths, texts, or a pandas, polars or Arrow column or table.
+        labels: A label or rating for each of the texts, or None for one that has none. Or else where posts get their
+            labels: "auto", "column", "emoticons" or "transfer".
         report: Where to write a page about the lexicon, to read in a browser.
         state: A folder in which to keep what `update` needs.
         scheduler: A Dask client, or its scheduler's address.
@@ -74,7 +82,10 @@ def build(
         >>> lexicon["rammed"]["label"]
         'negative'
     """
-    config, sources = Config.of(options), sources_of(posts)
+    if isinstance(labels, str):
+        config, sources = Config.of({**options, "labels": labels}), sources_of(posts)
+    else:
+        config, sources = Config.of(options), sources_of(posts if labels is None else labelled_table(posts, labels))
     if report is not None:
         check_output(report, paths_of(sources) + config.paths())
     _check_files(config)
@@ -82,10 +93,22 @@ def build(
         raw = pipeline.read(sources, config, with_text=report is not None, scheduler=scheduler)
         if folder is not None:
             refuse_to_forget(folder, raw)
-        built = pipeline.build(raw, config, keep_shards=folder is not None or report is not None)
+        built = pipeline.build(
+            raw,
+            config,
+            store=answer_store(folder, is_update=False),
+            keep_shards=folder is not None or report is not None,
+        )
         _write_report(report, built, raw)
         if folder is not None:
-            save_build(folder, raw, built, kept_options(folder, config, raw.language), config.reading)
+            save_build(
+                folder,
+                raw,
+                built,
+                kept_options(folder, config, raw.language),
+                config.reading,
+                with_texts=report is not None,
+            )
     return built.lexicon
 
 
@@ -96,6 +119,7 @@ def update(
     posts: Any,
     *,
     corrections: Any = None,
+    teacher: Any = None,
     report: PathLike | None = None,
     scheduler: Any = None,
     **reading: Unpack[ReadingKeywords],
@@ -106,6 +130,7 @@ def update(
         state: The folder that `build` made.
         posts: As for `build`. Those that the state has already change nothing.
         corrections: A file, table or dict of entries to fix or remove, on top of the state's.
+        teacher: As for `build`, in place of the state's. A function must be passed again, since no state keeps one.
         report: Where to write a page about the lexicon.
         scheduler: A Dask client, or its scheduler's address.
         **reading: How to read these posts, where that differs from the build's.
@@ -128,16 +153,20 @@ def update(
         given = {name: value for name, value in reading.items() if value is not None}
         config = stored_config(folder, kept, Reading.only(asdict(build_reading) | given))
         if corrections is not None:
-            described["corrections"] = described_corrections(corrections)
+            described["corrections"] = as_described("corrections", corrections)
             config = with_corrections(config, corrections, earlier.language)
+        if teacher is not None:
+            check_teacher(teacher)
+            described["teacher"], kept["teacher"] = as_described("teacher", teacher), stored_teacher(teacher)
+            config = replace(config, settings=replace(config.settings, teacher=teacher))
 
         raw = pipeline.read(sources, config, earlier=earlier, with_text=report is not None, scheduler=scheduler)
-        built = pipeline.build(raw, config, stored_model(folder))
+        built = pipeline.build(raw, config, stored_model(folder), answer_store(folder, is_update=True))
         built.lexicon.card["settings"] = described
         built.lexicon.changes = changes_since(folder, built.lexicon)
         _write_report(report, built, raw)
 
         if corrections is not None:
             kept["corrections"] = folder.keep_table(config.settings.corrections, CORRECTIONS_FILE)
-        save_build(folder, raw, built, kept, build_reading)
+        save_build(folder, raw, built, kept, build_reading, with_texts=report is not None)
     return built.lexicon

@@ -20,8 +20,8 @@ from connote.io.columns import Request
 from connote.io.reader import read_posts
 from connote.io.sources import paths_of, sources_of
 from connote.io.tally import Tally
-from connote.keywords import LabellingKeywords, ReadingKeywords, spelled_out
-from connote.learn.config import OPTION_GROUPS, BuildKeywords, Config
+from connote.keywords import LabellingKeywords, OriginKeyword, ReadingKeywords, spelled_out
+from connote.learn.config import OPTION_GROUPS, AllKeywords, Config
 from connote.learn.method import VocabularyOptions
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.seeds import bundled_seed, load_seeds, required
@@ -35,7 +35,7 @@ from connote.text.languages import LANGUAGES, language_of, recognise
 PAPER_REPEATS = 10
 
 
-class DriftKeywords(LabellingKeywords, ReadingKeywords, total=False):
+class DriftKeywords(LabellingKeywords, OriginKeyword, ReadingKeywords, total=False):
     min_count: int | None
 
 
@@ -48,7 +48,7 @@ def evaluate_words(
     repeats: int = 1,
     folds: int = 10,
     thorough: bool = False,
-    **options: Unpack[BuildKeywords],
+    **options: Unpack[AllKeywords],
 ) -> dict[str, Any]:
     """Cross-validate a method on the seed's words.
 
@@ -74,8 +74,8 @@ def evaluate_words(
         raise ConnoteError(f"cross-validation needs 1 repeat or more and 2 folds or more, not {repeats} and {folds}")
     repeats = PAPER_REPEATS if thorough and repeats == 1 else repeats
     config = Config.of(options)
+    prepared = pipeline.read_and_prepare(posts, config)
     with one_blas_thread():
-        prepared = pipeline.read_and_prepare(posts, config)
         method, corpus, labels, prior = config.method, prepared.corpus, prepared.labels, prepared.prior
         result: dict[str, Any] = {"method": method.name, "posts": corpus.size, "notes": list(prepared.notes)}
         if task := method.word_task(corpus, labels, prior):

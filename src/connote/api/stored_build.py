@@ -22,6 +22,8 @@ from connote.io.tally import Tally
 from connote.learn.config import OPTION_GROUPS, Config
 from connote.learn.knowledge import collection_request
 from connote.learn.model import Model
+from connote.learn.teacher.sources import ABSENT, DEFAULT
+from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.correction_files import merged, read_corrections
 from connote.lexicon.ignoring import ignored_words
 from connote.lexicon.lexicon import Lexicon
@@ -30,6 +32,7 @@ from connote.settings import Input, Reading, Setting, default_settings
 from connote.text.language import Language
 
 CORRECTIONS_FILE = "corrections.parquet"
+TEACHER_FOLDER = "teacher"
 STORED_LABELS = "-1..1,confirmed"  # the user's --label-values were applied before they were stored
 
 
@@ -44,8 +47,9 @@ def with_corrections(config: Config, corrections: Any, language: Language) -> Co
     return replace(config, settings=replace(config.settings, corrections=table))
 
 
-def described_corrections(corrections: Any) -> Any:
-    return Config.of({"corrections": corrections}).described()["corrections"]
+def as_described(name: str, value: Any) -> Any:
+    """One option's value, as a card gives it."""
+    return Config.of({name: value}).described()[name]
 
 
 def _keep_words(state: State, source: Any) -> str:
@@ -54,10 +58,26 @@ def _keep_words(state: State, source: Any) -> str:
     return state.keep_table(word_table(source), "words.parquet")
 
 
+def stored_teacher(teacher: Any) -> str:
+    """A model is too large to copy, so its folder or name is kept."""
+    if callable(teacher):
+        return ABSENT
+    folder = Path(teacher).expanduser()
+    return str(folder.resolve()) if folder.is_dir() and teacher != DEFAULT else os.fspath(teacher)
+
+
+def answer_store(state: State | None, *, is_update: bool) -> AnswerStore:
+    if state is None:
+        return AnswerStore()
+    return AnswerStore(state.folder / TEACHER_FOLDER, state.manifest.get("teachers", []) if is_update else [])
+
+
 def _kept_value(state: State, setting: Setting, reading: Reading, language: Language) -> Any:
     holds, value = setting.option.holds, setting.value
     if holds is None or setting.is_default:
         return value
+    if holds is Input.MODEL:
+        return stored_teacher(value)
     if holds is Input.BARE_WORDS:
         return ignored_words(value, language)
     if setting.name == "corrections":
@@ -122,10 +142,13 @@ def stored_model(state: State) -> Model | None:
     return None if state.format_version == 1 else Model(state.table("model_entries"), state.arrays("model_parameters"))
 
 
-def save_build(state: State, raw: RawPosts, built: Build, kept: dict[str, Any], reading: Reading) -> None:
+def save_build(
+    state: State, raw: RawPosts, built: Build, kept: dict[str, Any], reading: Reading, *, with_texts: bool
+) -> None:
     state.commit(
         {
-            **keep_posts(state, raw, built.prepared.corpus.vocabulary),
+            **keep_posts(state, raw, built.prepared.corpus.vocabulary, with_texts=with_texts),
+            "teachers": built.prepared.lessons.teachers if built.prepared.lessons else [],
             "settings": kept,
             "reading": asdict(reading),
             "described": built.lexicon.card["settings"],

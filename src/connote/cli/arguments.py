@@ -71,6 +71,10 @@ def _add_scheduler(command: Parser) -> None:
     command.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
+def _add_keep(command: Parser) -> None:
+    command.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy this column; repeatable")
+
+
 def _add_json(command: Parser) -> None:
     command.add_argument("--json", action="store_true", help="print JSON")
 
@@ -96,12 +100,21 @@ def _build(command: Parser) -> None:
     _add_posts(command)
 
 
+def _sample(command: Parser) -> None:
+    _add_output(command)
+    command.add_argument("-n", type=int, default=200, metavar="N", help="how many posts (default: 200)")
+    command.add_argument("--seed", type=int, default=0, metavar="N", help="another one gives another sample")
+    _add_keep(command)
+    _add_options(command, "language", _named("language"))
+    _add_posts(command)
+
+
 def _score(command: Parser) -> None:
     _add_output(command)
     _add_scheduler(command)
     _add_lexicon(command)
     command.add_argument("--text", action="append", metavar="TEXT", help="score this text in place of files")
-    command.add_argument("--keep", action="append", default=[], metavar="COLUMN", help="copy this column; repeatable")
+    _add_keep(command)
     _add_posts(command, nargs="*")
 
 
@@ -146,7 +159,7 @@ def _update(command: Parser) -> None:
     _add_output(command)
     _add_report(command)
     _add_scheduler(command)
-    _add_options(command, "learning", _named("corrections"))
+    _add_options(command, "learning", _named("corrections", "teacher"))
     _add_posts(command)
 
 
@@ -155,7 +168,7 @@ def _drift(command: Parser) -> None:
     _add_report(command)
     command.add_argument("--by", choices=("day", "week", "month"), help="(default: as suits the dates)")
     command.add_argument("--false-discovery-rate", type=float, default=0.05, metavar="N", help="(default: 0.05)")
-    _add_options(command, "labelling", _named(*LabellingKeywords.__annotations__, "min_count"))
+    _add_options(command, "labelling", _named("labels", *LabellingKeywords.__annotations__, "min_count"))
     _add_posts(command)
 
 
@@ -179,6 +192,7 @@ def parser() -> Parser:
     top.add_argument("--version", action="store_true", help="show the version")
     commands = top.add_subparsers(metavar="COMMAND")
     _command(commands, "build", "learn a lexicon from posts", _build)
+    _command(commands, "sample", "draw posts for you to label", _sample)
     _command(commands, "score", "score posts with a lexicon", _score)
     _command(commands, "explain", "show the entries and shifters behind a score", _explain)
     evaluate = commands.add_parser("evaluate", help="measure a method on words, or lexicons on posts")

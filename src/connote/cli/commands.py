@@ -63,6 +63,16 @@ def update(state: str, posts: list[str], output: str | None, **options: Any) -> 
     display.changes(lexicon)
 
 
+def sample(posts: list[str], output: str | None, **options: Any) -> None:
+    sources, to_file = _sources(posts), output not in (None, "-")
+    _check_outputs(output, [], sources)
+    drawn = connote.sample(sources, output=output if to_file else None, **options)
+    if not to_file:
+        write_frames([drawn], None)
+    display.say(f"Drew {len(drawn):,} posts" + f" into {output}" * to_file + ".")
+    display.say("Give each a label (negative, neutral or positive), and pass the file to `build` beside the posts.")
+
+
 def score(
     posts: list[str],
     text: list[str] | None,

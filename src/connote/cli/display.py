@@ -15,9 +15,10 @@ from connote.io.tally import Tally, listed_counts
 from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR, Explanation
 from connote.lexicon.lexicon import Lexicon
 from connote.runtime import progress
+from connote.schema import START_NAMES
 
 QUIET_SECONDS = 0.5
-SHOWN_WORDS = 12
+SHOWN_WORDS, SHOWN_CORRECTIONS = 12, 100
 COLUMN_ROLES = ("text", "label", "time", "id")
 _bars: list[Any] = []
 
@@ -114,9 +115,56 @@ def _labels(origins: Mapping[str, Mapping[str, int]]) -> None:
         say(f"Labelled by {origin}: {sum(classes.values()):,} ({listed_counts(classes)}).")
 
 
-def _figures(quality: Mapping[str, float | None]) -> str:
-    ranking = "" if quality["auc"] is None else f"AUC {quality['auc']:.3f}, "
-    return f"{ranking}macro-recall {quality['macro_recall']:.3f}"
+def _figures(figures: Mapping[str, Any], *, signed: bool = False) -> str:
+    """With their intervals."""
+    form, parts = "+.3f" if signed else ".3f", []
+    for key, name in (("auc", "AUC"), ("macro_recall", "macro-recall")):
+        if figures[key] is not None:
+            low, high = figures[f"{key}_interval"]
+            parts.append(f"{name} {figures[key]:{form}} ({low:{form}} to {high:{form}})")
+    return ", ".join(parts)
+
+
+def _on_own_labels(held: Mapping[str, Any]) -> None:
+    if "unmeasured" in held:
+        say(f"Whether this helped on posts is unmeasured: {held['unmeasured']}.")
+        return
+    how = "posts, cross-validated" if held["folds"] > 1 else "held-out posts"
+    say(f"On {held['posts']:,} {how}, with 95% intervals: {_figures(held['lexicon'])}.")
+    for key in (key for key in START_NAMES if key in held):
+        say(f"  {START_NAMES[key].capitalize()}: {_figures(held[key])}.")
+    say(f"  Gain over {START_NAMES[held['gain']['over']]}: {_figures(held['gain'], signed=True)}.")
+    say(held["summary"])
+
+
+def _on_teachers_labels(held: Mapping[str, Any]) -> None:
+    def agreement(figures: Mapping[str, Any]) -> str:
+        ranking = "" if figures["auc"] is None else f", AUC {figures['auc']:.3f}"
+        return f"the same label for {figures['same_label']:.0%}, kappa {figures['kappa']:.2f}{ranking}"
+
+    say(f"Agreement with the teacher on {held['posts']:,} held-out posts: {agreement(held['lexicon'])}.")
+    for key in (key for key in START_NAMES if key in held):
+        say(f"  {START_NAMES[key].capitalize()}: {agreement(held[key])}.")
+
+
+def _some(items: list[str], count: int | None = None, most: int = SHOWN_WORDS) -> str:
+    """How many there are, and the first few."""
+    count = len(items) if count is None else count
+    return f"{count:,}" + f": {', '.join(items[:most])}" * bool(items) + ", ..." * (count > min(most, len(items)) > 0)
+
+
+def _corrected(changes: list[dict[str, Any]]) -> None:
+    def score(value: float | None) -> str:
+        return "none" if value is None else f"{value:+.2f}"
+
+    changed = [
+        f"{each['word']} ({score(each['before'])} to {score(each['after'])})"
+        for each in changes
+        if each["after"] is not None
+    ]
+    say(f"Corrected entries: {_some(changed, most=SHOWN_CORRECTIONS)}.")
+    if removed := [each["word"] for each in changes if each["after"] is None]:
+        say(f"Removed by the corrections, or for holding a corrected word: {_some(removed, most=SHOWN_CORRECTIONS)}.")
 
 
 def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
@@ -129,15 +177,19 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
         if posts[key]:
             say(f"{title}: {listed_counts(posts[key])}.")
     _labels(card["labels"])
+    if "teacher" in card:
+        say(f"The teacher was asked about {card['teacher']['asked']:,} posts in this run.")
     clashes = card["seed"]["clashes"]
     say(f"Seed: {listed_counts(card['seed']['words'])}" + (f"; {clashes:,} clashes dropped." if clashes else "."))
     say(f"Entries: {len(lexicon):,} ({listed_counts(card['entries'])}).")
-    if "unmeasured" in quality["posts"]:
-        say(f"Whether this helped on posts is unmeasured: {quality['posts']['unmeasured']}.")
-    else:
-        held = quality["posts"]
-        beside = f" (the bundled lexicon: {_figures(held['bundled'])})" if "bundled" in held else ""
-        say(f"On {held['posts']:,} held-out posts: {_figures(held['lexicon'])}{beside}.")
+    if card["names"]["found"]:
+        names = _some(card["names"]["commonest"], card["names"]["found"])
+        say(f"Names found, which get no score without --score-identities: {names}")
+    if "corrected" in card:
+        _corrected(card["corrected"])
+    if "teacher" in quality:
+        _on_teachers_labels(quality["teacher"])
+    _on_own_labels(quality["posts"])
     if words := quality.get("words"):
         say(f"On {words['words']:,} held-out seed words: kappa {words['kappa']:.2f}.")
     elif reason := quality.get("words_unmeasured"):
@@ -158,8 +210,8 @@ def changes(lexicon: Lexicon) -> None:
         ("Entered", entered, "{word} ({label})"),
         ("Changed class", moved, "{word} ({before} to {label})"),
     ):
-        listed = ", ".join(pattern.format_map(row) for row in table.head(SHOWN_WORDS).iter_rows(named=True))
-        say(f"{title}: {len(table):,}" + f": {listed}" * bool(listed) + ", ..." * (len(table) > SHOWN_WORDS))
+        listed = [pattern.format_map(row) for row in table.head(SHOWN_WORDS).iter_rows(named=True)]
+        say(f"{title}: {_some(listed, len(table))}")
 
 
 def drifted(found: Any, new_words_file: Path | None) -> None:

@@ -169,6 +169,10 @@ class WordCounts(NamedTuple):
     def tokens(self) -> Array:
         return self.by_tag.sum(1)
 
+    def tag_share(self, tags: str) -> Array:
+        """The share of each word's tokens that have one of these tags."""
+        return self.by_tag[:, [TAGS.index(tag) for tag in tags]].sum(1) / np.maximum(self.tokens, 1)
+
 
 @kernel
 def _count(offsets: Array, tokens: Array, last_post: Array, counts: WordCounts) -> None:

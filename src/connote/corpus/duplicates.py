@@ -1,4 +1,7 @@
-"""Which posts stay: one of those with the same words and label."""
+"""Which posts stay: one of those with the same words and label.
+
+A labelled post takes the place of an unlabelled copy, since a sample that was labelled stands beside its corpus.
+"""
 
 import math
 
@@ -11,9 +14,9 @@ POSTS_AT_ONCE = 4_000_000  # more are taken in several passes, each over a share
 UNLABELLED = 2  # stands for a missing label in a key
 
 
-def _duplicate_keys(posts: Array) -> Array:
-    thousandths = (np.nan_to_num(posts["label"], nan=UNLABELLED) * 1000).astype(np.int64)
-    return posts["words_hash"] ^ thousandths << 20
+def _duplicate_keys(hashes: Array, labels: Array) -> Array:
+    thousandths = (np.nan_to_num(labels, nan=UNLABELLED) * 1000).astype(np.int64)
+    return hashes ^ thousandths << 20
 
 
 def _one_of_each(keys: Array, times: Array, text_hashes: Array) -> Array:
@@ -27,10 +30,23 @@ def _one_of_each(keys: Array, times: Array, text_hashes: Array) -> Array:
     return stays
 
 
+def _staying(hashes: Array, labels: Array, times: Array, text_hashes: Array, keep_duplicates: bool) -> Array:
+    """A mask."""
+    stays = (
+        np.ones(len(hashes), bool)
+        if keep_duplicates
+        else _one_of_each(_duplicate_keys(hashes, labels), times, text_hashes)
+    )
+    is_labelled = ~np.isnan(labels)
+    if is_labelled.any() and not is_labelled.all():
+        copies = np.flatnonzero(stays & ~is_labelled & (Index(hashes[is_labelled]).find(hashes) >= 0))
+        copies = copies[np.lexsort((text_hashes[copies], times[copies]))]
+        stays[copies[Index(hashes[copies]).firsts]] = False
+    return stays
+
+
 def posts_to_keep(shards: list[Shard], keep_duplicates: bool) -> list[Array]:
     """For each shard, a packed bit for each post. Posts without words never stay."""
-    if keep_duplicates:
-        return [np.packbits(shard.arrays["posts"]["words_hash"] != NO_WORDS) for shard in shards]
     sizes = [len(shard.arrays["posts"]) for shard in shards]
     kept = [np.packbits(np.zeros(size, bool)) for size in sizes]
     passes = math.ceil(sum(sizes) / POSTS_AT_ONCE)
@@ -41,9 +57,10 @@ def posts_to_keep(shards: list[Shard], keep_duplicates: bool) -> list[Array]:
             hashes = posts["words_hash"]
             rows = np.flatnonzero(((hashes >> 16) % passes == this_pass) & (hashes != NO_WORDS))
             rows_by_shard.append(rows)
-            columns_by_shard.append((_duplicate_keys(posts)[rows], posts["time"][rows], posts["text_hash"][rows]))
+            columns_by_shard.append([posts[name][rows] for name in ("words_hash", "label", "time", "text_hash")])
 
-        stays = _one_of_each(*map(np.concatenate, zip(*columns_by_shard, strict=True)))
+        hashes, labels, times, text_hashes = map(np.concatenate, zip(*columns_by_shard, strict=True))
+        stays = _staying(hashes, labels, times, text_hashes, keep_duplicates)
         stays_by_shard = np.split(stays, np.cumsum([len(rows) for rows in rows_by_shard])[:-1])
         for bits, size, rows, staying in zip(kept, sizes, rows_by_shard, stays_by_shard, strict=True):
             mask = np.zeros(size, bool)

@@ -1,6 +1,7 @@
 """Read posts into shards, and settle their language and the scale of their labels."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -48,16 +49,26 @@ class RawPosts:
 
     def columns_of(self, posts: Array) -> pl.DataFrame:
         """A row for each of a block's `posts`: its `time`, and any `id` and kept columns, as the reader names them."""
+        return self._gathered(posts, Shard.columns)
+
+    def has_texts(self, posts: Array) -> Array:
+        """For each of a block's `posts`, whether its text was kept."""
+        return np.array(["texts" in shard.arrays for shard in self.shards])[posts["shard"]]
+
+    def texts_of(self, posts: Array) -> pl.Series:
+        return self._gathered(posts, lambda shard, rows: shard.texts(rows).to_frame("text"))["text"]
+
+    def _gathered(self, posts: Array, of_shard: Callable[[Shard, Array], pl.DataFrame]) -> pl.DataFrame:
         order = np.argsort(posts["shard"], kind="stable")
         numbers, starts = np.unique(posts["shard"][order], return_index=True)
         rows = np.split(posts["row"][order], starts[1:])
-        tables = [self.shards[number].columns(rows[k]) for k, number in enumerate(numbers)]
+        tables = [of_shard(self.shards[number], rows[k]) for k, number in enumerate(numbers)]
         return pl.concat(tables, how="diagonal_relaxed")[np.argsort(order)] if tables else pl.DataFrame()
 
 
 def recognised(sources: list[Source], request: Request, tally: Tally) -> tuple[Language, list[Source]]:
     """The posts' language, and the sources with nothing taken from them."""
-    batches = peek(sources, Request(request.reading), SAMPLED_FILES)
+    batches = peek(sources, replace(request, labels=False, times=False, keep=()), SAMPLED_FILES)
     if not batches:
         begun = read_batches(sources[:1], request, tally)
         batches = list(islice(begun, 1))

@@ -51,7 +51,7 @@ class Shard:
     - by token: `ids`, and `marks` with the tag and flags;
     - by word: `keys`, `counts`, `kinds`, and `spellings` with their `spelling_sizes`;
     - `columns`, the posts' ids and kept columns as a Parquet file, if they have any;
-    - `texts` and `text_sizes`, if a report needs them.
+    - `texts` and `text_sizes`, if a report or a teacher needs them.
     """
 
     arrays: Mapping[str, Array]

@@ -78,11 +78,12 @@ def load_posts(state: State) -> RawPosts:
     return RawPosts(language_of(code), shards, tally, inputs, ratings, state.arrays("vocabulary")["keys"])
 
 
-def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary) -> dict[str, Any]:
+def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary, *, with_texts: bool) -> dict[str, Any]:
     """Write the shards that the state lacks. Returns the manifest's entries for them."""
     for shard in raw.shards:
         if not isinstance(shard.arrays, _ShardFile):
-            state.write(f"{shard.name}.npz", npz_bytes(shard.arrays))
+            names = [name for name in shard.arrays if with_texts or name not in ("texts", "text_sizes")]
+            state.write(f"{shard.name}.npz", npz_bytes({name: shard.arrays[name] for name in names}))
     inputs: Counter[str] = Counter()
     for name, posts in raw.inputs.items():
         inputs[Path(name).name] += posts

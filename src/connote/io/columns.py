@@ -42,6 +42,7 @@ ID = _tiers("id", "id_str tweet_id post_id status_id comment_id review_id")
 CLEARLY_TEXT = TEXT[:-1]  # the last tier's names often stand for a count or a status
 TEXT_NAMES = set().union(*TEXT)
 KNOWN_NAMES = TEXT_NAMES.union(*LABEL, *TIME, *ID)
+SAMPLE_COLUMNS = ("id", "text", "label")  # the first of a file that `connote sample` wrote
 MOST_STATUSES = 10
 MOSTLY_CLASSES = 0.9
 FIVE_STARS = {1, 2, 3, 4, 5}
@@ -56,6 +57,7 @@ class Request:
     labels: bool = False
     times: bool = False
     keep: tuple[str, ...] = ()
+    has_other_sources: bool = False  # so that a column which an option names may be another's
 
 
 def _named(names: list[str], tiers: Tiers) -> list[str]:
@@ -91,6 +93,8 @@ class Columns:
         self.sample |= news
         if not news:
             return
+        if tuple(self.sample)[: len(SAMPLE_COLUMNS)] == SAMPLE_COLUMNS and self.request.has_other_sources:
+            self._forget_absent_columns()
         if not (self.platform or self.text):
             self._choose_text()
         elif self.text and not self.reading.text_column and not _named([self.text], TEXT):
@@ -136,6 +140,12 @@ class Columns:
         if self.request.labels and not self.label and not self.platform:
             roles["possible label"] = [name for name in self.sample if self._may_be_label(name)]
         return {role: [name for name in names if name and name in self.sample] for role, names in roles.items()}
+
+    def _forget_absent_columns(self) -> None:
+        """A sample stands beside the posts that it was drawn from, and the options name those posts' columns."""
+        options = ("text_column", "label_column", "time_column")
+        absent = [name for name in options if self._given(getattr(self.reading, name)) not in self.sample]
+        self.reading = replace(self.reading, **dict.fromkeys(absent))
 
     def _given(self, wanted: str | None) -> str | None:
         if not wanted or wanted in self.sample:

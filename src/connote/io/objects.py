@@ -1,8 +1,9 @@
 """Python's texts, records and tables as polars frames, and results as pandas frames."""
 
+import os
 import reprlib
 import sys
-from collections.abc import Iterator, Mapping, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from itertools import chain, islice
 from typing import Any
 
@@ -98,6 +99,27 @@ def from_dict(posts: dict[Any, Any]) -> Iterator[pl.DataFrame]:
     if len({len(cells) for cells in posts.values()}) > 1:
         raise ConnoteError(f"the columns {', '.join(map(str, posts))} differ in length")
     return iter([pl.DataFrame([_column(str(name), list(cells)) for name, cells in posts.items()])])
+
+
+def column_of(values: Any, name: str) -> pl.Series:
+    """A list, an array, a column or a table of one. `name` says what it holds, in the plural."""
+    if isinstance(values, str | bytes | os.PathLike | Mapping) or not (
+        isinstance(values, Iterable) or table_of(values) is not None
+    ):
+        raise ConnoteError(f"expected a list or column of {name}, not {type(values).__name__}")
+    table = table_of(values)
+    width: tuple[int, ...] = getattr(values if table is None else table, "shape", ())[1:]
+    if width and width != (1,):
+        raise ConnoteError(f"expected one column of {name}, not {width[0]}; pick one")
+    return _column(name, list(values[:, 0] if width else values)) if table is None else table.to_series()
+
+
+def labelled_table(texts: Any, labels: Any) -> pl.DataFrame:
+    """Two columns, matched by position."""
+    text, label = column_of(texts, "texts"), column_of(labels, "labels")
+    if len(text) != len(label):
+        raise ConnoteError(f"there are {len(text):,} texts and {len(label):,} labels; give each text one, or None")
+    return pl.DataFrame({"text": text, "label": label})
 
 
 def to_pandas(frame: pl.DataFrame, index: Any = None) -> Any:

@@ -1,10 +1,10 @@
 """Tables out, in the format that the extension names. Text stays text in a spreadsheet."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import polars as pl
 
@@ -16,6 +16,8 @@ FORMATS = ("csv", "tsv", "jsonl", "parquet", "xlsx")
 FORMULA = r"'*\s*[=+\-@\t\r]"
 NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
 SHEET_ROWS, CELL_LETTERS = 1_048_575, 32_767
+TEXT_WIDTH, CELL_WIDTH = 100, 20  # letters
+Choices = Mapping[str, Sequence[str]]
 
 
 def escaped(column: pl.Series) -> pl.Series:
@@ -64,7 +66,16 @@ def _write_text(frames: Iterable[pl.DataFrame], kind: str, file: IO[bytes]) -> N
         file.write(safe.write_csv(include_header=not number, separator="," if kind == "csv" else "\t").encode())
 
 
-def _write_workbook(frames: Iterable[pl.DataFrame], path: Path, name: PathLike) -> None:
+def _make_form(sheet: Any, columns: list[str], rows: int, choices: Choices) -> None:
+    """For a sheet that a person fills in: a list to choose from in each open cell, and texts that can be read whole."""
+    sheet.freeze_panes(1, 0)
+    for number, name in enumerate(columns):
+        sheet.set_column(number, number, TEXT_WIDTH if name == "text" else CELL_WIDTH)
+        if name in choices:
+            sheet.data_validation(1, number, rows, number, {"validate": "list", "source": list(choices[name])})
+
+
+def _write_workbook(frames: Iterable[pl.DataFrame], path: Path, name: PathLike, choices: Choices) -> None:
     import xlsxwriter
 
     options = {"strings_to_formulas": False, "strings_to_urls": False, "nan_inf_to_errors": True}
@@ -72,7 +83,9 @@ def _write_workbook(frames: Iterable[pl.DataFrame], path: Path, name: PathLike) 
     try:
         with xlsxwriter.Workbook(path, {**options, "default_date_format": "yyyy-mm-dd hh:mm:ss"}) as book:
             sheet, row = book.add_worksheet(), 0
-            sheet.add_write_handler(str, lambda to, *cell: to.write_string(*cell))  # else {=...} is a formula
+            wrapped = book.add_format({"text_wrap": True}) if choices else None
+            # Without this, {=...} is a formula.
+            sheet.add_write_handler(str, lambda to, row, column, text, _: to.write_string(row, column, text, wrapped))
             for frame in frames:
                 # A spreadsheet keeps 15 digits of a number, and a post's id has 19.
                 long = [c.name for c in frame if c.dtype.is_integer() and (c.abs() >= 10**15).any()]
@@ -84,6 +97,8 @@ def _write_workbook(frames: Iterable[pl.DataFrame], path: Path, name: PathLike) 
                             "write CSV or Parquet instead"
                         )
                     row += 1
+            if choices:
+                _make_form(sheet, frame.columns, row - 1, choices)
     except xlsxwriter.exceptions.FileCreateError as error:
         raise ConnoteError(f"{name} could not be written: {error}") from error
 
@@ -107,8 +122,13 @@ def _write_parquet(frames: Iterator[pl.DataFrame], path: Path) -> None:
         raise failures[0]
 
 
-def write_frames(frames: Iterable[pl.DataFrame], path: PathLike | None, default: str = "csv") -> None:
-    """Write one or more frames of one schema to a file, all or nothing; with no path, to standard output."""
+def write_frames(
+    frames: Iterable[pl.DataFrame], path: PathLike | None, default: str = "csv", *, choices: Choices | None = None
+) -> None:
+    """Write one or more frames of one schema to a file, all or nothing; with no path, to standard output.
+
+    In a workbook, the cells of a column that has `choices` offer them in a list.
+    """
     if path is None or path == "-":
         _write_text(frames, default, sys.stdout.buffer)
         sys.stdout.buffer.flush()
@@ -116,7 +136,7 @@ def write_frames(frames: Iterable[pl.DataFrame], path: PathLike | None, default:
     kind = format_of(path, default)
     with atomic(path) as temporary:
         if kind == "xlsx":
-            _write_workbook(frames, temporary, path)
+            _write_workbook(frames, temporary, path, choices or {})
         elif kind == "parquet":
             _write_parquet(iter(frames), temporary)
         else:

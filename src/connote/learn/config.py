@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from connote.errors import ConnoteError
-from connote.keywords import LabellingKeywords, ReadingKeywords
+from connote.keywords import LabellingKeywords, OriginKeyword, ReadingKeywords
 from connote.learn.labels.origins import Origin
 from connote.learn.method import Method
 from connote.learn.methods import METHODS, MethodChoice, MethodKeywords, method_from
@@ -16,6 +16,13 @@ OPTION_GROUPS: tuple[type[Options], ...] = (MethodChoice, Settings, *METHODS, Re
 
 class BuildKeywords(MethodKeywords, LabellingKeywords, ReadingKeywords, total=False):
     corrections: Any
+    teacher: Any
+    teacher_posts: int | None
+    teacher_labels: str | None
+
+
+class AllKeywords(BuildKeywords, OriginKeyword, total=False):
+    pass
 
 
 @dataclass(frozen=True)
@@ -29,18 +36,26 @@ class Config:
             is_for_transfer = setting.name in ("transfer_from", "threshold")
             if is_for_transfer and not setting.is_default and Origin.TRANSFER not in self.label_origins:
                 raise ConnoteError(f"{setting.flag} has no effect without --labels transfer")
+            if setting.name.startswith("teacher_") and not setting.is_default and self.settings.teacher is None:
+                raise ConnoteError(f"{setting.flag} has no effect without --teacher")
+        if self.settings.teacher is not None and self.settings.labels not in ("auto", "transfer"):
+            raise ConnoteError(f"--teacher has no effect with --labels {self.settings.labels}")
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Config":
-        refuse_unknown(name for name in keywords if name not in BuildKeywords.__annotations__)
+        refuse_unknown(name for name in keywords if name not in AllKeywords.__annotations__)
         return cls(method_from(keywords), Settings.among(keywords), Reading.among(keywords))
 
     @property
     def label_origins(self) -> tuple[Origin, ...]:
         """Where a post may get its label, best first."""
+        by_teacher = () if self.settings.teacher is None else (Origin.TEACHER,)
         if self.settings.labels == "auto":
-            return (Origin.COLUMN, *self.method.fallback_labels)
-        return (Origin[self.settings.labels.upper()],)
+            return (Origin.COLUMN, *by_teacher, *self.method.fallback_labels)
+        return (
+            *by_teacher,
+            Origin[self.settings.labels.upper()],
+        )
 
     def learning_options(self) -> list[Setting]:
         """All but the reading options."""

@@ -18,10 +18,14 @@ FEW_POSTS = 10
 FEWEST_SEED_WORDS = 3  # that must occur in the posts, or a quarter of a smaller seed
 
 
+def least_posts(corpus: Corpus) -> int:
+    """The posts that a word needs by default."""
+    return max(count for posts, count in MIN_COUNTS.items() if corpus.size >= posts)
+
+
 def min_count(corpus: Corpus, options: VocabularyOptions, at_least: int = 1) -> int:
     """The posts that a word needs. `at_least` is for the default alone."""
-    by_size = max(count for posts, count in MIN_COUNTS.items() if corpus.size >= posts)
-    return options.min_count or max(by_size, at_least)
+    return options.min_count or max(least_posts(corpus), at_least)
 
 
 def _too_little_text(corpus: Corpus) -> str | None:

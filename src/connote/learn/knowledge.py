@@ -23,16 +23,15 @@ from connote.learn.labels.checks import check_transfer_labels
 from connote.learn.labels.labeller import Labeller
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
-from connote.learn.labels.teachers import LexiconTeacher, Teacher, unigram_teacher
+from connote.learn.labels.transfer import LexiconTransfer, TransferModel, unigram_transfer
+from connote.learn.names import find_names
 from connote.learn.prior import Prior
-from connote.lexicon.correction_files import KEEPS_SCORE, read_corrections
 from connote.lexicon.entries import completed, holds_any
-from connote.lexicon.ignoring import ignored_words
+from connote.lexicon.ignoring import ignored_words, without_names
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import Seed, bundled_seed
 from connote.lexicon.storage import read_lexicon
 from connote.runtime.files import BUNDLED
-from connote.schema import ANY, PLAIN_WORD, SIGN
 from connote.settings import Input, Reading
 from connote.text.language import Language
 from connote.text.words import normalised
@@ -41,7 +40,7 @@ TEACHING_TOKENS = 20_000_000  # of the posts of --transfer-from
 NO_SEED = Seed(pl.DataFrame(schema={"word": pl.String, "label": pl.String, "score": pl.Float64}), clashes=0)
 
 
-class TeacherKind(Enum):
+class TransferKind(Enum):
     """What labels the posts that nobody labelled."""
 
     NONE = auto()
@@ -55,7 +54,8 @@ class Bundled(NamedTuple):
 
     seed: Seed | None
     lexicon: pl.DataFrame | None  # to start from, and to check the user's labels by
-    teacher: TeacherKind
+    connotations: pl.DataFrame | None
+    transfer: TransferKind
     baseline: pl.DataFrame | None  # the same lexicon, whatever the settings, to compare the result with
     identity_terms: list[str]
     vectors: PretrainedVectors | None
@@ -66,32 +66,34 @@ class Bundled(NamedTuple):
 def bundled_knowledge(language: Language, config: Config) -> Bundled:
     """The one place that decides which bundled data a build may use. No language borrows another's.
 
-    The user's seeds stand in for everything that gives words a sign: the bundled seed, and the bundled lexicon. The
-    one exception is a method that can't learn from posts that a seed labelled, for which that lexicon still labels.
+    The user's seeds stand in for everything that gives words a sign: the bundled seed, lexicon and connotations.
+    The one exception is a method that can't learn from posts that a seed labelled, for which that lexicon still labels.
     """
     lexicon = read_lexicon(language.code, None)[0] if language.bundled("lexicon.parquet") else None
     has_own_seeds = bool(config.settings.seeds)
     if config.settings.transfer_from:
-        teacher = TeacherKind.TRANSFER_FROM
+        transfer = TransferKind.TRANSFER_FROM
     elif config.method.learns_from_seed_labels or (lexicon is not None and not has_own_seeds):
-        teacher = TeacherKind.STARTING_LEXICON
+        transfer = TransferKind.STARTING_LEXICON
     else:
-        teacher = TeacherKind.NONE if lexicon is None else TeacherKind.BUNDLED_DESPITE_SEEDS
+        transfer = TransferKind.NONE if lexicon is None else TransferKind.BUNDLED_DESPITE_SEEDS
     vectors, news_counts = language.bundled("vectors.npz"), language.bundled("general.parquet")
+    connotations = language.bundled("connotations.parquet")
     return Bundled(
         seed=None if has_own_seeds else bundled_seed(language),
         lexicon=None if has_own_seeds else lexicon,
-        teacher=teacher,
+        connotations=pl.read_parquet(connotations, glob=False) if connotations and not has_own_seeds else None,
+        transfer=transfer,
         baseline=lexicon,
         identity_terms=[] if config.settings.score_identities else language.identity_terms,
-        vectors=_read_vectors(vectors) if vectors else None,
+        vectors=read_vectors(vectors) if vectors else None,
         news_counts=pl.read_parquet(news_counts, glob=False) if news_counts else None,
         opinion_model=_read_opinion_model(),
     )
 
 
 @cache
-def _read_vectors(path: Path) -> PretrainedVectors:
+def read_vectors(path: Path) -> PretrainedVectors:
     with np.load(path) as arrays:
         return PretrainedVectors(pl.Series(arrays["words"].tobytes().decode().split("\n")), arrays["vectors"])
 
@@ -113,14 +115,7 @@ def read_collection(posts: Iterable[Any], language: Language, request: Request) 
     return raw, arrange(raw)[1]
 
 
-def _corrected_seeds(seeds: pl.DataFrame, corrections: pl.DataFrame) -> pl.DataFrame:
-    fixes = corrections.filter(~KEEPS_SCORE, pos=ANY)
-    fixes = fixes.select("word", "label", pl.col("score").fill_null(SIGN * PLAIN_WORD))
-    return pl.concat([seeds, fixes], how="diagonal").unique("word", keep="last").drop_nulls("label").sort("word")
-
-
 def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config) -> Prior:
-    corrections = read_corrections(config.settings.corrections, language)
     ignored = bundled.identity_terms + ignored_words(config.settings.ignore, language)
     corpora, word_lists = {}, {}
     for setting in (setting for setting in config.method.items() if not setting.is_default):
@@ -133,10 +128,11 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
             raise NotImplementedError(f"a method's option can hold POSTS or WORDS, and {setting.flag} holds neither")
     return Prior(
         language=language,
-        seeds=_corrected_seeds(seed.words, corrections).filter(~holds_any(ignored)),
+        seeds=seed.words.filter(~holds_any(ignored)).sort("word"),
         lexicon=bundled.lexicon,
-        corrections=corrections,
+        connotations=bundled.connotations,
         ignored=ignored,
+        names=pl.Series("word", [], pl.String),
         vectors=bundled.vectors,
         news_counts=bundled.news_counts,
         opinion_model=bundled.opinion_model,
@@ -147,34 +143,41 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
 
 def starting_scorer(prior: Prior, seed: Seed | None) -> Scorer | None:
     """By the bundled lexicon if the build starts from it, and else by the seed."""
-    if prior.lexicon is not None:
-        return Scorer(prior.lexicon, prior.language)
-    return Scorer(completed(seed.words, prior.language), prior.language) if seed else None
+    table = prior.lexicon if prior.lexicon is not None else seed and completed(seed.words, prior.language)
+    return None if table is None else Scorer(without_names(table, prior.names, prior.language), prior.language)
 
 
-def _transfer_teacher(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> Teacher:
+def corpus_names(corpus: Corpus, prior: Prior, start: Scorer, config: Config) -> pl.Series:
+    """A word to which the user's own seed gives a sign was asked for, and is left out."""
+    names = find_names(corpus, start, listed=pl.concat([prior.seeds["word"], start.entries["word"]]))
+    return names.filter(~names.is_in(prior.polar_seeds["word"].implode())) if config.settings.seeds else names
+
+
+def _transfer_from(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> TransferModel:
     request = collection_request(config.reading, labels=True)
     raw, given = read_collection(config.settings.transfer_from, prior.language, request)
     check_transfer_labels(raw, given, start)
     origins, source = (Origin.COLUMN, Origin.EMOTICONS), given.corpus.vocabulary
     taught = Labeller(origins, prior).label(given).sample(origins, TEACHING_TOKENS)
-    return unigram_teacher(taught.presence(taught.block.ids, len(source)), taught.labels, source, corpus.vocabulary)
+    return unigram_transfer(taught.presence(taught.block.ids, len(source)), taught.labels, source, corpus.vocabulary)
 
 
-def teacher_for(corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer | None, config: Config) -> Teacher | None:
+def transfer_model(
+    corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer | None, config: Config
+) -> TransferModel | None:
     """The model that labels the posts that nobody labelled. `start` is the starting scorer."""
-    if bundled.teacher is TeacherKind.TRANSFER_FROM:
-        return _transfer_teacher(corpus, prior, start, config)
-    if bundled.teacher is TeacherKind.BUNDLED_DESPITE_SEEDS and bundled.baseline is not None:
-        return LexiconTeacher(Scorer(bundled.baseline, prior.language), corpus.vocabulary)
-    if bundled.teacher is TeacherKind.STARTING_LEXICON and start is not None:
-        return LexiconTeacher(start, corpus.vocabulary)
+    if bundled.transfer is TransferKind.TRANSFER_FROM:
+        return _transfer_from(corpus, prior, start, config)
+    if bundled.transfer is TransferKind.BUNDLED_DESPITE_SEEDS and bundled.baseline is not None:
+        return LexiconTransfer(Scorer(bundled.baseline, prior.language), corpus.vocabulary)
+    if bundled.transfer is TransferKind.STARTING_LEXICON and start is not None:
+        return LexiconTransfer(start, corpus.vocabulary)
     return None
 
 
-def teacher_notes(labels: Labels, bundled: Bundled, config: Config) -> list[str]:
+def transfer_notes(labels: Labels, bundled: Bundled, config: Config) -> list[str]:
     """Whoever passed their own seeds must hear that the bundled lexicon had a say all the same."""
-    if bundled.teacher is not TeacherKind.BUNDLED_DESPITE_SEEDS or not labels.posts(Origin.TRANSFER):
+    if bundled.transfer is not TransferKind.BUNDLED_DESPITE_SEEDS or not labels.posts(Origin.TRANSFER):
         return []
     return [
         f"the bundled lexicon labelled posts, since {config.method.name} learns little from those that your seeds "

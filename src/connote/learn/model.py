@@ -49,6 +49,14 @@ class Model:
         """Learn from the held-out labels too, once they have measured this model. By default they stay unused."""
         return self
 
+    def trial_entries(self, labels: Labels) -> pl.DataFrame:
+        """The entries of `refitted`, only to be scored with. A method may leave out what no score depends on."""
+        return self.refitted(labels).entries
+
+    def unfitted(self) -> "Model | None":
+        """The model before any post moved its scores, if it has one. A build falls back on it if they did harm."""
+        return None
+
 
 @dataclass(frozen=True)
 class WordTask:

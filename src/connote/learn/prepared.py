@@ -8,6 +8,7 @@ from connote.corpus.corpus import Corpus
 from connote.learn.labels.checks import Verdict
 from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
+from connote.learn.teacher.asking import Lessons
 from connote.lexicon.seeds import Seed
 
 
@@ -19,7 +20,9 @@ class Prepared:
     prior: Prior
     # These are for measuring, and for the card.
     seed: Seed  # as it was given
+    corrections: pl.DataFrame  # no method sees them, so they change nothing but their own entries
     verdict: Verdict  # on the user's labels
     notes: list[str]  # what a summary must say of the labels
     baseline: pl.DataFrame | None  # the bundled lexicon
     post_hashes: list[str]
+    lessons: Lessons | None  # the teacher's

@@ -10,10 +10,9 @@ from connote.corpus.corpus import Corpus
 from connote.corpus.vocabulary import Vocabulary
 from connote.learn.features.opinion_model import OpinionModel
 from connote.learn.features.pretrained_vectors import PretrainedVectors
-from connote.lexicon.correction_files import REMOVES
 from connote.lexicon.entries import holds_any
 from connote.runtime.kernels import Array
-from connote.schema import ANY, CLASSES, NO_CLASS, SIGN
+from connote.schema import CLASSES, NO_CLASS, SIGN
 from connote.text import tokenizer as tok
 from connote.text.language import Language
 
@@ -25,10 +24,11 @@ LONGEST_WORD = 60  # letters
 @dataclass(frozen=True)
 class Prior:
     language: Language
-    seeds: pl.DataFrame  # `word`, `label` and `score`: as corrected, and without what is ignored
+    seeds: pl.DataFrame  # `word`, `label` and `score`, without what is ignored
     lexicon: pl.DataFrame | None  # a bundled one to start from
-    corrections: pl.DataFrame
-    ignored: list[str]  # words that get no score
+    connotations: pl.DataFrame | None  # a `score` and `band` for the words that it leaves at zero
+    ignored: list[str]  # words that get no score, nor does any entry that holds them
+    names: pl.Series  # that the corpus uses, and that get no score
     vectors: PretrainedVectors | None
     news_counts: pl.DataFrame | None
     opinion_model: OpinionModel
@@ -47,15 +47,16 @@ class Prior:
 
     def is_learnable(self, vocabulary: Vocabulary) -> Array:
         """For each word id, whether it may become a learned entry."""
-        removed = self.corrections.filter(REMOVES, pos=ANY)["word"]
         is_ignored = vocabulary.words.to_frame().select(holds_any(self.ignored)).to_series().to_numpy()
         is_word_or_face = (vocabulary.kinds <= tok.EMOJI) | vocabulary.is_among(EXPRESSIVE_MARKS)
         is_short = (vocabulary.words.str.len_chars() <= LONGEST_WORD).to_numpy()
-        return is_word_or_face & is_short & ~is_ignored & ~vocabulary.is_among(removed)
+        return is_word_or_face & is_short & ~is_ignored & ~vocabulary.is_among(self.names)
+
+    def with_names(self, names: pl.Series) -> "Prior":
+        return replace(self, names=names, seeds=self.seeds.filter(~pl.col("word").is_in(names.implode())))
 
     def with_emoticons(self, emoticons: pl.DataFrame) -> "Prior":
         """Add the emoticons that labelled posts to the seeds: hidden from the evidence, they can't be learned."""
         unlisted = emoticons.join(self.seeds, on="word", how="anti")
-        unlisted = unlisted.join(self.corrections.filter(pos=ANY), on="word", how="anti")
         seeds = pl.concat([self.seeds, unlisted.filter(~holds_any(self.ignored))], how="diagonal")
         return replace(self, seeds=seeds.sort("word"))

@@ -1,6 +1,6 @@
-"""Keep some of the user's labels back, to measure a build. The near-duplicates of a tested post go with it."""
+"""Keep labels back, to measure a build. The near-duplicates of a tested post go with it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,64 +12,114 @@ from connote.corpus.near_duplicates import NearDuplicates, PostWords, Rarities, 
 from connote.corpus.spill import SpillFile
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
-from connote.lexicon.words import KeyedText
+from connote.learn.validation import grouped_folds
 from connote.runtime.kernels import Array
+from connote.schema import classes_of
 
-FEWEST_TO_SPLIT = 100
-HELD_OUT_SHARE, MOST_HELD_OUT = 0.2, 8000
+FOLDS = 5
+FEWEST_TO_CROSS_VALIDATE, MOST_TO_CROSS_VALIDATE = 50, 3000  # of the user's labels
+FEWEST_TO_HOLD_OUT = 100
 LARGEST_GROUP = 0.05  # of the posts; holding out a larger group would cost training too much for one test post
-FEWEST_HELD_OUT = 5
+FEWEST_TESTED = 5
+WORTH_REFITTING = 0.1  # when a smaller share of the labels was held out, fitting again with them gains nothing
+
+
+class _Holding(NamedTuple):
+    """How many labels of one origin are held out."""
+
+    origin: Origin
+    share: float
+    most: int
+
+
+OWN, TAUGHT = _Holding(Origin.COLUMN, share=0.2, most=8000), _Holding(Origin.TEACHER, share=0.1, most=1000)
+
+
+class Fold(NamedTuple):
+    more_labels: Labels | None  # the user's, to be learned on top of the split's `training`
+    tested: Examples  # one post of each group of near-duplicates, so that no much-copied post decides
 
 
 class Split(NamedTuple):
-    training: Labels  # in which the held-out posts, and any like them, have no label
-    held_out: Examples | None  # one post of each group of near-duplicates, so that no much-copied post decides
-    share: float  # of the user's labels that `training` lacks
+    training: Labels  # in which the tested posts, and any like them, have no label
+    folds: list[Fold]  # one, unless the user's labels are cross-validated
+    is_worth_refitting: bool
+    taught: Examples | None  # posts whose teacher's labels are never learned from
 
 
-def _own_labels(labels: Labels, share: float) -> Examples:
-    """A share of the user's labelled posts, drawn by the same bits of their hashes that hold posts out."""
+class _Pool:
+    """Some posts with labels of one origin, in groups of near-duplicates."""
 
-    def drawn(part: LabelledBlock) -> Examples:
-        is_drawn = HOLDING_OUT.fractions(part.block.words_hashes) < share
-        return Examples(part.block, part.labels).take(np.flatnonzero(is_drawn & (part.origins == Origin.COLUMN)))
+    def __init__(self, labels: Labels, origin: Origin, share: float = 1) -> None:
+        def drawn(part: LabelledBlock) -> Examples:
+            is_drawn = HOLDING_OUT.fractions(part.block.words_hashes) < share
+            return Examples(part.block, part.labels).take(np.flatnonzero(is_drawn & (part.origins == origin)))
 
-    return Examples.joined(labels.map(drawn))
+        self.origin, self.posts = origin, Examples.joined(labels.map(drawn))
+        self.text, self.hashes = self.posts.block.keyed(labels.corpus.vocabulary), self.posts.block.words_hashes
+        self.words = PostWords.of(self.text)
+        self.rarities = Rarities(self.words)
+
+    def testable_rows(self) -> Array:
+        """The leaders of the groups, by their hashes."""
+        leaders, sizes = np.unique(leaders_of(self.text), return_counts=True)
+        rows = leaders[sizes <= LARGEST_GROUP * len(self.hashes)]
+        return rows[np.argsort(self.hashes[rows])]
+
+    def without(self, labels: Labels, rows: Array) -> Labels:
+        """Take the label from these posts, and from their copies and twins."""
+        hashes, index = copy_hashes(self.text)[rows], NearDuplicates(self.words.take(rows), self.rarities)
+
+        def is_like(part: LabelledBlock) -> Array:
+            text = part.block.keyed(labels.corpus.vocabulary)
+            return (index.twins(PostWords.of(text)).of_queries < len(rows)) | np.isin(copy_hashes(text), hashes)
+
+        return _unlabelled(labels, self.origin, is_like)
 
 
-def _rows_to_hold_out(text: KeyedText, hashes: Array, share: float) -> Array:
-    leaders, sizes = np.unique(leaders_of(text), return_counts=True)
-    rows = leaders[(HOLDING_OUT.fractions(hashes[leaders]) < share) & (sizes <= LARGEST_GROUP * len(hashes))]
-    return rows[np.argsort(hashes[rows])]
+def _unlabelled(labels: Labels, origin: Origin, is_chosen: Callable[[LabelledBlock], Array] | None = None) -> Labels:
+    """Take the labels of this origin away: all, or the chosen ones."""
+    storage = SpillFile()
 
-
-def _without(labels: Labels, hashes: Array, near_duplicates: NearDuplicates) -> Labels:
-    """Take the user's labels from the posts whose `copy_hashes` are among `hashes`, or a twin in the index."""
-    vocabulary, storage = labels.corpus.vocabulary, SpillFile()
-
-    def unlabelled(part: LabelledBlock) -> Mapping[str, Array]:
-        own = np.flatnonzero(part.origins == Origin.COLUMN)
-        text = part.block.take(own).keyed(vocabulary)
-        has_twin = near_duplicates.twins(PostWords.of(text)).of_queries < len(hashes)
-        rows = own[has_twin | np.isin(copy_hashes(text), hashes)]
+    def of_block(part: LabelledBlock) -> Mapping[str, Array]:
+        rows = np.flatnonzero(part.origins == origin)
+        rows = rows[is_chosen(part.take(rows))] if is_chosen else rows
         values, origins = part.labels.copy(), part.origins.copy()
         values[rows], origins[rows] = 0, Origin.NONE
         return storage.put(labels=values, origins=origins)
 
-    return replace(labels, stored_blocks=list(labels.map(unlabelled)))
+    return replace(labels, stored_blocks=list(labels.map(of_block)))
 
 
-def split_labels(labels: Labels) -> Split:
-    own, no_split = labels.posts(Origin.COLUMN), Split(labels, None, share=0)
-    if own < FEWEST_TO_SPLIT:
-        return no_split
-    share = min(HELD_OUT_SHARE, MOST_HELD_OUT / own)
+def _hold_out(labels: Labels, holding: _Holding) -> tuple[Labels, Examples | None]:
+    """The labels that are left, and the posts to test on."""
+    if (count := labels.posts(holding.origin)) < FEWEST_TO_HOLD_OUT:
+        return labels, None
+    share = min(holding.share, holding.most / count)
     # To bound the memory, only so many posts are grouped that the usual share of them is held out.
-    pool = _own_labels(labels, share / HELD_OUT_SHARE)
-    text = pool.block.keyed(labels.corpus.vocabulary)
-    rows = _rows_to_hold_out(text, pool.block.words_hashes, share)
-    if len(rows) < FEWEST_HELD_OUT:
-        return no_split
-    words = PostWords.of(text)
-    training = _without(labels, copy_hashes(text)[rows], NearDuplicates(words.take(rows), Rarities(words)))
-    return Split(training, pool.take(rows), share=max(share, 1 - training.posts(Origin.COLUMN) / own))
+    pool = _Pool(labels, holding.origin, share / holding.share)
+    rows = pool.testable_rows()
+    rows = rows[HOLDING_OUT.fractions(pool.hashes[rows]) < share]
+    return (labels, None) if len(rows) < FEWEST_TESTED else (pool.without(labels, rows), pool.posts.take(rows))
+
+
+def _folds(labels: Labels) -> list[Fold]:
+    pool = _Pool(labels, Origin.COLUMN)
+    if len(rows := pool.testable_rows()) < FOLDS * FEWEST_TESTED:
+        return []
+    folds = grouped_folds(pool.hashes[rows], classes_of(pool.posts.labels[rows]), FOLDS)
+    own = labels.of_posts(pool.posts.block, pool.posts.labels, Origin.COLUMN)  # no fold need read the whole corpus
+    return [Fold(pool.without(own, rows[folds == k]), pool.posts.take(rows[folds == k])) for k in range(FOLDS)]
+
+
+def split_labels(labels: Labels, *, may_cross_validate: bool) -> Split:
+    """A fifth of a few labels would say too little, so each of those is tested in its turn."""
+    labels, taught = _hold_out(labels, TAUGHT)
+    own = labels.posts(Origin.COLUMN)
+    if may_cross_validate and FEWEST_TO_CROSS_VALIDATE <= own <= MOST_TO_CROSS_VALIDATE and (folds := _folds(labels)):
+        return Split(_unlabelled(labels, Origin.COLUMN), folds, is_worth_refitting=True, taught=taught)
+    training, tested = _hold_out(labels, OWN)
+    if tested is None:
+        return Split(labels, [], is_worth_refitting=False, taught=taught)
+    is_worth_refitting = training.posts(Origin.COLUMN) <= (1 - WORTH_REFITTING) * own
+    return Split(training, [Fold(None, tested)], is_worth_refitting, taught)

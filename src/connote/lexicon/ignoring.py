@@ -53,6 +53,14 @@ def without_scores(table: pl.DataFrame, words: list[str], language: Language) ->
     return pl.concat([kept, completed(blanks, language, "bundled")], how="diagonal")
 
 
+def without_names(table: pl.DataFrame, names: pl.Series, language: Language) -> pl.DataFrame:
+    """The same for names that a corpus uses, but only as they are spelled: "#current" is one, and "current" is not."""
+    is_name = pl.col("word").is_in(names.implode()) & ~IS_SHIFTER
+    kept, others = table.filter(~is_name), names.to_frame("word").with_columns(pos=pl.lit(ANY))
+    masks = masks_for(others.join(kept, on="word", **WITHOUT), kept, language)
+    return pl.concat([kept, completed(masks, language, "learned")], how="diagonal")
+
+
 def without_words(table: pl.DataFrame, words: list[str], language: Language) -> pl.DataFrame:
     """The same for a finished lexicon, which may also have entries for their stretched spellings."""
     return without_scores(

@@ -214,7 +214,7 @@ class Lexicon(Resident):
 
     @fork_safe
     def correct(self, corrections: Any) -> "Lexicon":
-        """Apply corrections, without learning again. Passed to `build`, they teach other words too.
+        """Apply corrections. Each changes its own entry, and removes the phrases that hold it.
 
         Args:
             corrections: A file or table with `word` and `label` or `score`, or a dict. The label "remove" deletes,

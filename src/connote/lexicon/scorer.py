@@ -162,6 +162,10 @@ class Scorer:
             probabilities = [None] * len(PROBABILITIES)
         return Score(self._labels[label], score, positive, negative, matched, *probabilities)
 
+    def scores_of(self, words: pl.Series) -> Array:
+        """What each of some words or phrases scores by itself."""
+        return self.score_tokens(self.language.tokenize(words)).totals["score"]
+
     def score_texts(self, texts: pl.Series) -> pl.DataFrame:
         """A row for each text, with the columns of `Score`."""
         data, starts = utf8(composed(texts))

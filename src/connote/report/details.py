@@ -117,7 +117,7 @@ def _context(entry: dict[str, Any]) -> str:
 
 def payload(lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw: RawPosts) -> str:
     """JSON, gzipped and in base 64, which also keeps every post's text away from the HTML parser."""
-    table, corrections = lexicon.table, prepared.prior.corrections
+    table, corrections = lexicon.table, prepared.corrections
     entries = entry_rows(diagnostics.words, table)
     seen = table.with_row_index("entry").filter(pl.col("count") > 0)
     by_interest = most_telling_first(seen, STRENGTH + NEUTRAL_INTEREST)["entry"].to_numpy()

@@ -39,6 +39,7 @@ class Language:
     prefixes: Words = ()  # those that often start an opinion word
     elisions: Words = ()  # short words that an apostrophe joins to the next, as in l'échec
     brackets: bool = False  # whether an unpaired round bracket is a smiley
+    capitalises_nouns: bool = False  # so that a capital is no sign of a name
     stemmer: str = ""  # Snowball's name for it
     has_tags: ClassVar[bool] = False
     has_lemmas: ClassVar[bool] = False

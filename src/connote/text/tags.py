@@ -33,6 +33,7 @@ NAMES = {
 }
 TAGS = "".join(NAMES)
 POS = tuple(NAMES.values())
+PROPER_TAGS, FUNCTION_TAGS = "^ZM", "OLDP&TXYS$~"
 # The tag that each kind of token has where no tagger says more.
 BY_KIND = np.array([TAGS.index(tag) for tag in "G#EE,$^@"], np.uint8)
 

@@ -1,6 +1,6 @@
 """A lexicon while its scores are being fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from connote.runtime.kernels import Array
 from connote.schema import IS_PURE_SHIFTER
 
 SCORES, WIDENINGS = range(2)  # an entry's two values: its score, and what it adds to a post's band
+STEPS = pl.col("^step_.*$")
 
 
 def entry_values(*, scores: Any, widenings: Any) -> Array:
@@ -19,8 +20,8 @@ def entry_values(*, scores: Any, widenings: Any) -> Array:
 
 @dataclass(frozen=True)
 class Draft:
-    # Beside the usual columns: `start`, the score before any post was seen; `row`, the word's among the features; and
-    # `is_ignored`, for an entry that is only there to keep an ignored phrase from being scored by its words.
+    # Beside the usual columns: `start`, the score before any post was seen; `row`, the word's among the features;
+    # `is_ignored`, for an entry that only keeps a name from being scored by its words; and the STEPS of the stages.
     entries: pl.DataFrame
     values: Array  # a row for each entry, which overrules its `score` and `band`
 
@@ -28,10 +29,10 @@ class Draft:
     def is_movable(self) -> Array:
         """Whether a fit may change each of the `values`.
 
-        A correction is the user's last word. And "not" would get a score, since complaints hold it more than praise.
-        But "falls" may, since a domain has things of its own that rise and fall.
+        "not" would get a score, since complaints hold it more than praise. But "falls" may, since a domain has things
+        of its own that rise and fall.
         """
-        is_free = (pl.col("source") != "corrected") & ~pl.col("is_ignored").fill_null(False)
+        is_free = ~pl.col("is_ignored").fill_null(False)
         stays_zero = IS_PURE_SHIFTER & ~pl.col("shifter").is_in(["rise", "fall"])
         return self.entries.select(score=is_free & ~stays_zero, band=is_free).to_numpy()
 
@@ -39,6 +40,11 @@ class Draft:
         """Rows of features for the entries, with zeros for those that have none, such as phrases."""
         rows = self.entries["row"]
         return by_word[rows.fill_null(0).to_numpy()] * rows.is_not_null().to_numpy()[:, None]
+
+    def after(self, stage: str, before: Array) -> "Draft":
+        """Note how far a stage moved each score from `before`, so that a later one can judge it."""
+        step = pl.Series(f"step_{stage}", self.values[:, SCORES] - before[:, SCORES])
+        return replace(self, entries=self.entries.with_columns(step))
 
     def table(self) -> pl.DataFrame:
         return self.entries.with_columns(score=self.values[:, SCORES], band=self.values[:, WIDENINGS])

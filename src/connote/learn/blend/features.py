@@ -21,10 +21,12 @@ from connote.runtime import progress
 from connote.runtime.kernels import Array, positions_of
 from connote.runtime.threads import together
 from connote.schema import ANY
+from connote.text.tags import FUNCTION_TAGS, TAGS
 
 MOST_WORDS = 60_000
 SERIES_POINTS = 48  # blend uses only their level and spread, for which few points serve
 HALF_RELIABLE = 10  # posts; what the corpus shows of a word seen this often counts half
+HALF_USED = 2  # posts
 OUTLIER = 3  # standard deviations, towards which larger values are squashed
 # How far each kind of feature sets two words apart, where pretrained vectors count 1.
 CONTEXT_VECTOR_WEIGHT = 0.35
@@ -50,6 +52,16 @@ class BlendFeatures(WordFeatures):
     context_sentiment: Array
     context_vectors: Array
     pretrained: Embedded | None
+
+    @property
+    def is_content(self) -> Array:
+        """Whether each is a frequent word of the corpus, and no function word."""
+        function_share = self.tags[:, [TAGS.index(tag) for tag in FUNCTION_TAGS]].sum(1)
+        return (np.arange(len(self.words)) < self.series.word_count) & (function_share < 0.5)
+
+    def reliability(self, rows: Array) -> Array:
+        """From 0 to 1: how far a general guess at each word applies, by how much the corpus uses it."""
+        return (self.counts[rows] / (self.counts[rows] + HALF_USED)).astype(np.float32)
 
     @cached_property
     def combined(self) -> Array:
@@ -81,7 +93,7 @@ def blend_features(
     words = pl.concat([frequent, other_words.filter(~other_words.is_in(frequent.implode())).unique().sort()])
 
     def both_series() -> Series:
-        # The teacher's labels would only echo its words. They count through the context's sentiment instead.
+        # Transferred labels would only echo the model's words. They count through the context's sentiment instead.
         return orientation_series(
             labels,
             lambda block: rows[block.ids],

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 
 from connote.corpus.corpus import Corpus
 from connote.learn.blend.band import rescaled_to_band
@@ -29,13 +30,23 @@ class BlendModel(Model):
     fitted: Draft  # after the last stage
 
     def refitted(self, labels: Labels) -> Model:
-        """The word classes, the first two stages of the scores and the phrases stay as they are."""
-        fitted = self.stages.from_more_labels(self.fitted, labels)
+        """The word classes and the earlier stages of the scores stay as they are."""
+        fitted = self.stages.from_own_labels(self.fitted, labels)
         return _finished(self.stages, self.start, fitted, labels, self.diagnostics)
+
+    def trial_entries(self, labels: Labels) -> pl.DataFrame:
+        fitted = self.stages.from_own_labels(self.fitted, labels)
+        return reconciled(rescaled_to_band(fitted, self.start, self.stages.corpus, labels).table())
+
+    def unfitted(self) -> Model:
+        entries = worth_keeping(
+            reconciled(self.stages.corpus.with_phrase_counts(self.start.table())), self.stages.prior
+        )
+        return Model(entries, self.parameters, self.diagnostics)
 
 
 def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> BlendModel:
-    """Describe the words, classify them, and then move their scores in three stages."""
+    """Describe the words, classify them, and then move their scores in stages."""
     known = known_entries(prior)
     features = blend_features(options, corpus, labels, prior, other_words=known.filter(~IS_PHRASE)["word"])
 
@@ -48,9 +59,10 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     # From the weakest evidence to the strongest. Each stage starts from the one before.
     progress.step("fitting scores")
     stages = ScoreStages(corpus, prior, features, probabilities)
-    start = first_draft(known, features.words, probabilities, prior)
-    draft = stages.from_context(start)
+    start = first_draft(known, features, probabilities, prior)
+    draft = stages.from_context(start, labels)
     draft = stages.from_emoticons(draft, labels)
+    draft = stages.from_teacher(draft, labels)
     draft = stages.from_own_labels(draft, labels)
 
     diagnostics = Diagnostics(features.words, features.series, features.combined, seed_predictions=predictions)
@@ -60,11 +72,11 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
 def _finished(stages: ScoreStages, start: Draft, fitted: Draft, labels: Labels, diagnostics: Diagnostics) -> BlendModel:
     """Suit the scores to the band, count the phrases, and reconcile each entry's class with its score."""
     corpus, prior = stages.corpus, stages.prior
-    rescaled = rescaled_to_band(fitted, start, labels)
+    rescaled = rescaled_to_band(fitted, start, corpus, labels)
     entries = reconciled(corpus.with_phrase_counts(rescaled.table()))
 
     notes: tuple[str, ...] = ()
-    if labels.posts(Origin.COLUMN) and not labels.column_has_both_signs:
+    if labels.posts(Origin.COLUMN) and not labels.has_both_signs(Origin.COLUMN):
         notes = ("the scores were not fitted to your labels, which need both positive and negative posts",)
     frequent = stages.features.series.word_count  # the first rows
     parameters = {

@@ -12,6 +12,7 @@ import numpy as np
 from connote.corpus.corpus import Block
 from connote.learn.blend.draft import SCORES, WIDENINGS, entry_values
 from connote.learn.labels.post_labels import LabelledBlock
+from connote.learn.labels.taught import shares_of
 from connote.lexicon.matcher import Matches
 from connote.lexicon.rules import (
     NARROWEST_BAND,
@@ -118,23 +119,22 @@ def _shown_terms(part: LabelledBlock, matches: Matches, values: Array, posts: Ar
     return np.diff(offsets_of(is_shown)[matches.offsets]), terms[is_shown]
 
 
-def training_posts(
-    sample: LabelledBlock, match: Callable[[Block], Matches], values: Array, *, most_weight: float, sharpness: float
-) -> TrainingPosts:
-    """All the sample's posts together count as `most_weight` at most.
+def class_shares(labels: Array) -> Array:
+    """Labels from -1 to 1 as shares of three classes, or of the two poles if next to none is neutral."""
+    classes = classes_of(labels)
+    if has_neutral(np.bincount(classes, minlength=len(CLASSES))):
+        return shares_of(labels)
+    leans = np.where(classes == NEUTRAL, labels, np.sign(labels))
+    return np.stack([1 - leans, np.zeros_like(leans), 1 + leans], 1) / 2.0
 
-    `values` has the entries' VALUE_COLUMNS, of which only the scores will be fitted.
-    """
-    labels, classes = sample.labels, classes_of(sample.labels)
-    posts = np.zeros(len(labels), POST)
+
+def training_posts(
+    sample: LabelledBlock, targets: Array, match: Callable[[Block], Matches], values: Array, *, sharpness: float
+) -> TrainingPosts:
+    """`values` has the entries' VALUE_COLUMNS, of which only the scores will be fitted."""
+    posts = np.zeros(len(targets), POST)
+    posts["targets"], posts["may_be_neutral"] = targets, targets[:, NEUTRAL].any()
     posts["plain_band"], posts["sharpness"] = plain_band(sample.block.lengths), sharpness
-    posts["may_be_neutral"] = may_be_neutral = has_neutral(np.bincount(classes, minlength=len(CLASSES)))
-    if may_be_neutral:
-        shares = np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
-    else:
-        leans = np.where(classes == NEUTRAL, labels, np.sign(labels))
-        shares = np.stack([1 - leans, np.zeros_like(leans), 1 + leans], 1) / 2.0
-    posts["targets"] = balanced(shares, most_weight)
 
     def of_part(rows: slice) -> tuple[Array, Array]:
         part = sample.take(np.arange(rows.start, rows.stop))

@@ -17,7 +17,7 @@ from connote.text import tokenizer as tok
 
 ID_BITS = LARGEST_VOCABULARY.bit_length()  # a phrase's key is its words' ids, packed
 FEWEST_POSTS = 4
-NEW_ENTRY_DEVIATION = 0.5  # the prior's, for the score of an entry that is added here
+NEW_ENTRY_DEVIATION = 0.35  # the prior's, for the score of an entry that is added here
 LEAST_VARIANCE = 0.5  # as a share of the model's own; a few posts' errors can be small by chance
 # A collocation has this share of its rarer word's tokens, and is this many times commoner than by chance.
 COLLOCATION_SHARE, COLLOCATION_LIFT = 0.3, 10

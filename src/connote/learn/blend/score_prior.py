@@ -10,13 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.learn.blend.draft import SCORES, WIDENINGS, Draft
+from connote.learn.blend.draft import SCORES, STEPS, WIDENINGS, Draft
 from connote.learn.blend.features import BlendFeatures
 from connote.runtime.kernels import Array
 from connote.schema import POLES
 
 # Standard deviations of the residuals. A polar word's strength varies more by domain than a neutral word's.
-SCORE_DEVIATION, POLAR_EXTRA_DEVIATION, BAND_DEVIATION = 0.25, 0.35, 0.3
+SCORE_DEVIATION, POLAR_EXTRA_DEVIATION, BAND_DEVIATION = 0.2, 0.35, 0.3
 NEUTRAL_VECTOR_SHARE, POLAR_EXTRA_VECTOR_SHARE = 0.3, 0.7  # likewise, a neutral word follows its vector less
 
 
@@ -53,7 +53,7 @@ def _shared_features(draft: Draft, words: BlendFeatures, poles: Array, polarity:
     """The features whose coefficients all entries share, each with how large those may be."""
     scores, widenings = draft.values[:, [SCORES]], draft.values[:, [WIDENINGS]]
     sides = np.hstack([np.maximum(scores, 0), np.minimum(scores, 0)])
-    moved = scores - draft.entries["start"].to_numpy()[:, None]
+    steps = draft.entries.select(STEPS.fill_null(0)).to_numpy()
     if words.pretrained:
         vectors = draft.per_entry(words.pretrained.vectors)
         has_vector = draft.per_entry(words.pretrained.is_known[:, None])
@@ -64,17 +64,17 @@ def _shared_features(draft: Draft, words: BlendFeatures, poles: Array, polarity:
     return [
         # All positive or all negative scores may grow or shrink. A vector can take over part of a score, so the
         # entries without one need coefficients of their own.
-        _Feature(sides * has_vector, Deviations(score=0.15, band=0.05)),
-        _Feature(sides * ~has_vector, Deviations(score=0.05, band=0.02)),
-        # The labels decide how much of the earlier stages' work stays, and how much of the inherited bands.
-        _Feature(moved, Deviations(score=0.5, band=0)),
+        _Feature(sides * has_vector, Deviations(score=0.18, band=0.08)),
+        _Feature(sides * ~has_vector, Deviations(score=0.1, band=0.05)),
+        # The labels decide how much of each earlier stage's work stays, and how much of the inherited bands.
+        _Feature(steps, Deviations(score=0.3, band=0)),
         _Feature(widenings, Deviations(score=0, band=0.3)),
         # Every match may widen the band a little. A shift of every score would only count a post's words.
-        _Feature(np.ones_like(scores), Deviations(score=0, band=0.02)),
-        _Feature(poles, Deviations(score=0.3, band=0.1)),
+        _Feature(np.ones_like(scores), Deviations(score=0, band=0.04)),
+        _Feature(poles, Deviations(score=0.1, band=0.05)),
         # Its values are small, so its coefficients may be large.
         _Feature(draft.per_entry(words.context_sentiment), Deviations(score=1, band=1)),
-        _Feature(vectors * vector_share, Deviations(score=0.3, band=0.3)),
+        _Feature(vectors * vector_share, Deviations(score=0.4, band=0.45)),
     ]
 
 

@@ -35,7 +35,7 @@ class PretrainedVectors:
     """`words` are in order of falling frequency."""
 
     def __init__(self, words: pl.Series, vectors: Array) -> None:
-        self._stored, self.index = vectors, Index(keys_of(words))
+        self.words, self._stored, self.index = words, vectors, Index(keys_of(words))
         self._lengths = words.str.len_chars().to_numpy()
 
     @cached_property

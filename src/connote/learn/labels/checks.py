@@ -1,7 +1,7 @@
 """Whether the user's labels can be trusted: they may be upside down, or have nothing to do with the text."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
@@ -166,12 +166,9 @@ def _naive_bayes_scores(posts: Examples, vocabulary: Vocabulary) -> Array:
     return scores
 
 
-def _verdict(given: GivenLabels, scorer: Scorer) -> Verdict:
+def verdict_on(labelled: Iterable[Examples], vocabulary: Vocabulary, scorer: Scorer) -> Verdict:
     """Labels are noise if the starting lexicon predicts them worse than any real ones, and their words no better."""
-    vocabulary = given.corpus.vocabulary
-    samples, scores = zip(
-        *parallel(lambda posts: _checked_sample(posts, vocabulary, scorer), given.examples()), strict=True
-    )
+    samples, scores = zip(*parallel(lambda posts: _checked_sample(posts, vocabulary, scorer), labelled), strict=True)
     sample = Examples.joined(samples)
     by_lexicon = agreement(sample.labels, np.concatenate(scores))
     if by_lexicon and by_lexicon.is_opposed():
@@ -189,7 +186,7 @@ def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, m
     if scorer is None or not given.count:
         return Verdict.USABLE
     _refuse_opposed(raw, given.corpus.vocabulary, scorer)
-    verdict = _verdict(given, scorer)
+    verdict = verdict_on(given.examples(), given.corpus.vocabulary, scorer)
     if verdict is Verdict.UNRELATED:
         _refuse_unrelated(raw)
     if verdict is Verdict.NOISE and mode == "column":
@@ -200,5 +197,5 @@ def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, m
 def check_transfer_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None) -> None:
     if scorer is not None and any(shard.has_unconfirmed_labels for shard in raw.shards):
         _refuse_opposed(raw, given.corpus.vocabulary, scorer)
-        if _verdict(given, scorer) is Verdict.NOISE:
+        if verdict_on(given.examples(), given.corpus.vocabulary, scorer) is Verdict.NOISE:
             raise ConnoteError(f"--transfer-from: {Verdict.NOISE.value}; check their rows and column")

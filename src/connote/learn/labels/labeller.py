@@ -14,7 +14,8 @@ from connote.errors import ConnoteError
 from connote.learn.labels.emoticons import emoticon_labels, emoticon_signs
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
-from connote.learn.labels.teachers import Teacher
+from connote.learn.labels.taught import NOT_TAUGHT, TaughtLabels
+from connote.learn.labels.transfer import TransferModel
 from connote.learn.labels.votes import Voters
 from connote.learn.prior import Prior
 from connote.runtime.kernels import Array
@@ -33,8 +34,9 @@ REMEDIES = {
 class Labeller:
     origins: Sequence[Origin]  # best first
     prior: Prior
-    teacher: Teacher | None = None
-    threshold: float | None = None  # makes the teacher's labels hard, and drops those that are less sure
+    transfer: TransferModel | None = None
+    threshold: float | None = None  # makes transferred labels hard, and drops those that are less sure
+    taught: TaughtLabels = NOT_TAUGHT
 
     def label(self, given: GivenLabels) -> Labels:
         vocabulary, storage = given.corpus.vocabulary, SpillFile()
@@ -42,8 +44,9 @@ class Labeller:
         # Each gives NaN for a post that it can't label.
         sources: dict[Origin, Callable[[Examples], Array]] = {
             Origin.COLUMN: lambda posts: posts.labels,
+            Origin.TEACHER: lambda posts: self.taught.labels_of(posts.block.words_hashes),
             Origin.EMOTICONS: lambda posts: emoticon_labels(posts.block, signs),
-            Origin.TRANSFER: lambda posts: self._by_teacher(posts.block),
+            Origin.TRANSFER: lambda posts: self._by_transfer(posts.block),
             Origin.SEED_WORDS: lambda posts: self._by_seed_words(posts.block, vocabulary),
         }
 
@@ -56,12 +59,12 @@ class Labeller:
                     labels[taken], origins[taken] = offered[taken], origin
             return storage.put(labels=labels, origins=origins)
 
-        return Labels(given.corpus, list(parallel(label_block, given.examples())), signs, self.teacher)
+        return Labels(given.corpus, list(parallel(label_block, given.examples())), signs, self.transfer, self.taught)
 
-    def _by_teacher(self, block: Block) -> Array:
-        if self.teacher is None:
+    def _by_transfer(self, block: Block) -> Array:
+        if self.transfer is None:
             return np.full(len(block), np.nan)
-        labels = self.teacher.predict(block).labels
+        labels = self.transfer.predict(block).labels
         if self.threshold is None:
             return labels
         confidence = (1 + np.abs(labels)) / 2

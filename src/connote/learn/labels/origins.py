@@ -7,8 +7,9 @@ class Origin(IntEnum):
     NONE = 0
     COLUMN = 1  # the user's own
     EMOTICONS = 2
-    TRANSFER = 3  # a teacher's
+    TRANSFER = 3  # the starting lexicon's, or a model's of another corpus
     SEED_WORDS = 4  # the majority of the polar ones in the post
+    TEACHER = 5
 
     @property
     def title(self) -> str:

@@ -1,7 +1,7 @@
 """A label for each post of a corpus, and where it came from."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -10,7 +10,8 @@ import polars as pl
 
 from connote.corpus.corpus import Block, Corpus, Presence
 from connote.learn.labels.origins import Origin
-from connote.learn.labels.teachers import Teacher
+from connote.learn.labels.taught import TaughtLabels
+from connote.learn.labels.transfer import TransferModel
 from connote.runtime.kernels import Array, owners
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES, PLAIN_WORD, POLES, classes_of, label_of
@@ -53,7 +54,14 @@ class Labels:
     corpus: Corpus
     stored_blocks: list[Mapping[str, Array]]  # each with `labels` and `origins`
     emoticon_signs: Array
-    teacher: Teacher | None  # that gave the labels of the origin TRANSFER
+    transfer: TransferModel | None  # that gave the labels of the origin TRANSFER
+    taught: TaughtLabels  # the probabilities behind those of the origin TEACHER
+
+    def of_posts(self, block: Block, labels: Array, origin: Origin) -> "Labels":
+        """Labels for a corpus of these posts alone."""
+        corpus = replace(self.corpus, stored_blocks=[{"tokens": block.tokens, "posts": block.posts}], size=len(block))
+        stored = {"labels": labels, "origins": np.full(len(block), origin, np.uint8)}
+        return replace(self, corpus=corpus, stored_blocks=[stored])
 
     def blocks(self) -> Iterator[LabelledBlock]:
         for block, stored in zip(self.corpus.blocks(), self.stored_blocks, strict=True):
@@ -80,15 +88,14 @@ class Labels:
     def posts(self, origin: Origin) -> int:
         return int(self.counts[origin].sum())
 
-    @property
-    def column_has_both_signs(self) -> bool:
+    def has_both_signs(self, origin: Origin, fewest: int = FEWEST_OF_A_SIGN) -> bool:
         """Without posts of both, a fit would learn that the missing sign never occurs."""
-        return bool(self.counts[Origin.COLUMN, POLES].min() >= FEWEST_OF_A_SIGN)
+        return bool(self.counts[origin, POLES].min() >= fewest)
 
     @property
     def leak_seed_words(self) -> bool:
-        """Whether a teacher that knows the seed's words labelled posts, so that no seed word can be held out."""
-        is_informed = self.teacher is not None and self.teacher.knows_seed_words
+        """Whether a model that knows the seed's words labelled posts, so that no seed word can be held out."""
+        is_informed = self.transfer is not None and self.transfer.knows_seed_words
         return is_informed and self.posts(Origin.TRANSFER) > NEGLIGIBLE_SHARE * self.corpus.size
 
     def sample(self, origins: Sequence[Origin], tokens: int) -> LabelledBlock:
@@ -106,7 +113,7 @@ class Labels:
         """How much a post of each origin counts."""
         weights = np.ones(len(Origin), np.float32)
         weights[Origin.NONE] = 0
-        if others := self.posts(Origin.EMOTICONS) + self.posts(Origin.TRANSFER):
+        if others := sum(map(self.posts, (Origin.TEACHER, Origin.EMOTICONS, Origin.TRANSFER))):
             outnumbered = others / max(1, self.posts(Origin.COLUMN))
             weights[Origin.COLUMN] = np.clip(LEAST_OWN_WEIGHT * np.sqrt(outnumbered), LEAST_OWN_WEIGHT, MOST_OWN_WEIGHT)
         return weights

@@ -36,14 +36,14 @@ def _soft_labels(log_odds: Array) -> Array:
     return np.tanh(log_odds.astype(np.float32) / 2)
 
 
-class Teacher(Protocol):
+class TransferModel(Protocol):
     knows_seed_words: ClassVar[bool]
 
     def predict(self, block: Block) -> Prediction: ...
 
 
 @dataclass(frozen=True)
-class LexiconTeacher:
+class LexiconTransfer:
     """A post's score serves as its log odds."""
 
     scorer: Scorer
@@ -61,7 +61,7 @@ class LexiconTeacher:
 
 
 @dataclass(frozen=True)
-class UnigramTeacher:
+class UnigramTransfer:
     weights: Array  # by word id
     bias: float
     knows_seed_words: ClassVar[bool] = False
@@ -72,7 +72,7 @@ class UnigramTeacher:
         return Prediction(np.add.reduceat(contributions, block.offsets[:-1]) + self.bias, contributions)
 
 
-def unigram_teacher(posts: Presence, labels: Array, source: Vocabulary, target: Vocabulary) -> UnigramTeacher:
+def unigram_transfer(posts: Presence, labels: Array, source: Vocabulary, target: Vocabulary) -> UnigramTransfer:
     """L2 logistic regression with C = 1 on which words of `source` the posts hold, for posts in `target`'s ids."""
     from sklearn.linear_model import LogisticRegression
 
@@ -82,4 +82,4 @@ def unigram_teacher(posts: Presence, labels: Array, source: Vocabulary, target: 
     matrix = csr_array((np.ones(len(posts.items)), posts.items, posts.offsets.astype(np.int32)), shape)
     model = LogisticRegression(C=1, max_iter=300, class_weight="balanced").fit(matrix[polar], labels[polar] > 0)
     ids = source.ids_of(target.words)
-    return UnigramTeacher(np.where(ids > RARE, model.coef_[0][ids], 0).astype(np.float32), model.intercept_[0])
+    return UnigramTransfer(np.where(ids > RARE, model.coef_[0][ids], 0).astype(np.float32), model.intercept_[0])

@@ -1,0 +1,121 @@
+"""Draw posts for a person to label."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from numbers import Integral
+from typing import Any, Unpack
+
+import polars as pl
+
+from connote.corpus.drawing import first_drawn, varied_rows
+from connote.corpus.ingest import recognised
+from connote.corpus.shard import NO_WORDS, hashed_posts
+from connote.errors import ConnoteError, warn
+from connote.io.columns import SAMPLE_COLUMNS, Request
+from connote.io.mapping import map_batches
+from connote.io.objects import to_pandas
+from connote.io.reader import KEPT, Batch, read_posts
+from connote.io.sources import paths_of, sources_of
+from connote.io.tally import Tally
+from connote.io.writing import write_frames
+from connote.keywords import ReadingKeywords, spelled_out
+from connote.runtime import progress
+from connote.runtime.files import PathLike, check_output
+from connote.runtime.forks import fork_safe
+from connote.schema import CLASSES
+from connote.settings import Reading
+from connote.text.language import Language
+from connote.text.languages import language_of
+
+LARGEST_SAMPLE = 100_000
+LARGEST_SEED = 2**32 - 1
+
+
+def _checked_whole(name: str, value: Any, lowest: int, highest: int) -> int:
+    if not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+        raise ConnoteError(f"{name} is {value!r}; it must be a whole number from {lowest} to {highest:,}")
+    return int(value)
+
+
+def _drawn(posts: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
+    return posts[first_drawn(posts["hash"].to_numpy(), size, seed)]
+
+
+def _candidates(language: Language, size: int, seed: int, batch: Batch) -> pl.DataFrame:
+    """A post without an id goes by its file and its row, from 1."""
+    posts = batch.posts.with_columns(hash=hashed_posts(language.tokenize(batch.posts["text"]))["words_hash"])
+    posts = _drawn(posts.filter(pl.col("hash") != NO_WORDS), size, seed)
+    given = pl.col("id").cast(pl.String) if "id" in posts.columns else pl.lit(None, pl.String)
+    return posts.with_columns(id=given, source=pl.lit(os.path.basename(batch.source)))
+
+
+def _refuse_to_replace_labels(output: PathLike) -> None:
+    """Running the command again must not wipe out hours of labelling."""
+    if os.path.isfile(output) and os.path.getsize(output):
+        try:
+            labels = read_posts(output, Request(Reading(), labels=True), Tally())["label"].count()
+        except ConnoteError:  # such as a label of the user's own making
+            labels = 1
+        if labels:
+            raise ConnoteError(f"{output} may hold labels, which a new sample would replace; write to another file")
+
+
+@fork_safe
+@spelled_out(Reading)
+def sample(
+    posts: Any,
+    n: int = 200,
+    *,
+    seed: int = 0,
+    output: PathLike | None = None,
+    keep: Sequence[str] = (),
+    language: str | None = None,
+    **reading: Unpack[ReadingKeywords],
+) -> Any:
+    """Draw a random sample without near-duplicates, to be labelled and passed to `build` beside the posts.
+
+    Args:
+        posts: As for `build`.
+        n: How many to draw.
+        seed: The same posts and seed give the same sample, and a larger sample starts with a smaller one.
+        output: A file to write it to. In xlsx, each label is chosen from a list.
+        keep: Columns to copy from the input.
+        language: The posts' language. By default it is recognised.
+        **reading: How to read the posts.
+
+    Returns:
+        A frame with `id`, `text` and an empty `label`. For pandas input it is pandas'.
+
+    Example:
+        >>> import connote
+        >>> drawn = connote.sample("examples/rail_posts.csv", 50)
+        >>> drawn.columns, len(drawn)
+        (['id', 'text', 'label'], 50)
+    """
+    size, seed = _checked_whole("n", n, 1, LARGEST_SAMPLE), _checked_whole("seed", seed, 0, LARGEST_SEED)
+    kept = (keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep))
+    sources, tally, request = sources_of(posts), Tally(), Request(Reading.only(reading), keep=kept)
+    if output is not None:
+        check_output(output, paths_of(sources))
+        _refuse_to_replace_labels(output)
+    spoken, sources = (language_of(language), sources) if language else recognised(sources, request, tally)
+
+    candidates = pl.DataFrame(schema={"hash": pl.Int64})
+    for more in map_batches(partial(_candidates, spoken, size, seed), sources, request, tally):
+        candidates = _drawn(pl.concat([candidates, more], how="diagonal_relaxed"), size, seed)
+        progress.step(f"reading: {tally.read:,} posts")
+    tally.warn_of_damage()
+    if candidates.is_empty():
+        raise ConnoteError(f"none of the {tally.read:,} posts has any words, so there is nothing to label")
+    drawn = candidates[varied_rows(spoken.tokenize(candidates["text"]), size)]
+    if len(drawn) < size:
+        warn(f"the sample has only {len(drawn):,} posts, since the others are copies or near-duplicates of these")
+
+    place = pl.format("{}:{}", "source", pl.col("row") + 1) if sources[1:] else (pl.col("row") + 1).cast(pl.String)
+    drawn = drawn.with_columns(id=pl.coalesce("id", place), label=pl.lit(None, pl.String))
+    others = (pl.col(KEPT + name).alias(f"{name}_kept" if name in SAMPLE_COLUMNS else name) for name in kept)
+    table = drawn.select(*SAMPLE_COLUMNS, *others)
+    if output is not None:
+        write_frames([table], output, choices={"label": CLASSES})
+    return to_pandas(table) if all(source.indexes for source in sources) else table

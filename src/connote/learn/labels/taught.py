@@ -1,0 +1,40 @@
+"""A teacher's labels. Each is three probabilities, since a mixed post and a neutral one are not the same."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from connote.runtime.kernels import Array, Index
+from connote.schema import CLASSES, NEGATIVE, POSITIVE
+
+
+def shares_of(labels: Array) -> Array:
+    """Labels from -1 to 1 as shares of the three classes.
+
+    >>> shares_of(np.array([-1, 0.75])).tolist()
+    [[1.0, 0.0, 0.0], [0.0, 0.25, 0.75]]
+    """
+    return np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
+
+
+class TaughtLabels(NamedTuple):
+    hashes: Array  # the posts' `words_hash`
+    probabilities: Array
+
+    @classmethod
+    def joined(cls, parts: Sequence["TaughtLabels"]) -> "TaughtLabels":
+        hashes, probabilities = zip(NOT_TAUGHT, *parts, strict=True)
+        return cls(np.concatenate(hashes), np.concatenate(probabilities))
+
+    def of(self, hashes: Array) -> Array:
+        """These posts' probabilities, or NaN."""
+        return np.vstack([self.probabilities, np.full(len(CLASSES), np.nan)])[Index(self.hashes).find(hashes)]
+
+    def labels_of(self, hashes: Array) -> Array:
+        """The same from -1 to 1."""
+        probabilities = self.of(hashes)
+        return probabilities[:, POSITIVE] - probabilities[:, NEGATIVE]
+
+
+NOT_TAUGHT = TaughtLabels(np.empty(0, np.int64), np.empty((0, len(CLASSES))))

@@ -1,0 +1,132 @@
+"""Find the names that a corpus uses: of people, places, brands, parties and campaigns.
+
+A lexicon that scores a politician's name can't measure feeling toward them. No list has every name, so they are also
+known by their capitals and their tags.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.corpus.corpus import Corpus
+from connote.corpus.vocabulary import RARE
+from connote.learn.coverage import least_posts
+from connote.lexicon.scorer import Scorer
+from connote.runtime.kernels import Array, Index
+from connote.text import tokenizer as tok
+from connote.text.tags import FUNCTION_TAGS, PROPER_TAGS, TAGS
+
+SAMPLE_TOKENS = 4_000_000
+# A sentence is a headline, or shouted, if it has this many capitals after its first word, on this share of its words.
+HEADLINE_CAPITALS, HEADLINE_SHARE = 3, 0.6
+# A hashtag of several words is a slogan, whatever they say, in this share of the posts or in this many.
+SLOGAN_SHARE, FEWEST_SLOGAN_POSTS, SURE_SLOGAN_POSTS = 0.005, 10, 300
+
+
+class _Bar(NamedTuple):
+    """A name has a capital in more than this `share` of its uses, and in `more` besides."""
+
+    share: float
+    more: int
+
+
+# Inside a sentence, for a word that no list has, a listed one, a word of praise, and a pair of words.
+UNLISTED_BAR, LISTED_BAR, PRAISE_BAR, PAIR_BAR = _Bar(0.5, 0), _Bar(0.5, 1), _Bar(0.6, 3), _Bar(0.7, 1)
+ANYWHERE_BAR = _Bar(0.8, 0)  # for an unlisted word, which may only ever start a sentence or stand in a headline
+
+
+class _Capitals(NamedTuple):
+    uses: Array
+    capitalised: Array  # of those
+
+    @classmethod
+    def counted(cls, items: Array, is_capitalised: Array, size: int) -> "_Capitals":
+        return cls(np.bincount(items, minlength=size), np.bincount(items[is_capitalised], minlength=size))
+
+    def reach(self, bar: _Bar) -> Array:
+        return self.capitalised > bar.share * self.uses + bar.more
+
+
+class _Cases:
+    """How a sample of the corpus is written. Each mask is by token."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus, self.block = corpus, corpus.sample(SAMPLE_TOKENS)
+        case = self.block.flags & (tok.CAPITAL | tok.SHOUTED)
+        self.has_capital, self.is_title = case != 0, case == tok.CAPITAL
+        self.is_telling = self._is_telling()
+
+    def _is_telling(self) -> Array:
+        """A word's case says something after another word, outside a headline, and from a writer who uses capitals."""
+        flags, starts = self.block.flags, self.block.offsets[:-1]
+        is_word, is_start = flags >> tok.KIND_SHIFT == tok.WORD, flags & tok.SENTENCE != 0
+        is_start[starts] = True
+        is_inside = is_word & np.roll(is_word, 1) & ~is_start & (flags & tok.CLAUSE == 0)
+
+        sentences = np.cumsum(is_start, dtype=np.int32) - 1
+        words, capitals = (np.bincount(sentences, mask) for mask in (is_inside, is_inside & self.has_capital))
+        is_headline = (capitals >= HEADLINE_CAPITALS) & (capitals > HEADLINE_SHARE * words)
+        uses_capitals = np.logical_or.reduceat(is_word & self.has_capital, starts)
+        return is_inside & ~is_headline[sentences] & np.repeat(uses_capitals, self.block.lengths)
+
+    def inside_sentences(self, is_capitalised: Array) -> _Capitals:
+        ids = self.block.ids[self.is_telling]
+        return _Capitals.counted(ids, is_capitalised[self.is_telling], len(self.corpus.vocabulary))
+
+    def anywhere(self) -> _Capitals:
+        return _Capitals.counted(self.block.ids, self.has_capital, len(self.corpus.vocabulary))
+
+    def pairs(self) -> pl.Series:
+        """Such as "best buy", of which neither word is a name."""
+        words, ids = self.corpus.vocabulary.words, self.block.ids
+        may_be_part = self.is_telling & (words.str.len_chars() > 1).to_numpy()[ids] & (ids != RARE)
+        starts = np.flatnonzero(may_be_part[:-1] & may_be_part[1:])
+        keys = ids[starts].astype(np.int64) * len(words) + ids[starts + 1]
+        is_name = self.is_title[starts] & self.is_title[starts + 1]
+        if self.corpus.language.has_tags:
+            is_proper = np.isin(list(TAGS), list(PROPER_TAGS))[self.block.tags]
+            is_name &= is_proper[starts] | is_proper[starts + 1]
+
+        pairs = Index(candidates := np.unique(keys[is_name])).find(keys)
+        capitals = _Capitals.counted(pairs[pairs >= 0], is_name[pairs >= 0], len(candidates))
+        first, second = np.divmod(candidates[capitals.reach(PAIR_BAR)], len(words))
+        return words.gather(first) + " " + words.gather(second)
+
+
+def _is_name(corpus: Corpus, cases: _Cases | None, is_listed: Array, scores: Array) -> Array:
+    """By word id. Brands are named for good things ("Spirit", "Lucid"), so a word of blame is never taken for one."""
+    is_tagged = corpus.counts.tag_share(PROPER_TAGS) > 0.5
+    is_praise, is_plain = is_listed & (scores > 0), is_listed & (scores == 0)
+    is_name = is_tagged & (is_plain | ~is_listed)
+    if cases is not None:
+        # An unknown word in capitals is an abbreviation, while a known one is being shouted.
+        as_title, with_capital = cases.inside_sentences(cases.is_title), cases.inside_sentences(cases.has_capital)
+        is_name |= ~is_listed & (with_capital.reach(UNLISTED_BAR) | cases.anywhere().reach(ANYWHERE_BAR))
+        is_name |= is_plain & as_title.reach(LISTED_BAR)
+        is_name |= is_praise & is_tagged & as_title.reach(PRAISE_BAR)
+    return is_name & (corpus.vocabulary.kinds == tok.WORD) & (corpus.counts.tag_share(FUNCTION_TAGS) < 0.5)
+
+
+def _is_campaign(corpus: Corpus, is_listed: Array, scores: Array) -> Array:
+    """By word id. A hashtag whose words hold no opinion names a topic, and one that everybody repeats is a slogan."""
+    is_repeated = corpus.counts.posts >= np.clip(SLOGAN_SHARE * corpus.size, FEWEST_SLOGAN_POSTS, SURE_SLOGAN_POSTS)
+    return (corpus.vocabulary.kinds == tok.HASHTAG) & ((scores == 0) | (is_repeated & ~is_listed))
+
+
+def find_names(corpus: Corpus, start: Scorer, listed: pl.Series) -> pl.Series:
+    """Words and hashtags, commonest first, and then pairs of words. `listed` are thought to be ordinary words."""
+    vocabulary = corpus.vocabulary
+    is_frequent = (corpus.counts.posts >= least_posts(corpus)) & (vocabulary.kinds <= tok.HASHTAG)
+    is_listed = vocabulary.words.str.strip_prefix("#").is_in(listed.implode()).to_numpy()
+    scores = np.zeros(len(vocabulary))
+    scores[is_frequent] = start.scores_of(vocabulary.words.filter(is_frequent))
+
+    cases = None if corpus.language.capitalises_nouns else _Cases(corpus)
+    is_name = _is_name(corpus, cases, is_listed, scores) | _is_campaign(corpus, is_listed, scores)
+    ids = np.flatnonzero(is_frequent & is_name)
+    names = vocabulary.words.gather(ids[np.argsort(corpus.ranks[ids])])
+    if cases is None:
+        return names
+    pairs = cases.pairs().sort()
+    return pl.concat([names, pairs.filter(start.scores_of(pairs) >= 0)])

@@ -1,0 +1,116 @@
+"""A teacher's answers, in whatever form it gives them, as the probabilities of the three classes.
+
+They are kept as it gave them: a row for each post and name, with that name's probability. What a name such as "1"
+means shows only once all are in.
+"""
+
+import reprlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from connote.errors import ConnoteError
+from connote.io.labels import Ends, LabelValues, as_numbers, canonical, resolved
+from connote.io.objects import as_text, table_of
+from connote.io.scales import usual_scale
+from connote.io.tally import some_of
+from connote.learn.labels.taught import TaughtLabels, shares_of
+from connote.runtime.kernels import Array
+from connote.schema import CLASSES, classes_of
+
+ANSWER_COLUMNS = {"hash": pl.Int64, "name": pl.String, "probability": pl.Float64}
+NO_ANSWER = ""
+LEAST_MEANT = 0.5  # of an answer's probability, on names that aren't skipped
+SUM_TOLERANCE = 0.05
+EXAMPLE = "as in --teacher-labels joy=positive,anger=negative,other=neutral, or 1..7 for a scale"
+FORMS = "a label, a number, the classes' probabilities in order, or a dict of them by name"
+
+
+def _by_name(answer: Any) -> Mapping[Any, Any]:
+    if isinstance(answer, Mapping):
+        # Hugging Face's pipelines give the best label alone, and what is left of its `score` has no name.
+        return {answer["label"]: 1} if "label" in answer else answer
+    if isinstance(answer, str) or not isinstance(answer, Iterable):
+        return {answer: 1}
+    items = list(answer)
+    if items and all(isinstance(item, Mapping) for item in items):
+        return {item["label"]: item["score"] for item in items} if items[1:] else _by_name(items[0])
+    return dict(enumerate(items)) if items[1:] else {items[0] if items else None: 1}
+
+
+def _listed(output: Any) -> list[Any]:
+    if (table := table_of(output)) is not None:
+        return table.to_dicts() if table.width > 1 else table.to_series().to_list()
+    if isinstance(output, str | Mapping) or not isinstance(output, Iterable):
+        raise ConnoteError(
+            f"the teacher returned {reprlib.repr(output)}; it is given a list of texts, to return a list"
+        )
+    return output.tolist() if hasattr(output, "tolist") else list(output)
+
+
+def answers_of(output: Any, hashes: Array) -> pl.DataFrame:
+    """What a teacher returned for the posts with these hashes."""
+    answers, rows = _listed(output), []
+    if len(answers) != len(hashes):
+        raise ConnoteError(
+            f"the teacher gave {len(answers):,} answers for {len(hashes):,} texts; it must give one each"
+        )
+    for post, answer in zip(hashes.tolist(), answers, strict=True):
+        try:
+            shares = {as_text(name) or NO_ANSWER: float(share) for name, share in _by_name(answer).items()}
+        except (TypeError, ValueError, KeyError):
+            raise ConnoteError(f"the teacher answered {reprlib.repr(answer)}; an answer is {FORMS}") from None
+        if not shares or np.isnan(total := sum(shares.values())):
+            shares = {NO_ANSWER: 1}
+        elif min(shares.values()) < 0 or abs(total - 1) > SUM_TOLERANCE:
+            raise ConnoteError(
+                f"the teacher answered {reprlib.repr(answer)}, which are not probabilities that sum to 1"
+            )
+        rows += [(post, name, share) for name, share in shares.items()]
+    return pl.DataFrame(rows, ANSWER_COLUMNS, orient="row")
+
+
+def _scale(numbers: Array) -> Ends:
+    low, high = numbers.min(), numbers.max()
+    are_classes = np.array_equal(np.unique(numbers), np.arange(low, high + 1)) and low in (0, 1) and high > 1
+    if ends := (low, high) if are_classes else usual_scale(low, high):
+        return ends
+    raise ConnoteError(f"the teacher's numbers run from {low:g} to {high:g}; say what they mean, {EXAMPLE}")
+
+
+def _shares_of_numbers(numbers: Array, given: Ends | None) -> Array:
+    ends = given or _scale(numbers)
+    labels = resolved(numbers, numbers, ends)
+    if (numbers == numbers.round()).all():
+        return np.eye(len(CLASSES))[classes_of(labels)]
+    # From 0 to 1, it is the probability of being positive.
+    return np.stack([1 - labels, 0 * labels, 1 + labels], 1) / 2 if set(ends) == {0, 1} else shares_of(labels)
+
+
+def _class_shares(names: pl.Series, values: LabelValues) -> Array:
+    """A row for each name. That of one to skip has zeros."""
+    meanings = {name.removeprefix("label "): meaning for name, meaning in values.meanings.items()}
+    plain = pl.Series([canonical(name).removeprefix("label ").strip(".!\"'") for name in names], dtype=pl.String)
+    is_known, numbers = plain.is_in(list(meanings)), pl.select(as_numbers(pl.lit(plain))).to_series()
+    is_number = ~is_known & numbers.is_not_null() & (not values.classes_numbers)
+    if len(unknown := names.filter(~is_known & ~is_number)):
+        raise ConnoteError(f"the teacher answered {some_of(unknown)}; say what its labels mean, {EXAMPLE}")
+
+    labels = plain.replace_strict(meanings, default=None, return_dtype=pl.Float64).to_numpy()
+    shares = np.eye(len(CLASSES))[classes_of(labels)] * ~np.isnan(labels)[:, None]
+    if is_number.any():
+        shares[is_number.to_numpy()] = _shares_of_numbers(numbers.filter(is_number).to_numpy(), values.ends)
+    return shares
+
+
+def understood(answers: pl.DataFrame, values: LabelValues) -> TaughtLabels:
+    """All one teacher's answers. `values` is what the user said that its labels mean."""
+    names = answers["name"].unique().sort()
+    shares = _class_shares(names, values)[answers["name"].cast(pl.Enum(names)).to_physical().to_numpy()]
+    hashes, posts = np.unique(answers["hash"].to_numpy(), return_inverse=True)
+    totals = np.zeros((len(hashes), len(CLASSES)))
+    np.add.at(totals, posts, shares * answers["probability"].to_numpy()[:, None])
+    is_meant = totals.sum(1) >= LEAST_MEANT
+    return TaughtLabels(hashes[is_meant], totals[is_meant] / totals[is_meant].sum(1, keepdims=True))
