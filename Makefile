@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test wheel-check
+.PHONY: demo test teacher-check wheel-check
 
 demo: .venv/installed
 	mkdir -p build
@@ -11,7 +11,11 @@ test: .venv-dev/installed
 	.venv-dev/bin/ruff format --check .
 	.venv-dev/bin/mypy
 	.venv-dev/bin/lint-imports --no-cache
-	.venv-dev/bin/pytest
+	.venv-dev/bin/pytest --numprocesses 2 --dist loadfile
+
+# It downloads PyTorch and 1.5 GB of models.
+teacher-check: .venv-teacher/installed
+	CONNOTE_TEST_MODELS=1 .venv-teacher/bin/pytest tests/test_teacher_models.py
 
 wheel-check: .venv-dev/installed
 	PYTHON=$(PYTHON) bash .ci/check-wheel
@@ -24,4 +28,9 @@ wheel-check: .venv-dev/installed
 .venv-dev/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-dev
 	.venv-dev/bin/pip install --quiet -e '.[dev]'
+	touch $@
+
+.venv-teacher/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-teacher
+	.venv-teacher/bin/pip install --quiet torch==2.13.0 pytest -e '.[teacher]'
 	touch $@

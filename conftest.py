@@ -12,5 +12,6 @@ def folder_for_examples(request):
         (folder / "examples").symlink_to(Path(__file__).parent / "examples")
         request.getfixturevalue("monkeypatch").chdir(folder)
 
+
 # It needs PyTorch, which `make teacher-check` installs.
 collect_ignore = ["src/connote/learn/teacher/transformer.py"]

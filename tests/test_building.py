@@ -219,12 +219,32 @@ def test_the_domain_wins_and_the_card_says_it_helped(rail_lexicon):
     assert held_out["lexicon"]["auc"] > held_out["bundled"]["auc"]
 
 
+def test_corrections_change_their_own_entries_and_what_holds_them(rail_lexicon, rail_posts, run, file, tmp_path):
+    fixes = file(
+        "word,label\nreplacement,neutral\nrammed,remove\non time,negative\nto the coast,positive\n", "fixes.csv"
+    )
+    said = run("build", rail_posts, "--corrections", fixes, "-o", tmp_path / "l.tsv")[2]
+    lexicon = connote.load(tmp_path / "l.tsv")
+    changed = pl.concat([rail_lexicon.table, lexicon.table]).unique(keep="none")["word"].unique().sort()
+    assert changed.str.contains("replacement|rammed|on time|to the coast").all() and "replacement bus" in changed
+    assert [each["word"] for each in lexicon.card["corrected"]] == changed.to_list()
+    assert all(word in said for word in changed)
+    assert lexicon["to the coast"]["count"] == pl.read_csv(rail_posts)["text"].str.contains("to the coast").sum() > 0
+
+
+def test_without_labels_a_word_moves_as_far_as_its_posts_warrant():
+    few, many = (connote.build(invented(count)["text"]) for count in (30, 1500))
+    assert 0 < few["zorpy"]["score"] < 0.3 < 0.5 < many["zorpy"]["score"]
+    assert many["blargh"]["score"] < -0.5 and abs(many["river"]["score"]) < 0.3
+    assert many.score_text("we and the with by").score == 0
+
+
 def test_labels_without_one_sign_do_not_erase_it(rail_posts):
     posts = pl.read_csv(rail_posts)
     lexicon, negative = connote.build(posts.filter(pl.col("label") != "negative")), posts.filter(label="negative")
     found, by_bundled = ((each.score(negative)["label"] == "negative").sum() for each in (lexicon, connote.load()))
     assert found > 0.9 * by_bundled
-    assert "not fitted" in lexicon.card["notes"][0]
+    assert "not fitted" in lexicon.card["notes"][0] or lexicon.card["notes"] == [pipeline.DID_HARM]
 
 
 @pytest.mark.parametrize("options", [{"method": "timeseries"}, {}, {"seeds": SEED}])

@@ -64,7 +64,7 @@ def test_groups_do_not_depend_on_the_order(originals):
 
 @pytest.mark.parametrize("most_held_out", [8000, 100])  # under the second, only some posts are grouped
 def test_no_copy_of_a_held_out_post_is_trained_on(most_held_out, originals, prepare, monkeypatch):
-    monkeypatch.setattr(split, "MOST_HELD_OUT", most_held_out)
+    monkeypatch.setattr(split, "OWN", split.OWN._replace(most=most_held_out))
     training, ((_, held_out),), *_ = split_labels(prepare(copied(originals)).labels, may_cross_validate=False)
     taught = training.sample([Origin.COLUMN], 10**9).block
     tested, trained = ({*posts["row"] % 500} for posts in (held_out.block.posts, taught.posts))
@@ -76,7 +76,7 @@ def test_copies_of_random_labels_teach_nothing(originals, monkeypatch):
     assert connote.build(posts).card["quality"]["posts"] == {"unmeasured": "your labels were not used"}
     monkeypatch.setattr(pipeline, "check_own_labels", lambda *_: Verdict.USABLE)
     held_out = connote.build(posts).card["quality"]["posts"]
-    assert 70 < held_out["posts"] < 130 and held_out["lexicon"]["auc"] < 0.65
+    assert 490 < held_out["posts"] <= 500 and held_out["lexicon"]["auc"] < 0.65
 
 
 def test_copies_of_a_few_posts_get_no_figure_and_no_interval(originals):

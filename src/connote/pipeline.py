@@ -10,6 +10,7 @@ from connote.analysis.comparison import Outcome
 from connote.analysis.held_out import Trial, on_own_labels, on_teachers_labels, on_words, why_unmeasured
 from connote.card import card_of
 from connote.corpus.arrange import arrange
+from connote.corpus.corpus import Corpus
 from connote.corpus.ingest import RawPosts, ingest
 from connote.corpus.overlap import sketches
 from connote.io.columns import Request
@@ -144,10 +145,10 @@ def finish(entries: pl.DataFrame, prior: Prior) -> pl.DataFrame:
     return rounded(without_names(entries, prior.names, prior.language))
 
 
-def _trials(model: Model, split: Split, prior: Prior) -> list[Trial]:
+def _trials(model: Model, split: Split, prepared: Prepared) -> list[Trial]:
     def trial(fold: Fold) -> Trial:
         entries = model.entries if fold.more_labels is None else model.trial_entries(fold.more_labels)
-        return Trial(finish(entries, prior), fold.tested)
+        return Trial.of(finish(entries, prepared.prior), fold.tested, prepared)
 
     return list(parallel(trial, split.folds))
 
@@ -156,12 +157,21 @@ def _fit(prepared: Prepared, split: Split, config: Config, previous: Model | Non
     """The final model, and the trials that measure it."""
     model = config.method.fit(prepared.corpus, split.training, prepared.prior, previous)
     progress.step("measuring the lexicon")
-    trials = _trials(model, split, prepared.prior)
+    trials = _trials(model, split, prepared)
 
     if trials and on_own_labels(trials, prepared)["verdict"] == Outcome.WORSE and (start := model.unfitted()):
         start = replace(start, diagnostics=replace(start.diagnostics, notes=(DID_HARM,)))
-        return start, [Trial(finish(start.entries, prepared.prior), trial.posts) for trial in trials]
+        entries = finish(start.entries, prepared.prior)
+        return start, [Trial.of(entries, trial.posts, prepared) for trial in trials]
     return model.refitted(prepared.labels) if split.is_worth_refitting else model, trials
+
+
+def _with_corrected_counts(entries: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
+    """A correction may add an entry that no method has counted."""
+    is_new = (pl.col("source") == "corrected") & (pl.col("count") == 0)
+    new = entries.filter(is_new)
+    new = corpus.with_phrase_counts(new.with_columns(count=corpus.posts_with(new["word"])))
+    return rounded(pl.concat([entries.filter(~is_new), new]))
 
 
 def build(
@@ -183,16 +193,17 @@ def build(
         split = split_labels(prepared.labels, may_cross_validate=config.method.learns_own_labels_last)
         model, trials = _fit(prepared, split, config, previous)
 
-    def with_corrections(entries: pl.DataFrame) -> pl.DataFrame:
-        return rounded(corrected(entries, prepared.corrections, raw.language))
+    entries = learned = finish(model.entries, prepared.prior)
+    if len(prepared.corrections):
+        entries = _with_corrected_counts(corrected(learned, prepared.corrections, raw.language), prepared.corpus)
+        trials = [
+            Trial.of(corrected(each.entries, prepared.corrections, raw.language), each.posts, prepared)
+            for each in trials
+        ]
 
-    learned = finish(model.entries, prepared.prior)
-    entries = with_corrections(learned)
-
-    trials = [Trial(with_corrections(trial.entries), trial.posts) for trial in trials]
     quality = {"posts": on_own_labels(trials, prepared) if trials else {"unmeasured": why_unmeasured(prepared, config)}}
     if split.taught is not None:
-        quality["teacher"] = on_teachers_labels(Trial(entries, split.taught), prepared)
+        quality["teacher"] = on_teachers_labels(Trial.of(entries, split.taught, prepared), prepared)
     quality |= on_words(model.diagnostics.seed_predictions, split)
 
     card = card_of(entries, learned, model, quality, raw, prepared, config)

@@ -29,6 +29,11 @@ class Trial(NamedTuple):
 
     entries: pl.DataFrame
     posts: Examples
+    totals: Array  # what it gives them
+
+    @classmethod
+    def of(cls, entries: pl.DataFrame, posts: Examples, prepared: Prepared) -> "Trial":
+        return cls(entries, posts, _totals(entries, posts, prepared))
 
 
 def _totals(entries: pl.DataFrame, posts: Examples, prepared: Prepared) -> Array:
@@ -58,7 +63,7 @@ def on_own_labels(trials: Sequence[Trial], prepared: Prepared) -> dict[str, Any]
     """Several trials are the folds of a cross-validation."""
     posts, (start, start_entries) = Examples.joined(trial.posts for trial in trials), _start(prepared)
     totals = {
-        "lexicon": np.concatenate([_totals(*trial, prepared) for trial in trials]),
+        "lexicon": np.concatenate([trial.totals for trial in trials]),
         start: _totals(start_entries, posts, prepared),
     }
     if prepared.baseline is not None and start != "bundled":
@@ -81,8 +86,7 @@ def on_teachers_labels(trial: Trial, prepared: Prepared) -> dict[str, Any]:
     taught, (start, start_entries) = prepared.labels.taught, _start(prepared)
     truth = taught.of(trial.posts.block.words_hashes).argmax(1)
 
-    def agreement(entries: pl.DataFrame) -> dict[str, Any]:
-        totals = _totals(entries, trial.posts, prepared)
+    def agreement(totals: Array) -> dict[str, Any]:
         labels = totals["label"]
         if not taught.probabilities[:, NEUTRAL].any():  # a teacher of two classes can't agree with "neutral"
             labels = np.where(totals["score"] < 0, NEGATIVE, POSITIVE)
@@ -90,7 +94,11 @@ def on_teachers_labels(trial: Trial, prepared: Prepared) -> dict[str, Any]:
         same = {"same_label": round(accuracy(table), DECIMALS), "kappa": round(kappa(table), DECIMALS)}
         return same | {"auc": figures_of(truth, totals)["auc"]}
 
-    return {"posts": len(truth), "lexicon": agreement(trial.entries), start: agreement(start_entries)}
+    return {
+        "posts": len(truth),
+        "lexicon": agreement(trial.totals),
+        start: agreement(_totals(start_entries, trial.posts, prepared)),
+    }
 
 
 def on_words(predictions: SeedPredictions | None, split: Split) -> dict[str, Any]:

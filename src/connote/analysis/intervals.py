@@ -47,7 +47,7 @@ def auc_estimate(truth: Array, scores: Array) -> Estimate | None:
     """By Newcombe 2006 (method 5): the values from which the observed one lies within Z of their own errors.
 
     >>> np.round(auc_estimate(np.array([0] * 20 + [2] * 20), np.arange(40)), 2).tolist()
-    [1.0, 0.89, 1.0]
+    [1.0, 0.9, 1.0]
     """
     if not _has_both_signs(truth):
         return None

@@ -149,7 +149,7 @@ def starting_scorer(prior: Prior, seed: Seed | None) -> Scorer | None:
 
 def corpus_names(corpus: Corpus, prior: Prior, start: Scorer, config: Config) -> pl.Series:
     """A word to which the user's own seed gives a sign was asked for, and is left out."""
-    names = find_names(corpus, start, listed=pl.concat([prior.seeds["word"], start.entries["word"]]))
+    names = find_names(corpus, prior, start)
     return names.filter(~names.is_in(prior.polar_seeds["word"].implode())) if config.settings.seeds else names
 
 

@@ -12,6 +12,7 @@ import polars as pl
 from connote.corpus.corpus import Corpus
 from connote.corpus.vocabulary import RARE
 from connote.learn.coverage import least_posts
+from connote.learn.prior import Prior
 from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array, Index
 from connote.text import tokenizer as tok
@@ -31,9 +32,12 @@ class _Bar(NamedTuple):
     more: int
 
 
-# Inside a sentence, for a word that no list has, a listed one, a word of praise, and a pair of words.
-UNLISTED_BAR, LISTED_BAR, PRAISE_BAR, PAIR_BAR = _Bar(0.5, 0), _Bar(0.5, 1), _Bar(0.6, 3), _Bar(0.7, 1)
-ANYWHERE_BAR = _Bar(0.8, 0)  # for an unlisted word, which may only ever start a sentence or stand in a headline
+# Of a word's uses inside a sentence.
+UNLISTED_BAR, LISTED_BAR, PAIR_BAR = _Bar(share=0.5, more=0), _Bar(share=0.5, more=1), _Bar(share=0.7, more=1)
+PRAISE_BAR = _Bar(share=0.6, more=3)  # taking a word's score away costs more than withholding one
+TAGGED_BAR = _Bar(share=0.2, more=-1)  # the tagger's word stands, unless writers who use capitals seldom give it one
+# Of all its uses, since a name may only ever start a sentence or stand in a headline.
+ANYWHERE_BAR, UNFAMILIAR_BAR = _Bar(share=0.8, more=0), _Bar(share=0.25, more=0)
 
 
 class _Capitals(NamedTuple):
@@ -94,36 +98,49 @@ class _Cases:
         return words.gather(first) + " " + words.gather(second)
 
 
-def _is_name(corpus: Corpus, cases: _Cases | None, is_listed: Array, scores: Array) -> Array:
+class _Words(NamedTuple):
+    """What is known of each word id."""
+
+    is_listed: Array  # as an ordinary word
+    is_familiar: Array  # the tagger has met it; one that it hasn't, it tends to take for a name
+    scores: Array  # by the starting lexicon
+
+
+def _is_name(corpus: Corpus, cases: _Cases | None, words: _Words) -> Array:
     """By word id. Brands are named for good things ("Spirit", "Lucid"), so a word of blame is never taken for one."""
     is_tagged = corpus.counts.tag_share(PROPER_TAGS) > 0.5
-    is_praise, is_plain = is_listed & (scores > 0), is_listed & (scores == 0)
-    is_name = is_tagged & (is_plain | ~is_listed)
+    is_unlisted, is_plain = ~words.is_listed, words.is_listed & (words.scores == 0)
+    is_name = is_tagged & words.is_familiar & (is_plain | is_unlisted)
     if cases is not None:
         # An unknown word in capitals is an abbreviation, while a known one is being shouted.
         as_title, with_capital = cases.inside_sentences(cases.is_title), cases.inside_sentences(cases.has_capital)
-        is_name |= ~is_listed & (with_capital.reach(UNLISTED_BAR) | cases.anywhere().reach(ANYWHERE_BAR))
+        anywhere = cases.anywhere()
+        is_name &= with_capital.reach(TAGGED_BAR)
+        is_name |= is_unlisted & (with_capital.reach(UNLISTED_BAR) | anywhere.reach(ANYWHERE_BAR))
+        is_name |= is_unlisted & is_tagged & anywhere.reach(UNFAMILIAR_BAR)
         is_name |= is_plain & as_title.reach(LISTED_BAR)
-        is_name |= is_praise & is_tagged & as_title.reach(PRAISE_BAR)
+        is_name |= words.is_listed & (words.scores > 0) & is_tagged & as_title.reach(PRAISE_BAR)
     return is_name & (corpus.vocabulary.kinds == tok.WORD) & (corpus.counts.tag_share(FUNCTION_TAGS) < 0.5)
 
 
-def _is_campaign(corpus: Corpus, is_listed: Array, scores: Array) -> Array:
+def _is_campaign(corpus: Corpus, words: _Words) -> Array:
     """By word id. A hashtag whose words hold no opinion names a topic, and one that everybody repeats is a slogan."""
     is_repeated = corpus.counts.posts >= np.clip(SLOGAN_SHARE * corpus.size, FEWEST_SLOGAN_POSTS, SURE_SLOGAN_POSTS)
-    return (corpus.vocabulary.kinds == tok.HASHTAG) & ((scores == 0) | (is_repeated & ~is_listed))
+    return (corpus.vocabulary.kinds == tok.HASHTAG) & ((words.scores == 0) | (is_repeated & ~words.is_listed))
 
 
-def find_names(corpus: Corpus, start: Scorer, listed: pl.Series) -> pl.Series:
-    """Words and hashtags, commonest first, and then pairs of words. `listed` are thought to be ordinary words."""
-    vocabulary = corpus.vocabulary
+def find_names(corpus: Corpus, prior: Prior, start: Scorer) -> pl.Series:
+    """Words and hashtags, commonest first, and then pairs of words."""
+    vocabulary, listed = corpus.vocabulary, pl.concat([prior.seeds["word"], start.entries["word"]])
     is_frequent = (corpus.counts.posts >= least_posts(corpus)) & (vocabulary.kinds <= tok.HASHTAG)
     is_listed = vocabulary.words.str.strip_prefix("#").is_in(listed.implode()).to_numpy()
     scores = np.zeros(len(vocabulary))
     scores[is_frequent] = start.scores_of(vocabulary.words.filter(is_frequent))
+    is_familiar = prior.vectors.index.find(vocabulary.keys) >= 0 if prior.vectors else np.ones(len(vocabulary), bool)
+    words = _Words(is_listed, is_familiar, scores)
 
     cases = None if corpus.language.capitalises_nouns else _Cases(corpus)
-    is_name = _is_name(corpus, cases, is_listed, scores) | _is_campaign(corpus, is_listed, scores)
+    is_name = _is_name(corpus, cases, words) | _is_campaign(corpus, words)
     ids = np.flatnonzero(is_frequent & is_name)
     names = vocabulary.words.gather(ids[np.argsort(corpus.ranks[ids])])
     if cases is None:

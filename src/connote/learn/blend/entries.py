@@ -23,9 +23,7 @@ from connote.schema import (
 
 SEED_SHRINKAGE = 0.8  # a seed rates words alone, and fitted scores come out smaller
 # A new word starts at zero until one pole is this much likelier than the other, and then gains this fast.
-LEAST_LEAN, SCORE_PER_LEAN = 0.3, 2
-# A bundled lexicon has the common opinion words already, so a word that it lacks is less likely to be one.
-BESIDE_BUNDLED = 0.5
+LEAST_LEAN, SCORE_PER_LEAN = 0.5, 1
 IDLE = 0.1  # a neutral word that the corpus lacks is left out unless it adds this much to a score or the band
 
 
@@ -46,8 +44,7 @@ def first_draft(known: pl.DataFrame, features: BlendFeatures, probabilities: Arr
     new = with_probabilities(words, probabilities).filter(pl.col("count") > 0)
     new = new.join(untagged, on="word", how="anti", maintain_order="left")
     by_class = SCORE_PER_LEAN * LEAN.sign() * (LEAN.abs() - LEAST_LEAN).clip(0)
-    if prior.lexicon is not None:
-        by_class *= BESIDE_BUNDLED
+    by_class *= pl.Series(features.is_content[new["row"]])
     if features.pretrained:  # a vector that was borrowed from a word's letters is too poor a guess
         by_class *= pl.Series(features.pretrained.is_known[new["row"]])
     # A hashtag or a misspelling starts from what it scores already.

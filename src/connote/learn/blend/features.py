@@ -82,32 +82,35 @@ class BlendFeatures(WordFeatures):
         return np.hstack([*from_corpus, frequency, self.pretrained.vectors], dtype=np.float32)
 
 
+def blend_series(options: WordClassOptions, labels: Labels, ids: Array) -> Series:
+    """Transferred labels would only echo the model's words. They count through the context's sentiment instead."""
+    rows = positions_of(ids, len(labels.corpus.vocabulary))
+    return orientation_series(
+        labels,
+        lambda block: rows[block.ids],
+        len(ids),
+        options.window,
+        most_points=SERIES_POINTS,
+        without=Origin.TRANSFER,
+    )
+
+
 def blend_features(
     options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior, other_words: pl.Series
 ) -> BlendFeatures:
     """For the corpus's frequent words, and then for the `other_words` that are not among them."""
     progress.step("gathering evidence for each word")
     ids = frequent_words(corpus, prior, options, MOST_WORDS)
-    rows = positions_of(ids, len(corpus.vocabulary))
     frequent = corpus.vocabulary.words.gather(ids)
     words = pl.concat([frequent, other_words.filter(~other_words.is_in(frequent.implode())).unique().sort()])
-
-    def both_series() -> Series:
-        # Transferred labels would only echo the model's words. They count through the context's sentiment instead.
-        return orientation_series(
-            labels,
-            lambda block: rows[block.ids],
-            len(ids),
-            options.window,
-            most_points=SERIES_POINTS,
-            without=Origin.TRANSFER,
-        )
 
     def padded(values: Array) -> Array:
         return np.pad(values, ((0, len(words) - len(ids)), (0, 0)))
 
     series, sentiment, vectors = together(
-        both_series, partial(context_sentiment, labels, ids), partial(context_vectors, corpus, ids)
+        partial(blend_series, options, labels, ids),
+        partial(context_sentiment, labels, ids),
+        partial(context_vectors, corpus, ids),
     )
     sgd, pmi = series.features()
     tag_counts = corpus.counts.by_tag[ids]

@@ -10,7 +10,7 @@ from connote.learn.blend.band import rescaled_to_band
 from connote.learn.blend.classifier import train_classifier
 from connote.learn.blend.draft import Draft
 from connote.learn.blend.entries import first_draft, known_entries, worth_keeping
-from connote.learn.blend.features import blend_features
+from connote.learn.blend.features import blend_features, blend_series
 from connote.learn.blend.reconcile import reconciled
 from connote.learn.blend.stages import ScoreStages
 from connote.learn.labels.origins import Origin
@@ -25,24 +25,29 @@ from connote.schema import IS_PHRASE
 
 @dataclass(frozen=True, kw_only=True)
 class BlendModel(Model):
+    options: WordClassOptions
     stages: ScoreStages
-    start: Draft  # before any labelled post
+    start: Draft  # before any post
     fitted: Draft  # after the last stage
+    had_own_labels: bool
 
     def refitted(self, labels: Labels) -> Model:
         """The word classes and the earlier stages of the scores stay as they are."""
-        fitted = self.stages.from_own_labels(self.fitted, labels)
-        return _finished(self.stages, self.start, fitted, labels, self.diagnostics)
+        diagnostics = replace(self.diagnostics, notes=_notes(labels))
+        if not self.had_own_labels:  # for the report
+            diagnostics = replace(diagnostics, series=blend_series(self.options, labels, self.parameters["word_ids"]))
+        return Model(_counted(self._scored(labels), self.stages), self.parameters, diagnostics)
 
     def trial_entries(self, labels: Labels) -> pl.DataFrame:
-        fitted = self.stages.from_own_labels(self.fitted, labels)
-        return reconciled(rescaled_to_band(fitted, self.start, self.stages.corpus, labels).table())
+        return reconciled(self._scored(labels).table())
 
     def unfitted(self) -> Model:
-        entries = worth_keeping(
-            reconciled(self.stages.corpus.with_phrase_counts(self.start.table())), self.stages.prior
+        return Model(_counted(self.start, self.stages), self.parameters, self.diagnostics)
+
+    def _scored(self, labels: Labels) -> Draft:
+        return rescaled_to_band(
+            self.stages.from_own_labels(self.fitted, labels), self.start, self.stages.corpus, labels
         )
-        return Model(entries, self.parameters, self.diagnostics)
 
 
 def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> BlendModel:
@@ -65,32 +70,39 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     draft = stages.from_teacher(draft, labels)
     draft = stages.from_own_labels(draft, labels)
 
-    diagnostics = Diagnostics(features.words, features.series, features.combined, seed_predictions=predictions)
-    return _finished(stages, start, draft, labels, diagnostics)
+    return BlendModel(
+        entries=_counted(rescaled_to_band(draft, start, corpus, labels), stages),
+        parameters=_parameters(stages),
+        diagnostics=Diagnostics(
+            features.words, features.series, features.combined, seed_predictions=predictions, notes=_notes(labels)
+        ),
+        options=options,
+        stages=stages,
+        start=start,
+        fitted=draft,
+        had_own_labels=labels.posts(Origin.COLUMN) > 0,
+    )
 
 
-def _finished(stages: ScoreStages, start: Draft, fitted: Draft, labels: Labels, diagnostics: Diagnostics) -> BlendModel:
-    """Suit the scores to the band, count the phrases, and reconcile each entry's class with its score."""
-    corpus, prior = stages.corpus, stages.prior
-    rescaled = rescaled_to_band(fitted, start, corpus, labels)
-    entries = reconciled(corpus.with_phrase_counts(rescaled.table()))
+def _counted(draft: Draft, stages: ScoreStages) -> pl.DataFrame:
+    """Count the phrases, and reconcile each entry's class with its score."""
+    return worth_keeping(reconciled(stages.corpus.with_phrase_counts(draft.table())), stages.prior)
 
-    notes: tuple[str, ...] = ()
-    if labels.posts(Origin.COLUMN) and not labels.has_both_signs(Origin.COLUMN):
-        notes = ("the scores were not fitted to your labels, which need both positive and negative posts",)
+
+def _parameters(stages: ScoreStages) -> dict[str, Array]:
     frequent = stages.features.series.word_count  # the first rows
-    parameters = {
-        "word_ids": corpus.vocabulary.ids_of(stages.features.words["word"].head(frequent)),
+    return {
+        "word_ids": stages.corpus.vocabulary.ids_of(stages.features.words["word"].head(frequent)),
         "probabilities": stages.probabilities[:frequent].astype(np.float32),
         "context_sentiment": stages.features.context_sentiment[:frequent],
     }
-    return BlendModel(
-        entries=worth_keeping(entries, prior),
-        parameters=parameters,
-        diagnostics=replace(diagnostics, notes=notes),
-        stages=stages,
-        start=start,
-        fitted=fitted,
+
+
+def _notes(labels: Labels) -> tuple[str, ...]:
+    return tuple(
+        f"the scores were not fitted to {whose} labels, which need both positive and negative posts"
+        for origin, whose in ((Origin.COLUMN, "your"), (Origin.TEACHER, "the teacher's"))
+        if labels.posts(origin) and not labels.has_both_signs(origin)
     )
 
 

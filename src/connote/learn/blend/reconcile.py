@@ -8,7 +8,7 @@ from connote.lexicon.entries import without_stale_values
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, NEUTRAL, with_probabilities
 
-NEGLIGIBLE = 0.05  # a smaller score or band is cut to zero
+NEGLIGIBLE = 0.02  # a smaller score or band is cut to zero
 FAINT, BORDERLINE = 0.25, 0.5  # sizes of a score: too faint for a polar entry, and as likely polar as neutral
 CLASS_SLOPE = 3  # log odds for a point of score, where the class has to follow it
 NEW_MEANING = 1.5  # a score that moved this far is of another sense than the one that was negated

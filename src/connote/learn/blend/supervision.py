@@ -21,7 +21,7 @@ EMOTICON_TOKENS, EMOTICON_WEIGHT = (
     1_500_000,
     30_000,
 )  # the weight of all together, or mere numbers would drown the prior
-EMOTICON_SHARPNESS, EMOTICON_STEP = 0.5, 0.7
+EMOTICON_SHARPNESS, EMOTICON_STEP = 0.5, 0.35
 
 TEACHER_WEIGHT = 2  # a model is steadier than a person, and its probabilities say more than a label
 # A teacher is followed further, the better the lexicon so far ranks its labels: both are then likely to be right.

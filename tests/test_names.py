@@ -1,0 +1,56 @@
+import random
+
+import polars as pl
+import pytest
+
+import connote
+
+GOOD, BAD = ["lovely", "great", "excellent"], ["awful", "terrible", "rude"]
+PLAIN = ["we", "the", "a", "at", "on", "day", "town", "hall", "crowd", "street", "road", "speech", "plan", "week"]
+# Each always comes with praise or always with blame.
+PRAISED = ["with Zorvath today", "at Best Buy today", "#teamzorvath", "#makethingsgreat", "a fluffle there"]
+BLAMED = ["with Quillby today", "by the NZXP today", "#current", "a Delayed bus", "a snarble there", "#fail"]
+
+
+@pytest.fixture(scope="module")
+def posts():
+    chance, rows = random.Random(0), []
+    for k in range(600):
+        opinions, things = (BAD, BLAMED) if k % 2 else (GOOD, PRAISED)
+        words = ["It", "was", chance.choice(opinions), *chance.sample(PLAIN, 5), chance.choice(things)]
+        rows.append((" ".join(words + ["current"] * (k % 8 == 0)), "negative" if k % 2 else "positive"))
+    return pl.DataFrame(rows, schema=["text", "label"], orient="row")
+
+
+@pytest.fixture(scope="module", params=["labelled", "unlabelled"])
+def lexicon(request, posts):
+    return connote.build(posts if request.param == "labelled" else posts["text"])
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["Zorvath", "quillby", "Quillby's", "#quillby", "NZXP", "Best Buy", "#teamzorvath", "#makethingsgreat", "#current"],
+)
+def test_a_name_gets_no_score(lexicon, name):
+    assert lexicon.score_text(name).score == 0
+
+
+def test_other_words_keep_theirs_and_learn(lexicon):
+    assert all(lexicon.score_text(word).score > 0.1 for word in ("best", "fluffle", "current"))
+    assert all(lexicon.score_text(word).score < -0.1 for word in ("Delayed", "snarble", "#fail"))
+    assert {"zorvath", "quillby", "#current"} <= set(lexicon.card["names"]["commonest"])
+
+
+def test_names_score_when_asked_for(posts):
+    assert connote.build(posts, score_identities=True).score_text("Quillby").score < -0.1
+    seeds = dict.fromkeys([*GOOD, "zorvath"], 1) | dict.fromkeys(BAD, -1)
+    lexicon = connote.build(posts, seeds=seeds, corrections={"nzxp": -2})
+    assert [lexicon.score_text(name).score for name in ("Quillby", "NZXP")] == [0, -2]
+    assert lexicon.score_text("Zorvath").score > 0
+
+
+def test_capitals_mean_nothing_in_headlines_or_in_german(posts):
+    headlines = posts.with_columns(pl.col("text").str.replace("fluffle", "luggage").str.to_titlecase())
+    seeds = dict.fromkeys(GOOD, 1) | dict.fromkeys(BAD, -1) | {"luggage": 0}
+    assert "luggage" not in connote.build(headlines, seeds=seeds, language="fr").card["names"]["commonest"]
+    assert connote.build(posts, seeds=seeds, language="de").score_text("Quillby").score < 0
