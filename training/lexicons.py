@@ -203,8 +203,10 @@ def main() -> None:
         if code == "ru":
             first_step = {name: lexicon.card[name] for name in ("inputs", "quality")}
             lexicon = built_on_bundled(connote.read(DATA / "labelled/train/ru_tweets.csv").select("text", "label"))
-            lexicon.card["settings"]["ignore"] = ["names"]
-            lexicon.card["quality"]["posts"].pop("bundled")  # the first step, which saw those posts
+            # Without the comparison with the first step, which saw those posts.
+            lexicon.card["quality"]["posts"] = {
+                key: lexicon.card["quality"]["posts"][key] for key in ("posts", "lexicon")
+            }
             connote.Lexicon(lexicon.table.select(*ENTRY_COLUMNS), lexicon.card | {"first_step": first_step}).save(path)
         print(lexicon)
 

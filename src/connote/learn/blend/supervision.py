@@ -23,7 +23,7 @@ EMOTICON_TOKENS, EMOTICON_WEIGHT = (
 )  # the weight of all together, or mere numbers would drown the prior
 EMOTICON_SHARPNESS, EMOTICON_STEP = 0.5, 0.35
 
-TEACHER_WEIGHT = 2  # a model is steadier than a person, and its probabilities say more than a label
+TEACHER_WEIGHT = 3  # a model is steadier than a person, and its probabilities say more than a label
 # A teacher is followed further, the better the lexicon so far ranks its labels: both are then likely to be right.
 TEACHER_AUCS, TEACHER_STEPS = (0.75, 0.95), (0.45, 0.8)
 TWO_CLASS_STEP = 0.5  # of that, since such a teacher must take a side on every neutral post
