@@ -135,6 +135,19 @@ class TestEveryMethod:
         assert_frame_equal(fits[0].table, fits[1].table, check_exact=True)
         assert fits[0].card["quality"]["posts"] != fits[1].card["quality"]["posts"]
 
+    @pytest.mark.parametrize("labels", ["column", "emoticons"])
+    def test_one_origin_of_labels_is_enough(self, method, labels):
+        posts = invented(600).with_columns(
+            pl.col("text") + pl.col("label").replace({"positive": " :)", "negative": " :("})
+        )
+        lexicon = connote.build(posts, labels, method=method, seeds=SEED)
+        assert list(lexicon.card["labels"]) == [labels]
+        assert (
+            (lexicon["blargh"]["score"] or lean(lexicon, "blargh"))
+            < 0
+            < (lexicon["zorpy"]["score"] or lean(lexicon, "zorpy"))
+        )
+
     def test_it_reads_no_file(self, method, rail_posts, monkeypatch):
         config = Config.of({"method": method})
         given = pipeline.read_and_prepare(rail_posts, config)
@@ -214,6 +227,7 @@ def test_another_language_needs_only_seeds(method):
 def test_the_domain_wins_and_the_card_says_it_helped(rail_lexicon):
     assert rail_lexicon["on time"]["score"] > 0.75 > -0.75 > rail_lexicon["replacement bus"]["score"]
     assert (rail_lexicon["on time"]["label"], rail_lexicon["replacement bus"]["source"]) == ("positive", "learned")
+    assert rail_lexicon.table.filter(pl.col("label") != "neutral", source="learned", score=0).is_empty()
     assert rail_lexicon["atrocity"]["source"] == "bundled"
     held_out = rail_lexicon.card["quality"]["posts"]
     assert held_out["lexicon"]["auc"] > held_out["bundled"]["auc"]
@@ -244,7 +258,7 @@ def test_labels_without_one_sign_do_not_erase_it(rail_posts):
     lexicon, negative = connote.build(posts.filter(pl.col("label") != "negative")), posts.filter(label="negative")
     found, by_bundled = ((each.score(negative)["label"] == "negative").sum() for each in (lexicon, connote.load()))
     assert found > 0.9 * by_bundled
-    assert "not fitted" in lexicon.card["notes"][0] or lexicon.card["notes"] == [pipeline.DID_HARM]
+    assert "not fitted" in lexicon.card["notes"][0]
 
 
 @pytest.mark.parametrize("options", [{"method": "timeseries"}, {}, {"seeds": SEED}])

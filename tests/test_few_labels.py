@@ -7,7 +7,6 @@ from polars.testing import assert_frame_equal
 from scipy.special import ndtr
 
 import connote
-from connote import pipeline
 from connote.analysis import intervals
 from connote.analysis.comparison import verdict_on
 from connote.learn.blend import stages
@@ -71,6 +70,21 @@ def test_a_filled_sample_counts_once(keep_duplicates, posts, prepare):
     options = {"text_column": "said", "time_column": "day", "keep_duplicates": keep_duplicates}
     alone, beside = prepare(corpus, **options), prepare([corpus, filled(connote.sample(corpus), posts)], **options)
     assert beside.corpus.size == alone.corpus.size and beside.labels.posts(Origin.COLUMN) == 200
+    assert np.array_equal(*(next(each.corpus.posts())["time"] for each in (alone, beside)))
+
+
+def test_a_label_column_may_be_in_one_file_only_and_disagreements_are_counted(posts, prepare):
+    drawn = filled(connote.sample(posts), posts)
+    by_ann = prepare([posts, drawn.rename({"label": "ann"})], label_column="ann")
+    assert by_ann.labels.posts(Origin.COLUMN) == 200
+    assert by_ann.corpus.tally.notes["without labels, in a file that has no 'ann'"] == 1000
+    with pytest.raises(connote.ConnoteError, match="none of the inputs has a column 'bob'"):
+        prepare([posts, posts], label_column="bob")
+    with pytest.raises(connote.ConnoteError, match="none of the inputs has a column 'bob'"):
+        prepare([posts, drawn], label_column="bob")
+    changed = drawn.with_columns(pl.col("label").replace("neutral", "positive"))
+    notes = prepare([drawn, changed]).corpus.tally.notes
+    assert notes["with labels that disagree, which all count"] == (drawn["label"] == "neutral").sum()
 
 
 def test_every_label_is_tested_once_by_a_fit_that_saw_neither_it_nor_a_copy(posts, prepare):
@@ -100,16 +114,16 @@ def test_a_fit_that_does_harm_is_not_kept(posts, monkeypatch):
 
     monkeypatch.setattr(stages.ScoreStages, "from_own_labels", upside_down)
     lexicon = connote.build(posts.head(200))
-    assert lexicon.card["notes"] == [pipeline.DID_HARM]
     assert lexicon["lovely"]["score"] == connote.load()["lovely"]["score"]
-    assert lexicon.card["quality"]["posts"]["verdict"] == "undecided"
+    assert "keeps the scores of the bundled lexicon" in lexicon.card["quality"]["posts"]["summary"]
 
 
 @pytest.mark.parametrize(
     ("auc", "recall", "outcome"),
     [
         ([0.01, 0.03], [-0.01, 0.1], "better"),
-        (None, [-0.2, -0.1], "worse"),
+        ([-0.01, 0.03], [-0.2, -0.1], "worse"),
+        (None, [0.1, 0.2], "undecided"),
         ([-0.01, 0.03], [-0.01, 0.1], "undecided"),
         ([0.01, 0.03], [-0.2, -0.1], "undecided"),
     ],

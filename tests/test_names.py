@@ -6,6 +6,7 @@ import pytest
 import connote
 
 GOOD, BAD = ["lovely", "great", "excellent"], ["awful", "terrible", "rude"]
+SEEDS = dict.fromkeys(GOOD, 1) | dict.fromkeys(BAD, -1)
 PLAIN = ["we", "the", "a", "at", "on", "day", "town", "hall", "crowd", "street", "road", "speech", "plan", "week"]
 # Each always comes with praise or always with blame.
 PRAISED = ["with Zorvath today", "at Best Buy today", "#teamzorvath", "#makethingsgreat", "a fluffle there"]
@@ -43,14 +44,23 @@ def test_other_words_keep_theirs_and_learn(lexicon):
 
 def test_names_score_when_asked_for(posts):
     assert connote.build(posts, score_identities=True).score_text("Quillby").score < -0.1
-    seeds = dict.fromkeys([*GOOD, "zorvath"], 1) | dict.fromkeys(BAD, -1)
-    lexicon = connote.build(posts, seeds=seeds, corrections={"nzxp": -2})
+    lexicon = connote.build(posts, seeds=SEEDS | {"zorvath": 1}, corrections={"nzxp": -2})
     assert [lexicon.score_text(name).score for name in ("Quillby", "NZXP")] == [0, -2]
     assert lexicon.score_text("Zorvath").score > 0
 
 
-def test_capitals_mean_nothing_in_headlines_or_in_german(posts):
-    headlines = posts.with_columns(pl.col("text").str.replace("fluffle", "luggage").str.to_titlecase())
-    seeds = dict.fromkeys(GOOD, 1) | dict.fromkeys(BAD, -1) | {"luggage": 0}
-    assert "luggage" not in connote.build(headlines, seeds=seeds, language="fr").card["names"]["commonest"]
-    assert connote.build(posts, seeds=seeds, language="de").score_text("Quillby").score < 0
+@pytest.mark.parametrize("in_headlines", [600, 250])
+@pytest.mark.parametrize("language", ["en", "fr"])
+def test_capitals_mean_nothing_in_headlines(language, in_headlines, posts):
+    texts = posts["text"].str.replace("fluffle", "luggage")
+    texts = texts.to_frame().sort(~pl.col("text").str.contains("luggage"))["text"]
+    texts = pl.concat([texts.head(in_headlines).str.to_titlecase(), texts.slice(in_headlines)])
+    assert connote.build(texts, seeds=SEEDS, language=language).score_text("luggage").score > 0.1
+
+
+def test_nor_do_they_in_german(posts):
+    assert connote.build(posts, seeds=SEEDS, language="de").score_text("Quillby").score < 0
+
+
+def test_a_correction_leaves_a_name_without_a_score():
+    assert connote.load().correct({"united": "positive"}).score_text("the United States").score == 0

@@ -81,9 +81,8 @@ def test_changes_are_listed_and_the_same_file_again_changes_nothing(made, state)
     before = {(word, pos): label for word, pos, label, *_ in connote.update(state, made / "old.csv").table.rows()}
     assert files_of(state) == files_of(made / "before")
     after = connote.update(state, made / "new.csv")
-    expected = {
-        (w, p, before.get((w, p)), label) for w, p, label, *_ in after.table.rows() if before.get((w, p)) != label
-    }
+    in_posts = after.table.filter((pl.col("count") > 0) | (pl.col("source") == "corrected")).rows()
+    expected = {(w, p, before.get((w, p)), label) for w, p, label, *_ in in_posts if before.get((w, p)) != label}
     assert set(after.changes.select("word", "pos", "before", "label").rows()) == expected != set()
     assert connote.update(state, made / "new.csv").changes.is_empty()
     assert files_of(state) == files_of(made / "after")

@@ -6,12 +6,16 @@ import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 
 import connote
 from connote.io.labels import label_values_of
 from connote.learn.labels.origins import Origin
 from connote.learn.teacher import asking, sources
 from connote.learn.teacher.answers import answers_of, understood
+from connote.learn.teacher.fingerprint import fingerprint
 from connote.runtime import progress
 
 SEED = {"lovely": 2, "great": 2, "good": 1, "thanks": 1, "awful": -2, "late": -1, "terrible": -2, "cancelled": -1}
@@ -53,6 +57,9 @@ SOFT = np.array([[0.7, 0.2, 0.1], [0.1, 0.3, 0.6]])
         (np.array([-1, 0, 1]), None, ONE_OF_EACH),
         (["1 star", "3 stars", "5 stars"], None, ONE_OF_EACH),
         (pl.Series([2, 4, 7]), "1..7", ONE_OF_EACH),
+        (["**Negative**", ("neutral", 0.9), {"sentiment": "positive", "confidence": 0.9}], None, ONE_OF_EACH),
+        ([{"neg": 0.25, "neu": 0.75, "pos": 0.0, "compound": -0.3}], None, [[0.25, 0.75, 0]]),
+        (["positive"] * 40 + ["I can't say", [3.0, 4.0]], None, [[0, 0, 1]] * 40 + [[np.nan] * 3] * 2),
         ([False, True], None, ONE_OF_EACH[[0, 2]]),
         (["anger", "other", "joy"], "anger=negative,other=neutral,joy=positive", ONE_OF_EACH),
         ([{"label": "NEGATIVE", "score": 0.9}], None, ONE_OF_EACH[:1]),
@@ -79,6 +86,7 @@ def test_answers_of_every_form(output, meanings, expected):
         (lambda texts: [["a", "b"]] * len(texts), "an answer is a label"),
         (lambda texts: [None] * len(texts), "no label to any"),
         (lambda texts: -connote.load().score(texts)["valence"], "oppose the starting lexicon"),
+        ("./nowhere", "no folder ./nowhere"),
         (3, "a model's name, a folder or a function"),
     ],
 )
@@ -125,8 +133,34 @@ def test_no_answer_is_paid_for_twice(posts, tmp_path, monkeypatch):
     updated = connote.update(tmp_path, second, teacher=(teacher := Oracle(posts)))
     assert set(teacher.asked) <= set(second) and sum(updated.card["labels"]["teacher"].values()) > 490
     without = connote.update(tmp_path, third)
-    assert sum(without.card["labels"]["teacher"].values()) > 490 and "new posts" in without.card["notes"][0]
+    assert sum(without.card["labels"]["teacher"].values()) > 490 and "no teacher saw" in without.card["notes"][0]
+    connote.update(tmp_path, third, teacher=(teacher := Oracle(posts)))
+    assert len(teacher.asked) > 45 and set(teacher.asked) <= set(third)
     assert not any("texts" in np.load(shard) for shard in (tmp_path / "parts").glob("*.npz"))
+
+
+def test_posts_that_an_outage_left_unanswered_are_counted_and_asked_again(posts, tmp_path):
+    oracle = Oracle(posts)
+
+    def ask(texts):
+        answers = oracle(texts)
+        return [None] * len(texts) if len(oracle.asked) == 300 else answers
+
+    build = partial(connote.build, posts["text"], seeds=SEED, teacher=ask, teacher_posts=300, state=tmp_path)
+    assert build().card["notes"] == ["the teacher gave no usable answer for 44 posts"]
+    card = build().card
+    assert (card["teacher"]["asked"], sum(card["labels"]["teacher"].values())) == (44, 300)
+
+
+def test_an_update_keeps_each_teachers_meanings(posts, tmp_path):
+    connote.build(posts.head(100), seeds=SEED, teacher=Oracle(posts), state=tmp_path)
+    assert "no teacher saw 1 posts" in connote.update(tmp_path, ["A new text"]).card["notes"][0]
+    moods = Oracle(posts.with_columns(pl.col("label").replace({"positive": "glad", "negative": "sad"})))
+    connote.update(
+        tmp_path, posts["text"][100:300], teacher=moods, teacher_labels="glad=positive,sad=negative,neutral=neutral"
+    )
+    card = connote.update(tmp_path, posts["text"][300:400], teacher=Oracle(posts)).card
+    assert sum(card["labels"]["teacher"].values()) > 290 and "an earlier teacher" in card["notes"][0]
 
 
 def test_another_teacher_has_another_fingerprint(tmp_path):
@@ -142,11 +176,17 @@ def test_another_teacher_has_another_fingerprint(tmp_path):
 
     (tmp_path / "weights").write_text("a")
     teachers = [asker("small"), asker("large"), lambda _: 1, lambda _: 2, partial(print, "a"), partial(print, "b")]
-    prints = list(map(sources.fingerprint, [*teachers, "a/b", "default", tmp_path]))
+    teachers += [partial(print, temperature=heat) for heat in (0, 1)]
+    teachers += [partial(print, config={"model": name}) for name in "cd"] + [
+        lambda _, *, model=name: 1 for name in "ab"
+    ]
+    fitted = (make_pipeline(CountVectorizer(), LogisticRegression()).fit(["good", "bad"], y) for y in ([0, 1], [1, 0]))
+    teachers += [model.predict for model in fitted]
+    prints = list(map(fingerprint, [*teachers, "a/b", "default", tmp_path]))
     (tmp_path / "weights").write_text("ab")
-    assert len({*prints, sources.fingerprint(tmp_path)}) == len(prints) + 1
+    assert len({*prints, fingerprint(tmp_path)}) == len(prints) + 1
     teachers[0](["a text"])
-    assert sources.fingerprint(teachers[0]) == prints[0]
+    assert fingerprint(teachers[0]) == prints[0]
 
 
 def test_the_command_names_the_extra_and_a_card_has_no_path(posts, rail_posts, run, tmp_path, monkeypatch):

@@ -35,7 +35,7 @@ def test_a_long_text_is_read_past_its_first_window():
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("sentence-transformers/all-MiniLM-L6-v2", "not a trained text classifier"), ("./nowhere", "could not be loaded")],
+    [("sentence-transformers/all-MiniLM-L6-v2", "not a trained text classifier"), ("tests", "could not be loaded")],
 )
 def test_what_is_no_classifier_is_refused(name, message):
     with pytest.raises(connote.ConnoteError, match=message):

@@ -13,7 +13,7 @@ from connote.learn.prepared import Prepared
 from connote.lexicon.corrections import changed_entries
 from connote.lexicon.storage import FORMAT_VERSION
 
-LISTED_NAMES = 12
+MOST_NAMES, FEWEST_POSTS = 200, 5  # cards get shared, and a rare name may be a private person's
 
 
 def _counts(column: pl.Series) -> dict[str, int]:
@@ -31,6 +31,7 @@ def card_of(
 ) -> dict[str, Any]:
     language, tally = raw.language, prepared.corpus.tally
     names = prepared.prior.names
+    common = names.filter((names.str.len_chars() > 2) & pl.Series(prepared.corpus.posts_with(names) >= FEWEST_POSTS))
     return {
         "format_version": FORMAT_VERSION,
         "made_with": f"connote {version('connote')}",
@@ -49,9 +50,9 @@ def card_of(
         "entries": _counts(entries["source"]),
         "names": {
             "found": len(names),
-            "commonest": names.filter(names.str.len_chars() > 2).head(LISTED_NAMES).to_list(),
+            "commonest": common.head(MOST_NAMES).to_list(),
         },
-        **({"teacher": {"asked": prepared.lessons.asked}} if prepared.lessons else {}),
+        **({"teacher": {"asked": prepared.teacher_run.asked}} if prepared.teacher_run else {}),
         **({"corrected": changed_entries(uncorrected, entries).to_dicts()} if len(prepared.corrections) else {}),
         "quality": quality,
         "notes": [*prepared.notes, *model.diagnostics.notes],

@@ -1,7 +1,6 @@
 """A build from end to end: read the posts, prepare what a method is given, fit, measure and finish."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -10,10 +9,11 @@ from connote.analysis.comparison import Outcome
 from connote.analysis.held_out import Trial, on_own_labels, on_teachers_labels, on_words, why_unmeasured
 from connote.card import card_of
 from connote.corpus.arrange import arrange
-from connote.corpus.corpus import Corpus
 from connote.corpus.ingest import RawPosts, ingest
 from connote.corpus.overlap import sketches
+from connote.errors import ConnoteError
 from connote.io.columns import Request
+from connote.io.rows import plain
 from connote.io.sources import Source, sources_of
 from connote.learn.config import Config
 from connote.learn.coverage import check_seed
@@ -46,13 +46,21 @@ from connote.lexicon.shifters import with_any_shifters
 from connote.runtime import progress
 from connote.runtime.threads import one_blas_thread, parallel
 
-DID_HARM = "the fitted scores did worse on your labels than those that they started from, and were not kept"
+
+class _Fitted(NamedTuple):
+    model: Model
+    trials: list[Trial]  # that measure it
+    fell_back: bool  # on the starting scores, since the fitted ones were worse
 
 
 class Build(NamedTuple):
     lexicon: Lexicon
     model: Model
     prepared: Prepared
+
+
+def _was_read(raw: RawPosts, label_column: str) -> bool:
+    return plain(label_column) in map(plain, raw.tally.read_as.get("label", []))
 
 
 def read(
@@ -74,7 +82,16 @@ def read(
     )
     with_text = with_text or config.settings.teacher is not None
     language_code = earlier.language.code if earlier else config.settings.language
-    return ingest(sources, request, language_code, earlier=earlier, with_text=with_text, scheduler=scheduler)
+    raw = ingest(sources, request, language_code, earlier=earlier, with_text=with_text, scheduler=scheduler)
+    if (
+        request.labels
+        and config.reading.label_column
+        and len(sources) > 1
+        and not earlier
+        and not _was_read(raw, config.reading.label_column)
+    ):
+        raise ConnoteError(f"none of the inputs has a column {config.reading.label_column!r}")
+    return raw
 
 
 def prepare(
@@ -107,16 +124,16 @@ def prepare(
     origins = list(config.label_origins)
     if verdict is Verdict.NOISE:
         origins.remove(Origin.COLUMN)
-    lessons = None
+    teacher_run = None
     if Origin.TEACHER in origins:
-        lessons = teach(raw, given, start, settings, store or AnswerStore(), skips_own=Origin.COLUMN in origins)
+        teacher_run = teach(raw, given, start, settings, store or AnswerStore(), skips_own=Origin.COLUMN in origins)
 
     progress.step("labelling posts")
     with one_blas_thread():
         transfer = transfer_model(corpus, prior, bundled, start, config) if Origin.TRANSFER in origins else None
-    labels = Labeller(origins, prior, transfer, settings.threshold, lessons.labels if lessons else NOT_TAUGHT).label(
-        given
-    )
+    labels = Labeller(
+        origins, prior, transfer, settings.threshold, teacher_run.labels if teacher_run else NOT_TAUGHT
+    ).label(given)
     refuse_useless(labels, settings.labels)
 
     return Prepared(
@@ -126,10 +143,10 @@ def prepare(
         seed=seed or NO_SEED,
         corrections=corrections,
         verdict=verdict,
-        notes=verdict.notes + transfer_notes(labels, bundled, config) + (lessons.notes if lessons else []),
+        notes=verdict.notes + transfer_notes(labels, bundled, config) + (teacher_run.notes if teacher_run else []),
         baseline=bundled.baseline,
         post_hashes=sketches(given),
-        lessons=lessons,
+        teacher_run=teacher_run,
     )
 
 
@@ -153,25 +170,15 @@ def _trials(model: Model, split: Split, prepared: Prepared) -> list[Trial]:
     return list(parallel(trial, split.folds))
 
 
-def _fit(prepared: Prepared, split: Split, config: Config, previous: Model | None) -> tuple[Model, list[Trial]]:
-    """The final model, and the trials that measure it."""
+def _fit(prepared: Prepared, split: Split, config: Config, previous: Model | None) -> _Fitted:
     model = config.method.fit(prepared.corpus, split.training, prepared.prior, previous)
     progress.step("measuring the lexicon")
     trials = _trials(model, split, prepared)
 
     if trials and on_own_labels(trials, prepared)["verdict"] == Outcome.WORSE and (start := model.unfitted()):
-        start = replace(start, diagnostics=replace(start.diagnostics, notes=(DID_HARM,)))
         entries = finish(start.entries, prepared.prior)
-        return start, [Trial.of(entries, trial.posts, prepared) for trial in trials]
-    return model.refitted(prepared.labels) if split.is_worth_refitting else model, trials
-
-
-def _with_corrected_counts(entries: pl.DataFrame, corpus: Corpus) -> pl.DataFrame:
-    """A correction may add an entry that no method has counted."""
-    is_new = (pl.col("source") == "corrected") & (pl.col("count") == 0)
-    new = entries.filter(is_new)
-    new = corpus.with_phrase_counts(new.with_columns(count=corpus.posts_with(new["word"])))
-    return rounded(pl.concat([entries.filter(~is_new), new]))
+        return _Fitted(start, [Trial.of(entries, trial.posts, prepared) for trial in trials], fell_back=True)
+    return _Fitted(model.refitted(split.for_refit) if split.for_refit else model, trials, fell_back=False)
 
 
 def build(
@@ -191,17 +198,21 @@ def build(
         raw.shards.clear()
     with one_blas_thread():
         split = split_labels(prepared.labels, may_cross_validate=config.method.learns_own_labels_last)
-        model, trials = _fit(prepared, split, config, previous)
+        model, trials, fell_back = _fit(prepared, split, config, previous)
 
     entries = learned = finish(model.entries, prepared.prior)
     if len(prepared.corrections):
-        entries = _with_corrected_counts(corrected(learned, prepared.corrections, raw.language), prepared.corpus)
+        entries = rounded(prepared.corpus.with_corrected_counts(corrected(learned, prepared.corrections, raw.language)))
         trials = [
             Trial.of(corrected(each.entries, prepared.corrections, raw.language), each.posts, prepared)
             for each in trials
         ]
 
-    quality = {"posts": on_own_labels(trials, prepared) if trials else {"unmeasured": why_unmeasured(prepared, config)}}
+    quality = {
+        "posts": on_own_labels(trials, prepared, fell_back=fell_back)
+        if trials
+        else {"unmeasured": why_unmeasured(prepared, config)}
+    }
     if split.taught is not None:
         quality["teacher"] = on_teachers_labels(Trial.of(entries, split.taught, prepared), prepared)
     quality |= on_words(model.diagnostics.seed_predictions, split)

@@ -8,13 +8,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 import connote
-from connote.errors import ConnoteError
-from connote.io.labels import label_values_of, parse_labels, resolved
-from connote.io.objects import as_text, column_of
+from connote.errors import ConnoteError, warn
+from connote.io.labels import label_values_of, parse_labels
+from connote.io.objects import as_text, one_column
 from connote.lexicon.lexicon import Lexicon
 from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, classes_of
+from connote.settings import Reading
 
 FEATURES = ("score", "positive", "negative", "matched")
 PROBABILITIES = tuple(f"p_{name}" for name in CLASSES)
@@ -24,7 +25,7 @@ ROUNDING = 5e-5  # half a unit of a lexicon's probabilities, so that none is zer
 
 @fork_safe
 def _scored(lexicon: Lexicon, texts: Any, columns: tuple[str, ...]) -> Array:
-    return lexicon.score(column_of(texts, "texts")).select(pl.col(columns).cast(pl.Float64)).to_numpy(writable=True)
+    return lexicon.score(one_column(texts, "texts")).select(pl.col(columns).cast(pl.Float64)).to_numpy(writable=True)
 
 
 def _for_texts(tags: Any) -> Any:
@@ -62,19 +63,22 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
 
 
 @fork_safe
-def _labels_of(classes: Array, label_values: str | None) -> Array:
-    """What each class means, from -1 to 1. Plain numbers run from the most negative to the most positive."""
+def _meanings(classes: Array, label_values: str | None) -> tuple[Array, str | None]:
+    """What each class means, from -1 to 1, and the label values that say so. Plain numbers run from negative up."""
     names = pl.Series("y", map(as_text, classes), pl.String)
-    labels, ratings = (each.to_numpy() for each in parse_labels(names, label_values_of(label_values), "y"))
-    numbers = ratings[~np.isnan(ratings)]
-    return resolved(labels, ratings, (numbers.min(), numbers.max())) if len(np.unique(numbers)) > 1 else labels
+    labels, ratings = parse_labels(names, label_values_of(Reading(label_values=label_values).label_values), "y")
+    if ratings.drop_nulls().n_unique() < 2:
+        return labels.to_numpy(), label_values
+    scale = "{:g}..{:g}".format(*ratings.drop_nulls().sort().gather([0, -1]))
+    return _meanings(classes, ",".join(filter(None, (scale, label_values))))
 
 
 class LexiconClassifier(ClassifierMixin, BaseEstimator):
     """Classify texts by a lexicon that `fit` builds from them. Each class weighs alike, however rare it is.
 
     The classes may be names such as "positive", or numbers from the most negative to the most positive. A text whose
-    label is None or NaN is learned from as an unlabelled one. The arguments are those of `connote.build`.
+    label is None or NaN is learned from as an unlabelled one; -1 is a class. The
+    arguments are those of `connote.build`.
 
     Attributes:
         lexicon_: What `fit` built.
@@ -127,15 +131,11 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
             return self
 
         given = np.asarray(y, dtype=object).ravel()
-        rows = np.flatnonzero([as_text(label) is not None for label in given])
-        classes, numbers, sizes = np.unique(given[rows].tolist(), return_inverse=True, return_counts=True)
-        meanings = _labels_of(classes, self.label_values)
+        classes, sizes = np.unique([label for label in given if as_text(label) is not None], return_counts=True)
+        meanings, options["label_values"] = _meanings(classes, self.label_values)
         if not ((meanings < 0).any() and (meanings > 0).any()):
             raise ConnoteError(f"y needs a negative and a positive class, and it has {classes[:5].tolist()}")
-        labels = np.full(len(given), np.nan)
-        labels[rows] = meanings[numbers]
-        is_confirmed = label_values_of(self.label_values).is_confirmed
-        self.lexicon_ = _built(X, labels, options | {"label_values": "-1..1" + ",confirmed" * is_confirmed})
+        self.lexicon_ = _built(X, given, options)
 
         # Classes of one sign, such as four and five stars, share its probability by their sizes.
         is_used = ~np.isnan(meanings)
@@ -159,4 +159,7 @@ class LexiconClassifier(ClassifierMixin, BaseEstimator):
 
 @fork_safe
 def _built(texts: Any, labels: Array | None, options: dict[str, Any]) -> Lexicon:
-    return connote.build(column_of(texts, "texts"), labels, **options)
+    lexicon = connote.build(one_column(texts, "texts"), labels, **options)
+    for note in lexicon.card["notes"]:  # nobody sees a summary here
+        warn(note)
+    return lexicon

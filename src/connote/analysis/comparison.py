@@ -42,10 +42,13 @@ def verdict_on(gain: dict[str, Any], start: str) -> tuple[Outcome, str]:
     >>> verdict_on({"auc_interval": [-0.01, 0.03], "macro_recall_interval": [0.02, 0.1]}, "the seed")[1]
     'This lexicon is better than the seed on posts like yours.'
     """
-    intervals = list(filter(None, (gain["auc_interval"], gain["macro_recall_interval"])))
+    undecided = f"It is undecided whether this lexicon is better than {start}"
+    if gain["auc_interval"] is None:  # any shift of the scores would raise one sign's recall
+        return Outcome.UNDECIDED, f"{undecided}: that needs both positive and negative labels."
+    intervals = gain["auc_interval"], gain["macro_recall_interval"]
     has_gained, has_lost = any(low > 0 for low, _ in intervals), any(high < 0 for _, high in intervals)
     if has_gained != has_lost:
         outcome = Outcome.BETTER if has_gained else Outcome.WORSE
         return outcome, f"This lexicon is {outcome} than {start} on posts like yours."
     reason = "it gains on one measure and loses on the other" if has_gained else "the difference is within chance"
-    return Outcome.UNDECIDED, f"It is undecided whether this lexicon is better than {start}: {reason}."
+    return Outcome.UNDECIDED, f"{undecided}: {reason}."

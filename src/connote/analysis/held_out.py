@@ -59,8 +59,8 @@ def why_unmeasured(prepared: Prepared, config: Config) -> str:
     return "your labelled posts are too much alike to hold some out"
 
 
-def on_own_labels(trials: Sequence[Trial], prepared: Prepared) -> dict[str, Any]:
-    """Several trials are the folds of a cross-validation."""
+def on_own_labels(trials: Sequence[Trial], prepared: Prepared, *, fell_back: bool = False) -> dict[str, Any]:
+    """Several trials are the folds of a cross-validation. `fell_back` says that they hold the starting scores."""
     posts, (start, start_entries) = Examples.joined(trial.posts for trial in trials), _start(prepared)
     totals = {
         "lexicon": np.concatenate([trial.totals for trial in trials]),
@@ -72,6 +72,8 @@ def on_own_labels(trials: Sequence[Trial], prepared: Prepared) -> dict[str, Any]
     truth = classes_of(posts.labels)
     gain = gain_of(truth, totals["lexicon"], totals[start])
     outcome, sentence = verdict_on(gain, START_NAMES[start])
+    if fell_back:
+        sentence = f"Learning made it worse on your labels, so this lexicon keeps the scores of {START_NAMES[start]}."
     return {
         "posts": len(truth),
         "folds": len(trials),

@@ -120,6 +120,7 @@ def update(
     *,
     corrections: Any = None,
     teacher: Any = None,
+    teacher_labels: str | None = None,
     report: PathLike | None = None,
     scheduler: Any = None,
     **reading: Unpack[ReadingKeywords],
@@ -130,7 +131,8 @@ def update(
         state: The folder that `build` made.
         posts: As for `build`. Those that the state has already change nothing.
         corrections: A file, table or dict of entries to fix or remove, on top of the state's.
-        teacher: As for `build`, in place of the state's. A function must be passed again, since no state keeps one.
+        teacher: As for `build`, for the posts that no teacher has labelled. A function must be passed each time.
+        teacher_labels: What its labels mean, if that is new.
         report: Where to write a page about the lexicon.
         scheduler: A Dask client, or its scheduler's address.
         **reading: How to read these posts, where that differs from the build's.
@@ -159,6 +161,9 @@ def update(
             check_teacher(teacher)
             described["teacher"], kept["teacher"] = as_described("teacher", teacher), stored_teacher(teacher)
             config = replace(config, settings=replace(config.settings, teacher=teacher))
+        if teacher is not None or teacher_labels is not None:  # the state knows what each earlier teacher's mean
+            described["teacher_labels"] = kept["teacher_labels"] = teacher_labels
+            config = replace(config, settings=replace(config.settings, teacher_labels=teacher_labels))
 
         raw = pipeline.read(sources, config, earlier=earlier, with_text=report is not None, scheduler=scheduler)
         built = pipeline.build(raw, config, stored_model(folder), answer_store(folder, is_update=True))

@@ -69,7 +69,7 @@ def stored_teacher(teacher: Any) -> str:
 def answer_store(state: State | None, *, is_update: bool) -> AnswerStore:
     if state is None:
         return AnswerStore()
-    return AnswerStore(state.folder / TEACHER_FOLDER, state.manifest.get("teachers", []) if is_update else [])
+    return AnswerStore(state.folder / TEACHER_FOLDER, state.manifest.get("teachers") if is_update else None)
 
 
 def _kept_value(state: State, setting: Setting, reading: Reading, language: Language) -> Any:
@@ -148,7 +148,7 @@ def save_build(
     state.commit(
         {
             **keep_posts(state, raw, built.prepared.corpus.vocabulary, with_texts=with_texts),
-            "teachers": built.prepared.lessons.teachers if built.prepared.lessons else [],
+            "teachers": built.prepared.teacher_run.teachers if built.prepared.teacher_run else {},
             "settings": kept,
             "reading": asdict(reading),
             "described": built.lexicon.card["settings"],
@@ -160,8 +160,10 @@ def save_build(
 
 
 def changes_since(state: State, lexicon: Lexicon) -> pl.DataFrame:
-    """The entries that entered the lexicon (`before` is null) or changed class, commonest first."""
+    """The posts' entries that entered the lexicon (`before` is null) or changed class, commonest first."""
     before = state.table("lexicon").select("word", "pos", before="label")
     both = lexicon.table.join(before, on=["word", "pos"], how="left")
-    changed = both.filter(pl.col("before").ne_missing(pl.col("label")))
+    changed = both.filter(
+        pl.col("before").ne_missing(pl.col("label")), (pl.col("count") > 0) | (pl.col("source") == "corrected")
+    )
     return changed.select("word", "pos", "before", "label", "score", "count").sort(-pl.col("count"), "word", "pos")

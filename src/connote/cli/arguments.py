@@ -159,7 +159,7 @@ def _update(command: Parser) -> None:
     _add_output(command)
     _add_report(command)
     _add_scheduler(command)
-    _add_options(command, "learning", _named("corrections", "teacher"))
+    _add_options(command, "learning", _named("corrections", "teacher", "teacher_labels"))
     _add_posts(command)
 
 

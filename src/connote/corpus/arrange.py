@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.corpus.corpus import ID_SHIFT, POST, Block, Corpus
-from connote.corpus.duplicates import posts_to_keep
+from connote.corpus.duplicates import Staying, posts_to_keep
 from connote.corpus.given_labels import Examples, GivenLabels
 from connote.corpus.ingest import RawPosts
 from connote.corpus.shard import NO_WORDS, Shard
@@ -131,20 +131,25 @@ def _staged(kept: _Kept, vocabulary: Vocabulary) -> Block:
     return replace(block, posts=posts)
 
 
-def _distributed(run: list[_Kept], vocabulary: Vocabulary, boundaries: Array, staging: SpillFile) -> _Run:
+def _distributed(
+    run: list[_Kept], vocabulary: Vocabulary, staying: Staying, boundaries: Array, staging: SpillFile
+) -> _Run:
     blocks = [_staged(kept, vocabulary) for kept in run]
     rows = np.flatnonzero(np.concatenate([kept.mask(len(block)) for kept, block in zip(run, blocks, strict=True)]))
     whole = Block.joined(blocks)
+    staying.lend_times(whole.posts)
     targets = np.searchsorted(boundaries, _sort_keys(whole.posts)[rows], side="right").astype(np.uint32)
     grouped = whole.take(rows[np.argsort(targets, kind="stable")])
     offsets = offsets_of(np.bincount(targets, minlength=len(boundaries) + 1))
     return _Run(staging.put(tokens=grouped.tokens, posts=grouped.posts), offsets, grouped.offsets[offsets])
 
 
-def _tally(raw: RawPosts, plan: _Plan) -> Tally:
+def _tally(raw: RawPosts, plan: _Plan, staying: Staying) -> Tally:
     tally = deepcopy(raw.tally)
     tally.drop("no words", plan.wordless)
-    tally.drop(DUPLICATE, raw.inputs.total() - plan.wordless - plan.posts)
+    tally.drop("unlabelled copy of a labelled post", len(staying.replaced))
+    tally.drop(DUPLICATE, raw.inputs.total() - plan.wordless - len(staying.replaced) - plan.posts)
+    tally.notes["with labels that disagree, which all count"] = staying.disagreements
     if not plan.posts:
         raise ConnoteError(
             f"none of the posts has any words: {tally.named('text')} is empty, or only links, numbers and signs"
@@ -158,16 +163,18 @@ def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, Gi
         skipped = listed_counts(raw.tally.dropped) or "none"
         raise ConnoteError(f"there are no posts in the input (skipped records: {skipped})")
     progress.step("dropping duplicates and ordering posts")
-    vocabulary, bits = together(
+    vocabulary, staying = together(
         lambda: vocabulary_of(raw.shards, raw.language, raw.word_keys),
         lambda: posts_to_keep(raw.shards, keep_duplicates),
     )
-    shards = [_Kept(number, shard, bits[number]) for number, shard in enumerate(raw.shards)]
+    shards = [_Kept(number, shard, staying.bits[number]) for number, shard in enumerate(raw.shards)]
     plan = _plan(shards)
-    tally = _tally(raw, plan)
+    tally = _tally(raw, plan, staying)
 
     staging, storage = SpillFile(), SpillFile()
-    runs = list(parallel(lambda run: _distributed(run, vocabulary, plan.boundaries, staging), _in_runs(shards)))
+    runs = list(
+        parallel(lambda run: _distributed(run, vocabulary, staying, plan.boundaries, staging), _in_runs(shards))
+    )
 
     def gathered(number: int) -> tuple[Spilled, Spilled]:
         block = _sorted(Block.joined([run.piece(number) for run in runs]))

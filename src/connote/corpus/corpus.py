@@ -233,6 +233,13 @@ class Corpus:
         ids = self.vocabulary.ids_of(words)
         return np.where(ids >= 0, self.counts.posts[ids], 0)
 
+    def with_corrected_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
+        """Count the entries that corrections added, which no method has seen."""
+        is_new = (pl.col("source") == "corrected") & (pl.col("count") == 0)
+        new = entries.filter(is_new)
+        new = self.with_phrase_counts(new.with_columns(count=self.posts_with(new["word"])))
+        return pl.concat([entries.filter(~is_new), new])
+
     def with_phrase_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
         """Set the `count` of each phrase and tagged word, which only matching can give."""
         rows = entries.select(IS_PHRASE_OR_TAGGED.arg_true()).to_series().to_numpy()

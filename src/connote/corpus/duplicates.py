@@ -4,19 +4,34 @@ A labelled post takes the place of an unlabelled copy, since a sample that was l
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from connote.corpus.shard import NO_WORDS, Shard
+from connote.corpus.shard import NO_WORDS, UNDATED, Shard
 from connote.runtime.kernels import SCRAMBLE, Array, Index
+from connote.schema import classes_of
 
 POSTS_AT_ONCE = 4_000_000  # more are taken in several passes, each over a share of the hashes
 UNLABELLED = 2  # stands for a missing label in a key
 
 
-def _duplicate_keys(hashes: Array, labels: Array) -> Array:
-    thousandths = (np.nan_to_num(labels, nan=UNLABELLED) * 1000).astype(np.int64)
-    return hashes ^ thousandths << 20
+class Staying(NamedTuple):
+    bits: list[Array]  # for each shard, a packed bit for each post
+    replaced: Array  # of SHARD_POST: the unlabelled copies that labelled posts took the place of
+    disagreements: int
+
+    def lend_times(self, posts: Array) -> None:
+        """An undated post gets the time of the copy that it replaced."""
+        if len(self.replaced):
+            copies = Index(self.replaced["words_hash"].copy()).find(posts["words_hash"].copy())
+            is_lent = (copies >= 0) & (posts["time"] == UNDATED)
+            posts["time"][is_lent] = self.replaced["time"][copies[is_lent]]
+
+
+def _duplicate_keys(posts: Array) -> Array:
+    thousandths = (np.nan_to_num(posts["label"], nan=UNLABELLED) * 1000).astype(np.int64)
+    return posts["words_hash"] ^ thousandths << 20
 
 
 def _one_of_each(keys: Array, times: Array, text_hashes: Array) -> Array:
@@ -30,40 +45,49 @@ def _one_of_each(keys: Array, times: Array, text_hashes: Array) -> Array:
     return stays
 
 
-def _staying(hashes: Array, labels: Array, times: Array, text_hashes: Array, keep_duplicates: bool) -> Array:
-    """A mask."""
-    stays = (
-        np.ones(len(hashes), bool)
-        if keep_duplicates
-        else _one_of_each(_duplicate_keys(hashes, labels), times, text_hashes)
-    )
-    is_labelled = ~np.isnan(labels)
-    if is_labelled.any() and not is_labelled.all():
-        copies = np.flatnonzero(stays & ~is_labelled & (Index(hashes[is_labelled]).find(hashes) >= 0))
-        copies = copies[np.lexsort((text_hashes[copies], times[copies]))]
-        stays[copies[Index(hashes[copies]).firsts]] = False
-    return stays
+def _replaced_copies(posts: Array, stays: Array) -> Array:
+    """For each labelled post that has unlabelled copies among those that stay, the row of one."""
+    hashes, is_labelled = np.ascontiguousarray(posts["words_hash"]), ~np.isnan(posts["label"])
+    copies = np.flatnonzero(stays & ~is_labelled & (Index(hashes[is_labelled]).find(hashes) >= 0))
+    copies = copies[np.lexsort((posts["text_hash"][copies], posts["time"][copies]))]
+    return copies[Index(hashes[copies]).firsts]
 
 
-def posts_to_keep(shards: list[Shard], keep_duplicates: bool) -> list[Array]:
-    """For each shard, a packed bit for each post. Posts without words never stay."""
+def _disagreements(posts: Array, stays: Array) -> int:
+    """How many posts have labels of more than one class."""
+    labelled = posts[stays & ~np.isnan(posts["label"])]
+    hashes = np.ascontiguousarray(labelled["words_hash"])
+    one_of_each_class = Index(hashes ^ classes_of(labelled["label"])).firsts
+    return int((np.bincount(Index(hashes[one_of_each_class]).ids) > 1).sum())
+
+
+def posts_to_keep(shards: list[Shard], keep_duplicates: bool) -> Staying:
+    """Posts without words never stay."""
     sizes = [len(shard.arrays["posts"]) for shard in shards]
     kept = [np.packbits(np.zeros(size, bool)) for size in sizes]
-    passes = math.ceil(sum(sizes) / POSTS_AT_ONCE)
+    passes, replaced, disagreements = math.ceil(sum(sizes) / POSTS_AT_ONCE), [], 0
     for this_pass in range(passes):
-        rows_by_shard, columns_by_shard = [], []
+        rows_by_shard, posts_by_shard = [], []
         for shard in shards:
             posts = shard.posts()
             hashes = posts["words_hash"]
-            rows = np.flatnonzero(((hashes >> 16) % passes == this_pass) & (hashes != NO_WORDS))
-            rows_by_shard.append(rows)
-            columns_by_shard.append([posts[name][rows] for name in ("words_hash", "label", "time", "text_hash")])
+            rows_by_shard.append(np.flatnonzero(((hashes >> 16) % passes == this_pass) & (hashes != NO_WORDS)))
+            posts_by_shard.append(posts[rows_by_shard[-1]])
 
-        hashes, labels, times, text_hashes = map(np.concatenate, zip(*columns_by_shard, strict=True))
-        stays = _staying(hashes, labels, times, text_hashes, keep_duplicates)
+        posts = np.concatenate(posts_by_shard)
+        stays = (
+            np.ones(len(posts), bool)
+            if keep_duplicates
+            else _one_of_each(_duplicate_keys(posts), posts["time"], posts["text_hash"])
+        )
+        copies = _replaced_copies(posts, stays)
+        stays[copies] = False
+        replaced.append(posts[copies])
+        disagreements += _disagreements(posts, stays)
+
         stays_by_shard = np.split(stays, np.cumsum([len(rows) for rows in rows_by_shard])[:-1])
         for bits, size, rows, staying in zip(kept, sizes, rows_by_shard, stays_by_shard, strict=True):
             mask = np.zeros(size, bool)
             mask[rows[staying]] = True
             bits |= np.packbits(mask)
-    return kept
+    return Staying(kept, np.concatenate(replaced), disagreements)

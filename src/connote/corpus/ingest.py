@@ -1,7 +1,7 @@
 """Read posts into shards, and settle their language and the scale of their labels."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connote.corpus.shard import Shard, shard_of
+from connote.corpus.shard import TEXT_ARRAYS, Shard, shard_of
 from connote.corpus.spill import SpillFile
 from connote.io.columns import Request
 from connote.io.mapping import map_batches
@@ -46,6 +46,16 @@ class RawPosts:
         ratings.add(new.ratings)
         shards, inputs = self.shards + new.shards, self.inputs + new.inputs
         return RawPosts(self.language, shards, tally, inputs, ratings, self.word_keys)
+
+    def with_texts(self, texts: Mapping[str, Mapping[str, Array]]) -> "RawPosts":
+        """Posts that are read again bring their texts, which a state may lack. `texts` is by digest."""
+        shards = [
+            replace(shard, arrays={**shard.arrays, **texts[shard.digest]})
+            if shard.digest in texts and "texts" not in shard.arrays
+            else shard
+            for shard in self.shards
+        ]
+        return replace(self, shards=shards)
 
     def columns_of(self, posts: Array) -> pl.DataFrame:
         """A row for each of a block's `posts`: its `time`, and any `id` and kept columns, as the reader names them."""
@@ -91,6 +101,7 @@ def ingest(
     language, sources = (language_of(language_code), sources) if language_code else recognised(sources, request, tally)
     raw, storage = RawPosts(language, tally=tally), SpillFile()
     known = {shard.digest for shard in earlier.shards} if earlier else set()
+    texts_again: dict[str, Mapping[str, Array]] = {}
     scales: dict[str, Scale] = defaultdict(Scale)
     label_values = {source.name: source.label_values(request.reading) for source in sources}
 
@@ -99,6 +110,8 @@ def ingest(
         posts = shard.arrays["posts"]
         if shard.digest in known:
             tally.read -= len(posts)
+            if with_text:
+                texts_again[shard.digest] = storage.put(**{name: shard.arrays[name] for name in TEXT_ARRAYS})
             continue
         raw.inputs[shard.source] += len(posts)
         progress.step(f"reading: {raw.inputs.total():,} posts")
@@ -110,4 +123,4 @@ def ingest(
     for scale in scales.values():
         raw.ratings.add(scale)
     tally.warn_of_damage()
-    return earlier.extended(raw) if earlier else raw
+    return earlier.with_texts(texts_again).extended(raw) if earlier else raw

@@ -23,6 +23,7 @@ from connote.text.words import words_of
 
 UNDATED = np.iinfo(np.int64).min
 NO_WORDS = 0  # as a `words_hash`
+TEXT_ARRAYS = ("texts", "text_sizes")
 RETWEET = "rt"
 TAG_SHIFT = 8  # a token's tag stands above its flag byte
 # A state knows a batch by these bytes, so their layout is part of its format.

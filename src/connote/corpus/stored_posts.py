@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from connote.corpus.ingest import RawPosts
-from connote.corpus.shard import SHARD_POST, Shard, packed_text, posts_digest
+from connote.corpus.shard import SHARD_POST, TEXT_ARRAYS, Shard, packed_text, posts_digest
 from connote.corpus.state import MANIFEST, State, npz_bytes, reading_state
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
@@ -82,7 +82,7 @@ def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary, *, with_text
     """Write the shards that the state lacks. Returns the manifest's entries for them."""
     for shard in raw.shards:
         if not isinstance(shard.arrays, _ShardFile):
-            names = [name for name in shard.arrays if with_texts or name not in ("texts", "text_sizes")]
+            names = [name for name in shard.arrays if with_texts or name not in TEXT_ARRAYS]
             state.write(f"{shard.name}.npz", npz_bytes({name: shard.arrays[name] for name in names}))
     inputs: Counter[str] = Counter()
     for name, posts in raw.inputs.items():

@@ -101,12 +101,18 @@ class Columns:
             # Rows were read from a column with no telling name, and cannot be taken back.
             late = [name for name in _named(list(news), CLEARLY_TEXT) if content.sentence_share(news[name])]
             self._one([self.text, *late], "text")
-        if self.request.labels:
+        if self.request.labels and not self.lacks_label_column:
             self.label = self._given(self.reading.label_column) or self.label or self._label_column()
         if self.request.times:
             self.times = self._time_columns()
         known = [path for path in self.platform.id if path in self.sample] if self.platform else []
         self.id = self.id or next(iter(known + _named(list(self.sample), ID)), None)
+
+    @property
+    def lacks_label_column(self) -> bool:
+        """Whether the labels that the user named are in another source, so that this one's posts have none."""
+        named = self._given(self.reading.label_column)
+        return self.request.labels and self.request.has_other_sources and bool(named) and named not in self.sample
 
     @property
     def keep(self) -> list[str]:
@@ -128,7 +134,8 @@ class Columns:
     def check_given(self) -> None:
         """Refuse a column that the user named and the source lacks."""
         reading, wants = self.reading, self.request
-        given = [reading.text_column, wants.labels and reading.label_column, wants.times and reading.time_column]
+        needs_labels = wants.labels and not self.lacks_label_column
+        given = [reading.text_column, needs_labels and reading.label_column, wants.times and reading.time_column]
         for name in (*given, *wants.keep):
             if name and self._given(name) not in self.sample:
                 raise ConnoteError(f"{self.source} has no column {name!r}; it has {_listed(list(self.sample))}")

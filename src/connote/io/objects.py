@@ -101,7 +101,7 @@ def from_dict(posts: dict[Any, Any]) -> Iterator[pl.DataFrame]:
     return iter([pl.DataFrame([_column(str(name), list(cells)) for name, cells in posts.items()])])
 
 
-def column_of(values: Any, name: str) -> pl.Series:
+def one_column(values: Any, name: str) -> pl.Series:
     """A list, an array, a column or a table of one. `name` says what it holds, in the plural."""
     if isinstance(values, str | bytes | os.PathLike | Mapping) or not (
         isinstance(values, Iterable) or table_of(values) is not None
@@ -116,7 +116,7 @@ def column_of(values: Any, name: str) -> pl.Series:
 
 def labelled_table(texts: Any, labels: Any) -> pl.DataFrame:
     """Two columns, matched by position."""
-    text, label = column_of(texts, "texts"), column_of(labels, "labels")
+    text, label = one_column(texts, "texts"), one_column(labels, "labels")
     if len(text) != len(label):
         raise ConnoteError(f"there are {len(text):,} texts and {len(label):,} labels; give each text one, or None")
     return pl.DataFrame({"text": text, "label": label})

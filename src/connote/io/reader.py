@@ -199,6 +199,8 @@ class _SourceReader:
             )
         if self.columns.sample:
             self.columns.check_given()
+            if self.columns.lacks_label_column:
+                self.tally.notes[f"without labels, in a file that has no {self.reading.label_column!r}"] += records
             for role, names in self.columns.described().items():
                 self.tally.used(role, *names)
 

@@ -36,7 +36,7 @@ from connote.settings import Input, Reading
 from connote.text.language import Language
 from connote.text.words import normalised
 
-TEACHING_TOKENS = 20_000_000  # of the posts of --transfer-from
+TRANSFER_TOKENS = 20_000_000  # of the posts of --transfer-from
 NO_SEED = Seed(pl.DataFrame(schema={"word": pl.String, "label": pl.String, "score": pl.Float64}), clashes=0)
 
 
@@ -158,8 +158,8 @@ def _transfer_from(corpus: Corpus, prior: Prior, start: Scorer | None, config: C
     raw, given = read_collection(config.settings.transfer_from, prior.language, request)
     check_transfer_labels(raw, given, start)
     origins, source = (Origin.COLUMN, Origin.EMOTICONS), given.corpus.vocabulary
-    taught = Labeller(origins, prior).label(given).sample(origins, TEACHING_TOKENS)
-    return unigram_transfer(taught.presence(taught.block.ids, len(source)), taught.labels, source, corpus.vocabulary)
+    sample = Labeller(origins, prior).label(given).sample(origins, TRANSFER_TOKENS)
+    return unigram_transfer(sample.presence(sample.block.ids, len(source)), sample.labels, source, corpus.vocabulary)
 
 
 def transfer_model(

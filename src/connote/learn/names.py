@@ -15,6 +15,7 @@ from connote.learn.coverage import least_posts
 from connote.learn.prior import Prior
 from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array, Index
+from connote.schema import HAS_CONTEXT
 from connote.text import tokenizer as tok
 from connote.text.tags import FUNCTION_TAGS, PROPER_TAGS, TAGS
 
@@ -23,6 +24,7 @@ SAMPLE_TOKENS = 4_000_000
 HEADLINE_CAPITALS, HEADLINE_SHARE = 3, 0.6
 # A hashtag of several words is a slogan, whatever they say, in this share of the posts or in this many.
 SLOGAN_SHARE, FEWEST_SLOGAN_POSTS, SURE_SLOGAN_POSTS = 0.005, 10, 300
+FAINT_OPINION = 0.3  # a score
 
 
 class _Bar(NamedTuple):
@@ -59,10 +61,8 @@ class _Cases:
         self.corpus, self.block = corpus, corpus.sample(SAMPLE_TOKENS)
         case = self.block.flags & (tok.CAPITAL | tok.SHOUTED)
         self.has_capital, self.is_title = case != 0, case == tok.CAPITAL
-        self.is_telling = self._is_telling()
+        self._is_proper = np.isin(list(TAGS), list(PROPER_TAGS))[self.block.tags]
 
-    def _is_telling(self) -> Array:
-        """A word's case says something after another word, outside a headline, and from a writer who uses capitals."""
         flags, starts = self.block.flags, self.block.offsets[:-1]
         is_word, is_start = flags >> tok.KIND_SHIFT == tok.WORD, flags & tok.SENTENCE != 0
         is_start[starts] = True
@@ -72,14 +72,25 @@ class _Cases:
         words, capitals = (np.bincount(sentences, mask) for mask in (is_inside, is_inside & self.has_capital))
         is_headline = (capitals >= HEADLINE_CAPITALS) & (capitals > HEADLINE_SHARE * words)
         uses_capitals = np.logical_or.reduceat(is_word & self.has_capital, starts)
-        return is_inside & ~is_headline[sentences] & np.repeat(uses_capitals, self.block.lengths)
+        self.in_headline = is_headline[sentences]
+        self.are_mostly_capitals = capitals.sum() > HEADLINE_SHARE * words.sum()
+        # A word's case says something after another word, outside a headline, and from a writer who uses capitals.
+        self.is_telling = is_inside & ~self.in_headline & np.repeat(uses_capitals, self.block.lengths)
 
     def inside_sentences(self, is_capitalised: Array) -> _Capitals:
         ids = self.block.ids[self.is_telling]
         return _Capitals.counted(ids, is_capitalised[self.is_telling], len(self.corpus.vocabulary))
 
-    def anywhere(self) -> _Capitals:
-        return _Capitals.counted(self.block.ids, self.has_capital, len(self.corpus.vocabulary))
+    def anywhere(self, is_familiar: Array) -> _Capitals:
+        """But for the familiar words in headlines."""
+        counts = ~(self.in_headline & is_familiar[self.block.ids])
+        return _Capitals.counted(self.block.ids[counts], self.has_capital[counts], len(self.corpus.vocabulary))
+
+    def is_tagged_proper(self) -> Array:
+        """By word id. The tagger goes by capitals too, and so has no say in headlines."""
+        ids = self.block.ids[~self.in_headline]
+        tagged = _Capitals.counted(ids, self._is_proper[~self.in_headline], len(self.corpus.vocabulary))
+        return 2 * tagged.capitalised > tagged.uses
 
     def pairs(self) -> pl.Series:
         """Such as "best buy", of which neither word is a name."""
@@ -89,8 +100,7 @@ class _Cases:
         keys = ids[starts].astype(np.int64) * len(words) + ids[starts + 1]
         is_name = self.is_title[starts] & self.is_title[starts + 1]
         if self.corpus.language.has_tags:
-            is_proper = np.isin(list(TAGS), list(PROPER_TAGS))[self.block.tags]
-            is_name &= is_proper[starts] | is_proper[starts + 1]
+            is_name &= self._is_proper[starts] | self._is_proper[starts + 1]
 
         pairs = Index(candidates := np.unique(keys[is_name])).find(keys)
         capitals = _Capitals.counted(pairs[pairs >= 0], is_name[pairs >= 0], len(candidates))
@@ -99,51 +109,64 @@ class _Cases:
 
 
 class _Words(NamedTuple):
-    """What is known of each word id."""
+    """What is known of each word id, or of a hashtag's word."""
 
     is_listed: Array  # as an ordinary word
+    is_opinion: Array  # the seed gives it a sign
     is_familiar: Array  # the tagger has met it; one that it hasn't, it tends to take for a name
     scores: Array  # by the starting lexicon
 
 
-def _is_name(corpus: Corpus, cases: _Cases | None, words: _Words) -> Array:
+def _is_name(corpus: Corpus, cases: _Cases, words: _Words) -> Array:
     """By word id. Brands are named for good things ("Spirit", "Lucid"), so a word of blame is never taken for one."""
-    is_tagged = corpus.counts.tag_share(PROPER_TAGS) > 0.5
-    is_unlisted, is_plain = ~words.is_listed, words.is_listed & (words.scores == 0)
-    is_name = is_tagged & words.is_familiar & (is_plain | is_unlisted)
-    if cases is not None:
-        # An unknown word in capitals is an abbreviation, while a known one is being shouted.
-        as_title, with_capital = cases.inside_sentences(cases.is_title), cases.inside_sentences(cases.has_capital)
-        anywhere = cases.anywhere()
-        is_name &= with_capital.reach(TAGGED_BAR)
-        is_name |= is_unlisted & (with_capital.reach(UNLISTED_BAR) | anywhere.reach(ANYWHERE_BAR))
-        is_name |= is_unlisted & is_tagged & anywhere.reach(UNFAMILIAR_BAR)
-        is_name |= is_plain & as_title.reach(LISTED_BAR)
-        is_name |= words.is_listed & (words.scores > 0) & is_tagged & as_title.reach(PRAISE_BAR)
+    is_tagged, anywhere = cases.is_tagged_proper(), cases.anywhere(words.is_familiar)
+    # An unknown word in capitals is an abbreviation, while a known one is being shouted.
+    as_title, with_capital = cases.inside_sentences(cases.is_title), cases.inside_sentences(cases.has_capital)
+
+    is_name = ~words.is_opinion & is_tagged & words.is_familiar & with_capital.reach(TAGGED_BAR)
+    is_name |= ~words.is_listed & (with_capital.reach(UNLISTED_BAR) | anywhere.reach(ANYWHERE_BAR))
+    is_name |= ~words.is_listed & is_tagged & anywhere.reach(UNFAMILIAR_BAR)
+    is_name |= ~words.is_opinion & as_title.reach(LISTED_BAR)
+    is_name |= (words.scores > 0) & is_tagged & as_title.reach(PRAISE_BAR)
     return is_name & (corpus.vocabulary.kinds == tok.WORD) & (corpus.counts.tag_share(FUNCTION_TAGS) < 0.5)
 
 
-def _is_campaign(corpus: Corpus, words: _Words) -> Array:
-    """By word id. A hashtag whose words hold no opinion names a topic, and one that everybody repeats is a slogan."""
+def _is_campaign(corpus: Corpus, words: _Words, is_name: Array, is_frequent: Array) -> Array:
+    """By word id. A hashtag that everybody repeats is a slogan. Others name a topic if their words hold no opinion."""
+    vocabulary = corpus.vocabulary
     is_repeated = corpus.counts.posts >= np.clip(SLOGAN_SHARE * corpus.size, FEWEST_SLOGAN_POSTS, SURE_SLOGAN_POSTS)
-    return (corpus.vocabulary.kinds == tok.HASHTAG) & ((words.scores == 0) | (is_repeated & ~words.is_listed))
+    bare = vocabulary.ids_of(vocabulary.words.str.strip_prefix("#"))
+    is_of_name, is_of_word = ((bare >= 0) & mask[bare] for mask in (is_name, is_frequent))
+    is_topic = (np.abs(words.scores) < FAINT_OPINION) & ~is_of_word
+    return (vocabulary.kinds == tok.HASHTAG) & (is_of_name | (~words.is_opinion & (is_repeated | is_topic)))
+
+
+def _known_words(corpus: Corpus, prior: Prior, start: Scorer, is_frequent: Array) -> _Words:
+    vocabulary, bare = corpus.vocabulary, corpus.vocabulary.words.str.strip_prefix("#")
+    # A lexicon that was itself built from posts may have learned a name.
+    listed = pl.concat(
+        [prior.seeds["word"], start.entries.filter((pl.col("source") != "learned") | HAS_CONTEXT)["word"]]
+    )
+    scores = np.zeros(len(vocabulary))
+    scores[is_frequent] = start.scores_of(vocabulary.words.filter(is_frequent))
+    return _Words(
+        is_listed=bare.is_in(listed.implode()).to_numpy(),
+        is_opinion=bare.is_in(prior.polar_seeds["word"].implode()).to_numpy(),
+        is_familiar=prior.vectors.index.find(vocabulary.keys) >= 0 if prior.vectors else np.ones(len(vocabulary), bool),
+        scores=scores,
+    )
 
 
 def find_names(corpus: Corpus, prior: Prior, start: Scorer) -> pl.Series:
     """Words and hashtags, commonest first, and then pairs of words."""
-    vocabulary, listed = corpus.vocabulary, pl.concat([prior.seeds["word"], start.entries["word"]])
+    vocabulary = corpus.vocabulary
     is_frequent = (corpus.counts.posts >= least_posts(corpus)) & (vocabulary.kinds <= tok.HASHTAG)
-    is_listed = vocabulary.words.str.strip_prefix("#").is_in(listed.implode()).to_numpy()
-    scores = np.zeros(len(vocabulary))
-    scores[is_frequent] = start.scores_of(vocabulary.words.filter(is_frequent))
-    is_familiar = prior.vectors.index.find(vocabulary.keys) >= 0 if prior.vectors else np.ones(len(vocabulary), bool)
-    words = _Words(is_listed, is_familiar, scores)
+    words, cases = _known_words(corpus, prior, start, is_frequent), _Cases(corpus)
+    if corpus.language.capitalises_nouns or cases.are_mostly_capitals:
+        is_name, pairs = np.zeros(len(vocabulary), bool), vocabulary.words.clear()
+    else:
+        is_name, pairs = _is_name(corpus, cases, words), cases.pairs().sort()
 
-    cases = None if corpus.language.capitalises_nouns else _Cases(corpus)
-    is_name = _is_name(corpus, cases, words) | _is_campaign(corpus, words)
-    ids = np.flatnonzero(is_frequent & is_name)
+    ids = np.flatnonzero(is_frequent & (is_name | _is_campaign(corpus, words, is_name, is_frequent)))
     names = vocabulary.words.gather(ids[np.argsort(corpus.ranks[ids])])
-    if cases is None:
-        return names
-    pairs = cases.pairs().sort()
     return pl.concat([names, pairs.filter(start.scores_of(pairs) >= 0)])

@@ -8,7 +8,7 @@ from connote.corpus.corpus import Corpus
 from connote.learn.labels.checks import Verdict
 from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
-from connote.learn.teacher.asking import Lessons
+from connote.learn.teacher.asking import TeacherRun
 from connote.lexicon.seeds import Seed
 
 
@@ -25,4 +25,4 @@ class Prepared:
     notes: list[str]  # what a summary must say of the labels
     baseline: pl.DataFrame | None  # the bundled lexicon
     post_hashes: list[str]
-    lessons: Lessons | None  # the teacher's
+    teacher_run: TeacherRun | None  # the teacher's

@@ -43,7 +43,7 @@ class Fold(NamedTuple):
 class Split(NamedTuple):
     training: Labels  # in which the tested posts, and any like them, have no label
     folds: list[Fold]  # one, unless the user's labels are cross-validated
-    is_worth_refitting: bool
+    for_refit: Labels | None  # with the user's labels back, if that is worth another fit
     taught: Examples | None  # posts whose teacher's labels are never learned from
 
 
@@ -115,11 +115,13 @@ def _folds(labels: Labels) -> list[Fold]:
 def split_labels(labels: Labels, *, may_cross_validate: bool) -> Split:
     """A fifth of a few labels would say too little, so each of those is tested in its turn."""
     labels, taught = _hold_out(labels, TAUGHT)
+    if taught is not None:
+        labels = replace(labels, taught=labels.taught.without(taught.block.words_hashes))
     own = labels.posts(Origin.COLUMN)
     if may_cross_validate and FEWEST_TO_CROSS_VALIDATE <= own <= MOST_TO_CROSS_VALIDATE and (folds := _folds(labels)):
-        return Split(_unlabelled(labels, Origin.COLUMN), folds, is_worth_refitting=True, taught=taught)
+        return Split(_unlabelled(labels, Origin.COLUMN), folds, for_refit=labels, taught=taught)
     training, tested = _hold_out(labels, OWN)
     if tested is None:
-        return Split(labels, [], is_worth_refitting=False, taught=taught)
+        return Split(labels, [], for_refit=None, taught=taught)
     is_worth_refitting = training.posts(Origin.COLUMN) <= (1 - WORTH_REFITTING) * own
-    return Split(training, [Fold(None, tested)], is_worth_refitting, taught)
+    return Split(training, [Fold(None, tested)], labels if is_worth_refitting else None, taught)

@@ -64,6 +64,7 @@ def without_stale(table: pl.DataFrame, words: pl.Series, language: Language) -> 
         return table
     held = words.filter(~words.str.contains(r"^[#$]\w")).to_list() + stretched_spellings(table, words, language)
     is_spared = pl.col("word").is_in(words.implode()) | (pl.col("source") == "corrected") | IS_PURE_SHIFTER
+    is_spared |= IS_PHRASE & (pl.col("score") == 0) & (pl.col("band") == 0) & ~HAS_CONTEXT  # a name: "united states"
     return table.filter(~holds_any(held) | is_spared)
 
 

@@ -10,7 +10,7 @@ from connote.runtime.kernels import Array
 from connote.schema import IS_PURE_SHIFTER
 
 SCORES, WIDENINGS = range(2)  # an entry's two values: its score, and what it adds to a post's band
-STEPS = pl.col("^step_.*$")
+STEP = "step_"
 
 
 def entry_values(*, scores: Any, widenings: Any) -> Array:
@@ -21,7 +21,7 @@ def entry_values(*, scores: Any, widenings: Any) -> Array:
 @dataclass(frozen=True)
 class Draft:
     # Beside the usual columns: `start`, the score before any post was seen; `row`, the word's among the features;
-    # `is_ignored`, for an entry that only keeps a name from being scored by its words; and the STEPS of the stages.
+    # `is_ignored`, for an entry that only keeps a name from being scored by its words; and the `steps` of the stages.
     entries: pl.DataFrame
     values: Array  # a row for each entry, which overrules its `score` and `band`
 
@@ -41,9 +41,15 @@ class Draft:
         rows = self.entries["row"]
         return by_word[rows.fill_null(0).to_numpy()] * rows.is_not_null().to_numpy()[:, None]
 
+    @property
+    def steps(self) -> Array:
+        """A column for each stage so far, if any."""
+        columns = [column.fill_null(0) for column in self.entries if column.name.startswith(STEP)]
+        return np.reshape(columns, (len(columns), len(self.entries))).T
+
     def after(self, stage: str, before: Array) -> "Draft":
         """Note how far a stage moved each score from `before`, so that a later one can judge it."""
-        step = pl.Series(f"step_{stage}", self.values[:, SCORES] - before[:, SCORES])
+        step = pl.Series(STEP + stage, self.values[:, SCORES] - before[:, SCORES])
         return replace(self, entries=self.entries.with_columns(step))
 
     def table(self) -> pl.DataFrame:

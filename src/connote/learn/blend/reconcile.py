@@ -10,6 +10,7 @@ from connote.schema import CLASSES, NEUTRAL, with_probabilities
 
 NEGLIGIBLE = 0.02  # a smaller score or band is cut to zero
 FAINT, BORDERLINE = 0.25, 0.5  # sizes of a score: too faint for a polar entry, and as likely polar as neutral
+FOUNDED = 0.1  # a new word needs this score to keep the polar class that the classifier guessed
 CLASS_SLOPE = 3  # log odds for a point of score, where the class has to follow it
 NEW_MEANING = 1.5  # a score that moved this far is of another sense than the one that was negated
 MOVED_FROM_POLAR = 0.5  # how far the posts must have moved a known entry's score to overrule its polar class
@@ -33,7 +34,8 @@ def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
     has_turned = is_opposed & (sizes >= FAINT) & (is_new | (moves >= MOVED_FROM_POLAR))
     has_risen = (signs == 0) & (sizes > BORDERLINE)
     has_faded = (signs != 0) & (sizes < FAINT) & ((~is_new & (moves >= MOVED_FROM_POLAR)) | is_punctuation)
-    score_wins = has_turned | has_risen | has_faded
+    is_unfounded = is_new & (signs != 0) & (signs * scores < FOUNDED)
+    score_wins = has_turned | has_risen | has_faded | is_unfounded
     class_wins = is_opposed & ~score_wins
 
     probabilities[score_wins] = _probabilities_by_score(scores[score_wins])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.learn.blend.draft import SCORES, STEPS, WIDENINGS, Draft
+from connote.learn.blend.draft import SCORES, WIDENINGS, Draft
 from connote.learn.blend.features import BlendFeatures
 from connote.runtime.kernels import Array
 from connote.schema import POLES
@@ -18,6 +18,7 @@ from connote.schema import POLES
 # Standard deviations of the residuals. A polar word's strength varies more by domain than a neutral word's.
 SCORE_DEVIATION, POLAR_EXTRA_DEVIATION, BAND_DEVIATION = 0.2, 0.35, 0.3
 NEUTRAL_VECTOR_SHARE, POLAR_EXTRA_VECTOR_SHARE = 0.3, 0.7  # likewise, a neutral word follows its vector less
+STOP_WORD_SHARE = 0.3  # of all its deviations, or "did" and "been" would stand in for the mood of the whole corpus
 
 
 class Deviations(NamedTuple):
@@ -53,7 +54,7 @@ def _shared_features(draft: Draft, words: BlendFeatures, poles: Array, polarity:
     """The features whose coefficients all entries share, each with how large those may be."""
     scores, widenings = draft.values[:, [SCORES]], draft.values[:, [WIDENINGS]]
     sides = np.hstack([np.maximum(scores, 0), np.minimum(scores, 0)])
-    steps = draft.entries.select(STEPS.fill_null(0)).to_numpy()
+    steps = draft.steps
     if words.pretrained:
         vectors = draft.per_entry(words.pretrained.vectors)
         has_vector = draft.per_entry(words.pretrained.is_known[:, None])
@@ -87,10 +88,14 @@ def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array
 
     features = _shared_features(draft, word_features, poles, polarity)
     matrix = np.hstack([feature.values for feature in features], dtype=np.float32)
-    matrix *= draft.is_movable[:, [SCORES]]
+    is_stop_word = (
+        draft.per_entry(word_features.is_stop_word[:, None]) & (draft.entries["start"] == 0).to_numpy()[:, None]
+    )
+    shares = np.where(is_stop_word, STOP_WORD_SHARE, 1)
+    matrix *= draft.is_movable[:, [SCORES]] * shares
     by_column = [np.tile(feature.coefficient_deviations, (feature.values.shape[1], 1)) for feature in features]
 
     deviations = np.hstack(
-        [SCORE_DEVIATION + POLAR_EXTRA_DEVIATION * polarity, np.full(polarity.shape, BAND_DEVIATION)]
+        [(SCORE_DEVIATION + POLAR_EXTRA_DEVIATION * polarity) * shares, np.full(polarity.shape, BAND_DEVIATION)]
     )
     return GaussianPrior(draft.values, deviations * draft.is_movable, matrix, np.vstack(by_column))

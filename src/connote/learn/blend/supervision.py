@@ -17,10 +17,8 @@ MOST_TOKENS = 8_000_000
 
 # Emoticons mark a writer's mood more than a post's, and most of them are happy.
 FEWEST_EMOTICON_POSTS = 30  # of each sign
-EMOTICON_TOKENS, EMOTICON_WEIGHT = (
-    1_500_000,
-    30_000,
-)  # the weight of all together, or mere numbers would drown the prior
+EMOTICON_TOKENS = 1_500_000
+EMOTICON_WEIGHT = 30_000  # of all together at most, or mere numbers would drown the prior
 EMOTICON_SHARPNESS, EMOTICON_STEP = 0.5, 0.35
 
 TEACHER_WEIGHT = 3  # a model is steadier than a person, and its probabilities say more than a label

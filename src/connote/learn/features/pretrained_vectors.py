@@ -20,7 +20,12 @@ def unit_rows(vectors: Array) -> Array:
 
 class Embedded(NamedTuple):
     vectors: Array
-    is_known: Array  # whether each is the word's own
+    ranks: Array  # each word's place by its frequency in general, or -1
+
+    @property
+    def is_known(self) -> Array:
+        """Whether each vector is the word's own."""
+        return self.ranks >= 0
 
 
 class _Words(NamedTuple):
@@ -58,7 +63,7 @@ class PretrainedVectors:
         borrowed = np.zeros((len(unknown), self.vectors.shape[1]), np.float32)
         _borrow(*code_points(spelled), self._words, self.vectors, new_splits(), borrowed)
         vectors[unknown] = unit_rows(borrowed)
-        return Embedded(vectors, rows >= 0)
+        return Embedded(vectors, rows)
 
 
 @kernel

@@ -166,7 +166,7 @@ def _naive_bayes_scores(posts: Examples, vocabulary: Vocabulary) -> Array:
     return scores
 
 
-def verdict_on(labelled: Iterable[Examples], vocabulary: Vocabulary, scorer: Scorer) -> Verdict:
+def judge_labels(labelled: Iterable[Examples], vocabulary: Vocabulary, scorer: Scorer) -> Verdict:
     """Labels are noise if the starting lexicon predicts them worse than any real ones, and their words no better."""
     samples, scores = zip(*parallel(lambda posts: _checked_sample(posts, vocabulary, scorer), labelled), strict=True)
     sample = Examples.joined(samples)
@@ -186,7 +186,7 @@ def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, m
     if scorer is None or not given.count:
         return Verdict.USABLE
     _refuse_opposed(raw, given.corpus.vocabulary, scorer)
-    verdict = verdict_on(given.examples(), given.corpus.vocabulary, scorer)
+    verdict = judge_labels(given.examples(), given.corpus.vocabulary, scorer)
     if verdict is Verdict.UNRELATED:
         _refuse_unrelated(raw)
     if verdict is Verdict.NOISE and mode == "column":
@@ -197,5 +197,5 @@ def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, m
 def check_transfer_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None) -> None:
     if scorer is not None and any(shard.has_unconfirmed_labels for shard in raw.shards):
         _refuse_opposed(raw, given.corpus.vocabulary, scorer)
-        if verdict_on(given.examples(), given.corpus.vocabulary, scorer) is Verdict.NOISE:
+        if judge_labels(given.examples(), given.corpus.vocabulary, scorer) is Verdict.NOISE:
             raise ConnoteError(f"--transfer-from: {Verdict.NOISE.value}; check their rows and column")

@@ -27,9 +27,14 @@ class TaughtLabels(NamedTuple):
         hashes, probabilities = zip(NOT_TAUGHT, *parts, strict=True)
         return cls(np.concatenate(hashes), np.concatenate(probabilities))
 
+    def without(self, hashes: Array) -> "TaughtLabels":
+        stays = ~np.isin(self.hashes, hashes)
+        return TaughtLabels(self.hashes[stays], self.probabilities[stays])
+
     def of(self, hashes: Array) -> Array:
         """These posts' probabilities, or NaN."""
-        return np.vstack([self.probabilities, np.full(len(CLASSES), np.nan)])[Index(self.hashes).find(hashes)]
+        index = Index(self.hashes)  # of two teachers' labels for a post, the first counts
+        return np.vstack([self.probabilities[index.firsts], np.full(len(CLASSES), np.nan)])[index.find(hashes)]
 
     def labels_of(self, hashes: Array) -> Array:
         """The same from -1 to 1."""

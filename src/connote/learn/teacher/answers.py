@@ -21,23 +21,42 @@ from connote.runtime.kernels import Array
 from connote.schema import CLASSES, classes_of
 
 ANSWER_COLUMNS = {"hash": pl.Int64, "name": pl.String, "probability": pl.Float64}
-NO_ANSWER = ""
+BATCH = 256  # posts at a time
+MOST_ODD = 0.05  # of the answers may be unreadable, as a language model's refusals are, and count as none
+LABEL_KEYS, VADER_SUM = ("label", "sentiment"), "compound"
 LEAST_MEANT = 0.5  # of an answer's probability, on names that aren't skipped
-SUM_TOLERANCE = 0.05
-EXAMPLE = "as in --teacher-labels joy=positive,anger=negative,other=neutral, or 1..7 for a scale"
+SUM_TOLERANCE = 0.1
+MARKS = " \n.!*`\"'"  # that a language model puts around a word
+EXAMPLE = "as in --teacher-labels joy=positive,anger=negative,other=skip, or 1..7 for a scale"
 FORMS = "a label, a number, the classes' probabilities in order, or a dict of them by name"
 
 
 def _by_name(answer: Any) -> Mapping[Any, Any]:
     if isinstance(answer, Mapping):
-        # Hugging Face's pipelines give the best label alone, and what is left of its `score` has no name.
-        return {answer["label"]: 1} if "label" in answer else answer
+        # Where the best label comes alone, what is left of its `score` has no name.
+        named = [answer[key] for key in LABEL_KEYS if key in answer]
+        return {named[0]: 1} if named else {name: share for name, share in answer.items() if name != VADER_SUM}
     if isinstance(answer, str) or not isinstance(answer, Iterable):
         return {answer: 1}
     items = list(answer)
-    if items and all(isinstance(item, Mapping) for item in items):
-        return {item["label"]: item["score"] for item in items} if items[1:] else _by_name(items[0])
-    return dict(enumerate(items)) if items[1:] else {items[0] if items else None: 1}
+    if len(items) < 2 or (isinstance(items[0], str) and isinstance(items[1], float)):  # a label and its score
+        return _by_name(items[0] if items else None)
+    if isinstance(items[0], Mapping):
+        return {item["label"]: item["score"] for item in items}
+    return dict(enumerate(items))
+
+
+def _shares(answer: Any) -> dict[str, float]:
+    """Empty if the teacher declined."""
+    try:
+        shares = {text: float(share) for name, share in _by_name(answer).items() if (text := as_text(name))}
+    except (TypeError, ValueError, KeyError):
+        raise ConnoteError(f"the teacher answered {reprlib.repr(answer)}; an answer is {FORMS}") from None
+    if not shares or np.isnan(total := sum(shares.values())):
+        return {}
+    if min(shares.values()) < 0 or abs(total - 1) > SUM_TOLERANCE:
+        raise ConnoteError(f"the teacher answered {reprlib.repr(answer)}, which are not probabilities that sum to 1")
+    return shares
 
 
 def _listed(output: Any) -> list[Any]:
@@ -51,24 +70,20 @@ def _listed(output: Any) -> list[Any]:
 
 
 def answers_of(output: Any, hashes: Array) -> pl.DataFrame:
-    """What a teacher returned for the posts with these hashes."""
+    """What a teacher returned for the posts with these hashes. One that it declined has no row, and is asked again."""
     answers, rows = _listed(output), []
     if len(answers) != len(hashes):
         raise ConnoteError(
             f"the teacher gave {len(answers):,} answers for {len(hashes):,} texts; it must give one each"
         )
+    faults = []
     for post, answer in zip(hashes.tolist(), answers, strict=True):
         try:
-            shares = {as_text(name) or NO_ANSWER: float(share) for name, share in _by_name(answer).items()}
-        except (TypeError, ValueError, KeyError):
-            raise ConnoteError(f"the teacher answered {reprlib.repr(answer)}; an answer is {FORMS}") from None
-        if not shares or np.isnan(total := sum(shares.values())):
-            shares = {NO_ANSWER: 1}
-        elif min(shares.values()) < 0 or abs(total - 1) > SUM_TOLERANCE:
-            raise ConnoteError(
-                f"the teacher answered {reprlib.repr(answer)}, which are not probabilities that sum to 1"
-            )
-        rows += [(post, name, share) for name, share in shares.items()]
+            rows += [(post, name, share) for name, share in _shares(answer).items()]
+        except ConnoteError as fault:
+            faults.append(fault)
+    if len(faults) > MOST_ODD * BATCH or len(faults) == len(answers) > 1:
+        raise faults[0]
     return pl.DataFrame(rows, ANSWER_COLUMNS, orient="row")
 
 
@@ -89,14 +104,16 @@ def _shares_of_numbers(numbers: Array, given: Ends | None) -> Array:
     return np.stack([1 - labels, 0 * labels, 1 + labels], 1) / 2 if set(ends) == {0, 1} else shares_of(labels)
 
 
-def _class_shares(names: pl.Series, values: LabelValues) -> Array:
-    """A row for each name. That of one to skip has zeros."""
+def _class_shares(names: pl.Series, uses: Array, values: LabelValues) -> Array:
+    """A row for each name. That of one to skip has zeros. `uses` is each one's share of the answers."""
     meanings = {name.removeprefix("label "): meaning for name, meaning in values.meanings.items()}
-    plain = pl.Series([canonical(name).removeprefix("label ").strip(".!\"'") for name in names], dtype=pl.String)
+    plain = pl.Series([canonical(name.strip(MARKS)).removeprefix("label ") for name in names], dtype=pl.String)
     is_known, numbers = plain.is_in(list(meanings)), pl.select(as_numbers(pl.lit(plain))).to_series()
     is_number = ~is_known & numbers.is_not_null() & (not values.classes_numbers)
-    if len(unknown := names.filter(~is_known & ~is_number)):
-        raise ConnoteError(f"the teacher answered {some_of(unknown)}; say what its labels mean, {EXAMPLE}")
+    if uses[is_unknown := (~is_known & ~is_number).to_numpy()].sum() > MOST_ODD:
+        raise ConnoteError(
+            f"the teacher answered {some_of(names.filter(is_unknown))}; say what its labels mean, {EXAMPLE}"
+        )
 
     labels = plain.replace_strict(meanings, default=None, return_dtype=pl.Float64).to_numpy()
     shares = np.eye(len(CLASSES))[classes_of(labels)] * ~np.isnan(labels)[:, None]
@@ -108,9 +125,10 @@ def _class_shares(names: pl.Series, values: LabelValues) -> Array:
 def understood(answers: pl.DataFrame, values: LabelValues) -> TaughtLabels:
     """All one teacher's answers. `values` is what the user said that its labels mean."""
     names = answers["name"].unique().sort()
-    shares = _class_shares(names, values)[answers["name"].cast(pl.Enum(names)).to_physical().to_numpy()]
+    numbers, given = answers["name"].cast(pl.Enum(names)).to_physical().to_numpy(), answers["probability"].to_numpy()
     hashes, posts = np.unique(answers["hash"].to_numpy(), return_inverse=True)
+    shares = _class_shares(names, np.bincount(numbers, given, len(names)) / max(1, len(hashes)), values)[numbers]
     totals = np.zeros((len(hashes), len(CLASSES)))
-    np.add.at(totals, posts, shares * answers["probability"].to_numpy()[:, None])
+    np.add.at(totals, posts, shares * given[:, None])
     is_meant = totals.sum(1) >= LEAST_MEANT
     return TaughtLabels(hashes[is_meant], totals[is_meant] / totals[is_meant].sum(1, keepdims=True))

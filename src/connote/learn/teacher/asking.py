@@ -12,10 +12,11 @@ from connote.corpus.ingest import RawPosts
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
 from connote.io.labels import label_values_of
-from connote.learn.labels.checks import Verdict, verdict_on
+from connote.learn.labels.checks import Verdict, judge_labels
 from connote.learn.labels.taught import NOT_TAUGHT, TaughtLabels
-from connote.learn.teacher.answers import answers_of, understood
-from connote.learn.teacher.sources import ABSENT, fingerprint, open_teacher
+from connote.learn.teacher.answers import BATCH, answers_of, understood
+from connote.learn.teacher.fingerprint import fingerprint
+from connote.learn.teacher.sources import ABSENT, open_teacher
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.scorer import Scorer
 from connote.runtime import progress
@@ -24,12 +25,21 @@ from connote.runtime.threads import parallel
 from connote.settings import Settings
 
 USUAL_POSTS, USUAL_TOKENS = 20_000, 1_000_000  # a sample ends at whichever comes first, unless its size is given
-BATCH = 256  # posts
+
+NOT_NEEDED = "the teacher was not asked, since every post has a label of yours"
+REUSED = "{} of the teacher's answers came from the state; if its function has changed, delete teacher/ there"
+BY_OTHERS = "{} posts keep the labels of an earlier teacher"
+UNANSWERED = "the teacher gave no usable answer for {} posts"
+UNSEEN = "no teacher saw {} posts of the sample; a state keeps no texts or functions, so pass both to `update`"
+DOUBTS = {
+    Verdict.UNRELATED: "the starting lexicon predicts the teacher's labels no better than chance; check the teacher",
+    Verdict.NOISE: "the teacher's labels were not used, since the posts' words predict them little better than chance",
+}
 
 
-class Lessons(NamedTuple):
+class TeacherRun(NamedTuple):
     labels: TaughtLabels
-    teachers: list[str]  # the fingerprints of those that gave them
+    teachers: dict[str, str | None]  # as in the store
     asked: int  # posts, in this run
     notes: list[str]
 
@@ -54,76 +64,75 @@ def _chosen_posts(given: GivenLabels, skips_own: bool, size: int | None) -> Bloc
     return posts if size else posts.take(np.flatnonzero(posts.offsets[:-1] < USUAL_TOKENS))
 
 
-class _Checker:
+class _Reader:
     """Turns answers into labels, and judges them by the starting lexicon as the user's own labels are."""
 
-    def __init__(self, posts: Block, vocabulary: Vocabulary, start: Scorer | None, teacher_labels: str | None) -> None:
-        self.posts, self.vocabulary, self.values = posts, vocabulary, label_values_of(teacher_labels)
-        self.start = None if self.values.is_confirmed else start
+    def __init__(self, posts: Block, vocabulary: Vocabulary, start: Scorer | None, store: AnswerStore) -> None:
+        self.posts, self.vocabulary, self.start, self.store = posts, vocabulary, start, store
 
-    def labels(self, answers: pl.DataFrame) -> TaughtLabels:
-        return understood(
-            answers.filter(pl.col("hash").is_in(pl.Series(self.posts.words_hashes).implode())), self.values
+    def labels(self, teacher: str) -> tuple[TaughtLabels, Verdict]:
+        """Those that are upside down are refused."""
+        values, hashes = label_values_of(self.store.teachers[teacher]), self.posts.words_hashes
+        taught = understood(
+            self.store.answers(teacher).filter(pl.col("hash").is_in(pl.Series(hashes).implode())), values
         )
-
-    def verdict(self, taught: TaughtLabels) -> Verdict:
-        """Labels that are upside down are refused."""
-        if self.start is None or not len(taught.hashes):
-            return Verdict.USABLE
-        examples = Examples(self.posts, taught.labels_of(self.posts.words_hashes))
-        if (verdict := verdict_on([examples], self.vocabulary, self.start)) is Verdict.OPPOSED:
+        if self.start is None or values.is_confirmed or not len(taught.hashes):
+            return taught, Verdict.USABLE
+        verdict = judge_labels([Examples(self.posts, taught.labels_of(hashes))], self.vocabulary, self.start)
+        if verdict is Verdict.OPPOSED:
             raise ConnoteError(
-                "the teacher's labels oppose the starting lexicon; "
-                "say what they mean, as in --teacher-labels 0=positive,1=negative"
+                "the teacher's labels oppose the starting lexicon; check that it reads this language, or say what "
+                "they mean, as in --teacher-labels 0=positive,1=negative"
             )
-        return verdict
+        return taught, verdict
 
 
-def _ask(source: Any, raw: RawPosts, posts: Array, store: AnswerStore, checker: _Checker) -> None:
+def _ask(source: Any, name: str, raw: RawPosts, posts: Array, reader: _Reader) -> None:
     """Add the teacher's answers for these posts to the store."""
     progress.step("loading the teacher")
-    teacher, name, texts = open_teacher(source), store.teachers[-1], raw.texts_of(posts)
+    teacher, texts = open_teacher(source), raw.texts_of(posts)
     with progress.Countdown("the teacher labels", len(posts)) as countdown:
         for first in range(0, len(posts), BATCH):
             hashes = posts["words_hash"][first : first + BATCH]
-            store.add(name, answers_of(teacher(texts.slice(first, BATCH).to_list()), hashes))
+            reader.store.add(name, answers_of(teacher(texts.slice(first, BATCH).to_list()), hashes))
             countdown.advance(len(hashes))
             if first == 0 and len(posts) > BATCH:
-                checker.verdict(checker.labels(store.answers(name)))  # a mistake should show before the long wait
+                reader.labels(name)  # a mistake should show before the long wait
                 countdown.announce()
+
+
+def _counted_notes(counts: dict[str, int]) -> list[str]:
+    return [note.format(f"{count:,}") for note, count in counts.items() if count]
 
 
 def teach(
     raw: RawPosts, given: GivenLabels, start: Scorer | None, settings: Settings, store: AnswerStore, *, skips_own: bool
-) -> Lessons:
+) -> TeacherRun:
     """With `skips_own`, the posts that the user labelled are left out."""
     posts = _chosen_posts(given, skips_own, settings.teacher_posts)
     if not len(posts):
-        return Lessons(
-            NOT_TAUGHT,
-            store.teachers,
-            asked=0,
-            notes=["the teacher was not asked, since every post has a label of yours"],
-        )
-    checker = _Checker(posts, given.corpus.vocabulary, start, settings.teacher_labels)
-    is_present = callable(settings.teacher) or settings.teacher != ABSENT
-    if is_present:
-        store.enrol(fingerprint(settings.teacher))
+        return TeacherRun(NOT_TAUGHT, store.teachers, asked=0, notes=[NOT_NEEDED])
+    reader, hashes = _Reader(posts, given.corpus.vocabulary, start, store), posts.words_hashes
+    present = fingerprint(settings.teacher) if callable(settings.teacher) or settings.teacher != ABSENT else None
+    if present:
+        store.enrol(present, settings.teacher_labels)
 
-    answered = pl.concat(map(store.answers, store.teachers))["hash"].to_numpy()
-    new = posts.posts[~np.isin(posts.words_hashes, answered) & raw.has_texts(posts.posts)]
-    notes = []
-    if len(new) and is_present:
-        _ask(settings.teacher, raw, new, store, checker)
-    elif len(new):
-        notes.append(f"a state can't keep a function, so no teacher saw {len(new):,} new posts; pass it to `update`")
+    answered = {name: np.isin(hashes, store.answers(name)["hash"].to_numpy()) for name in store.teachers}
+    is_new = ~np.any([np.zeros(len(posts), bool), *answered.values()], axis=0)
+    is_asked = is_new & raw.has_texts(posts.posts) & (present is not None)
+    if present and is_asked.any():
+        _ask(settings.teacher, present, raw, posts.posts[is_asked], reader)
 
-    taught = TaughtLabels.joined([checker.labels(store.answers(name)) for name in store.teachers])
-    if not len(taught.hashes):
+    results = [reader.labels(name) for name in store.teachers]
+    has_label = ~np.isnan(TaughtLabels.joined([labels for labels, _ in results]).labels_of(hashes))
+    if is_asked.all() and not has_label.any():
         raise ConnoteError(f"the teacher gave no label to any of {len(posts):,} posts")
-    if checker.verdict(taught) is Verdict.NOISE:
-        taught = NOT_TAUGHT
-        notes.append(
-            "the teacher's labels were not used, since the posts' words predict them little better than chance"
-        )
-    return Lessons(taught, store.teachers, len(new) * is_present, notes)
+    counts = {
+        REUSED: answered[present].sum() if present and callable(settings.teacher) else 0,
+        BY_OTHERS: (~is_new & ~answered[present]).sum() if present else 0,
+        UNANSWERED: (~has_label & (is_asked | ~is_new)).sum(),
+        UNSEEN: (is_new & ~is_asked).sum(),
+    }
+    notes = _counted_notes(counts) + [DOUBTS[verdict] for _, verdict in results if verdict in DOUBTS]
+    taught = TaughtLabels.joined([labels for labels, verdict in results if verdict is not Verdict.NOISE])
+    return TeacherRun(taught, store.teachers, int(is_asked.sum()), notes)

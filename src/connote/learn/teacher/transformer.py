@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import torch
 import transformers
+from scipy.special import log_expit, softmax
 
 from connote.errors import ConnoteError
 from connote.learn.teacher.head import ENCODER, ENCODER_LAYERS, Head
@@ -92,7 +93,9 @@ class Classifier(_Transformer):
         if logits.shape[1] == 1:  # it predicts a rating
             return logits[:, 0]
         names = [self.model.config.id2label[k] for k in range(logits.shape[1])]
-        return [dict(zip(names, row, strict=True)) for row in torch.from_numpy(logits).softmax(1).tolist()]
+        if self.model.config.problem_type == "multi_label_classification":
+            logits = log_expit(logits)  # each label has odds of its own
+        return [dict(zip(names, row, strict=True)) for row in softmax(logits, axis=1).tolist()]
 
 
 class Encoder(_Transformer):
