@@ -27,7 +27,7 @@ MOST_WORDS = 60_000
 SERIES_POINTS = 48  # blend uses only their level and spread, for which few points serve
 HALF_RELIABLE = 10  # posts; what the corpus shows of a word seen this often counts half
 HALF_USED = 2  # posts
-STOP_WORDS = 150
+COMMONEST_WORDS = 150
 OUTLIER = 3  # standard deviations, towards which larger values are squashed
 # How far each kind of feature sets two words apart, where pretrained vectors count 1.
 CONTEXT_VECTOR_WEIGHT = 0.35
@@ -61,11 +61,12 @@ class BlendFeatures(WordFeatures):
 
     @property
     def is_stop_word(self) -> Array:
-        """By its tags, or for being among the language's commonest, as "did" and "get" are."""
+        """A function word, or one of the language's commonest verbs, such as "did" and "get"."""
         is_function_word = self.tags[:, [TAGS.index(tag) for tag in FUNCTION_TAGS]].sum(1) >= 0.5
         if self.pretrained is None:
             return is_function_word
-        return is_function_word | (self.pretrained.is_known & (self.pretrained.ranks < STOP_WORDS))
+        is_common = self.pretrained.is_known & (self.pretrained.ranks < COMMONEST_WORDS)
+        return is_function_word | (is_common & (self.tags.argmax(1) == TAGS.index("V")))
 
     def reliability(self, rows: Array) -> Array:
         """From 0 to 1: how far a general guess at each word applies, by how much the corpus uses it."""

@@ -18,7 +18,7 @@ from connote.schema import POLES
 # Standard deviations of the residuals. A polar word's strength varies more by domain than a neutral word's.
 SCORE_DEVIATION, POLAR_EXTRA_DEVIATION, BAND_DEVIATION = 0.2, 0.35, 0.3
 NEUTRAL_VECTOR_SHARE, POLAR_EXTRA_VECTOR_SHARE = 0.3, 0.7  # likewise, a neutral word follows its vector less
-STOP_WORD_SHARE = 0.3  # of all its deviations, or "did" and "been" would stand in for the mood of the whole corpus
+STOP_WORD_SHARE = 0.5  # of all its deviations, or "did" and "been" would stand in for the mood of the whole corpus
 
 
 class Deviations(NamedTuple):
