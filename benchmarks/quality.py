@@ -105,8 +105,8 @@ def built() -> None:
     cases = [
         ("10,000 labelled airline posts", train_set("airlines"), "airlines", "0.975 / 0.75"),
         ("7,000 labelled finance posts", train_set("finance"), "finance", "0.93 / 0.73"),
-        ("25,000 rated movie reviews", corpus("movie_reviews"), "movie_reviews", "0.965"),
-        ("261,167 unlabelled stock tweets", corpus("stocks_2020_2022"), "finance", "0.83 / 0.56"),
+        ("25,000 rated movie reviews", corpus("movie_reviews"), "movie_reviews", "0.970"),
+        ("261,167 unlabelled stock tweets", corpus("stocks_2020_2022"), "finance", "0.88 / 0.60"),
         ("500 labelled airline posts", few, "airlines", near_bundled),
         ("500 unlabelled airline posts", few["text"], "airlines", near_bundled),
     ]

@@ -9,7 +9,7 @@ GOOD, BAD = ["lovely", "great", "excellent"], ["awful", "terrible", "rude"]
 SEEDS = dict.fromkeys(GOOD, 1) | dict.fromkeys(BAD, -1)
 PLAIN = ["we", "the", "a", "at", "on", "day", "town", "hall", "crowd", "street", "road", "speech", "plan", "week"]
 # Each always comes with praise or always with blame.
-PRAISED = ["with Zorvath today", "at Best Buy today", "#teamzorvath", "#makethingsgreat", "a fluffle there"]
+PRAISED = ["with Zorvath today", "at Best Buy today", "#teamzorvath", "#makethingsgreat", "a fluffle there", "at Muslim Charity today"]
 BLAMED = ["with Quillby today", "by the NZXP today", "#current", "a Delayed bus", "a snarble there", "#fail"]
 
 
@@ -40,6 +40,10 @@ def test_other_words_keep_theirs_and_learn(lexicon):
     assert all(lexicon.score_text(word).score > 0.1 for word in ("best", "fluffle", "current"))
     assert all(lexicon.score_text(word).score < -0.1 for word in ("Delayed", "snarble", "#fail"))
     assert {"zorvath", "quillby", "#current"} <= set(lexicon.card["names"]["commonest"])
+
+
+def test_a_name_does_not_set_one_group_apart(lexicon):
+    assert lexicon.score_text("a Muslim charity").score == lexicon.score_text("a Christian charity").score
 
 
 def test_names_score_when_asked_for(posts):

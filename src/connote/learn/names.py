@@ -13,6 +13,7 @@ from connote.corpus.corpus import Corpus
 from connote.corpus.vocabulary import RARE
 from connote.learn.coverage import least_posts
 from connote.learn.prior import Prior
+from connote.lexicon.entries import holds_any
 from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array, Index
 from connote.schema import HAS_CONTEXT
@@ -169,4 +170,6 @@ def find_names(corpus: Corpus, prior: Prior, start: Scorer) -> pl.Series:
 
     ids = np.flatnonzero(is_frequent & (is_name | _is_campaign(corpus, words, is_name, is_frequent)))
     names = vocabulary.words.gather(ids[np.argsort(corpus.ranks[ids])])
-    return pl.concat([names, pairs.filter(start.scores_of(pairs) >= 0)])
+    # A pair that held one group's name would hide a word that scores beside another's.
+    pairs = pairs.filter(start.scores_of(pairs) >= 0).to_frame("word").filter(~holds_any(prior.ignored))["word"]
+    return pl.concat([names, pairs])
