@@ -9,7 +9,14 @@ GOOD, BAD = ["lovely", "great", "excellent"], ["awful", "terrible", "rude"]
 SEEDS = dict.fromkeys(GOOD, 1) | dict.fromkeys(BAD, -1)
 PLAIN = ["we", "the", "a", "at", "on", "day", "town", "hall", "crowd", "street", "road", "speech", "plan", "week"]
 # Each always comes with praise or always with blame.
-PRAISED = ["with Zorvath today", "at Best Buy today", "#teamzorvath", "#makethingsgreat", "a fluffle there", "at Muslim Charity today"]
+PRAISED = [
+    "with Zorvath today",
+    "at Best Buy today",
+    "#teamzorvath",
+    "#makethingsgreat",
+    "a fluffle there",
+    "at Muslim Charity today",
+]
 BLAMED = ["with Quillby today", "by the NZXP today", "#current", "a Delayed bus", "a snarble there", "#fail"]
 
 

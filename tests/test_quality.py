@@ -32,9 +32,15 @@ def test_the_bundled_russian_lexicon():
 
 def test_a_build_from_labelled_posts():
     auc, recall = quality(connote.build(DATA / "labelled/train/airlines.csv"), "airlines")
-    assert auc >= 0.964 and recall >= 0.779
+    assert auc >= 0.966 and recall >= 0.785
 
 
 def test_a_build_from_unlabelled_posts():
     auc, recall = quality(connote.build(DATA / "corpora/stocks_2020_2022.parquet"), "finance")
-    assert auc >= 0.897 and recall >= 0.624
+    assert auc >= 0.9 and recall >= 0.626
+
+
+@pytest.mark.parametrize("domain", ["alexa", "debate"])
+def test_a_small_build_from_unlabelled_posts_gains(domain):
+    lexicon = connote.build(connote.read(DATA / f"labelled/train/{domain}.csv")["text"])
+    assert quality(lexicon, domain)[0] > quality(connote.load("en"), domain)[0]

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import connote
+from connote.learn.teacher.head import ENCODER
 from connote.learn.teacher.sources import open_teacher
 
 pytestmark = pytest.mark.skipif(not os.environ.get("CONNOTE_TEST_MODELS"), reason="`make teacher-check` runs them")
@@ -43,9 +44,15 @@ def test_what_is_no_classifier_is_refused(name, message):
 
 
 def test_the_default_teacher_reads_several_languages():
+    from huggingface_hub import hf_hub_download
+
     texts = [
         ["The food was cold and nobody cared.", "The shop opens at nine.", "What a wonderful evening!"],
         ["Das Essen war kalt und niemand half.", "Der Laden öffnet um neun.", "Was für ein schöner Abend!"],
         ["Еда была ужасной.", "Магазин открывается в девять.", "Какой чудесный вечер!"],
     ]
+    try:
+        hf_hub_download(ENCODER, "config.json")
+    except OSError:
+        pytest.skip("the hub in use doesn't have the encoder")
     assert open_teacher("default")(np.ravel(texts).tolist()).argmax(1).tolist() == [0, 1, 2] * 3
