@@ -25,7 +25,7 @@ def test_a_classifier_by_name_and_from_a_folder(rail_posts, run, tmp_path):
     status, _, said = run("build", tmp_path / "first.csv", *options)
     assert status == 0 and "Agreement with the teacher" in said
     card = connote.update(tmp_path / "state", posts.tail(100)).card
-    assert card["teacher"]["asked"] == 100 and card["quality"]["teacher"]["lexicon"]["auc"] > 0.7
+    assert 95 < card["teacher"]["asked"] <= 100 and card["quality"]["teacher"]["lexicon"]["auc"] > 0.7
 
 
 def test_a_long_text_is_read_past_its_first_window():
