@@ -59,8 +59,10 @@ class Build(NamedTuple):
     prepared: Prepared
 
 
-def _was_read(raw: RawPosts, label_column: str) -> bool:
-    return plain(label_column) in map(plain, raw.tally.read_as.get("label", []))
+def _check_label_column(raw: RawPosts, column: str | None) -> None:
+    """Any of several inputs may lack it, but not all."""
+    if column and plain(column) not in map(plain, raw.tally.read_as.get("label", [])):
+        raise ConnoteError(f"none of the inputs has a column {column!r}")
 
 
 def read(
@@ -83,14 +85,8 @@ def read(
     with_text = with_text or config.settings.teacher is not None
     language_code = earlier.language.code if earlier else config.settings.language
     raw = ingest(sources, request, language_code, earlier=earlier, with_text=with_text, scheduler=scheduler)
-    if (
-        request.labels
-        and config.reading.label_column
-        and len(sources) > 1
-        and not earlier
-        and not _was_read(raw, config.reading.label_column)
-    ):
-        raise ConnoteError(f"none of the inputs has a column {config.reading.label_column!r}")
+    if request.labels and len(sources) > 1 and earlier is None:
+        _check_label_column(raw, config.reading.label_column)
     return raw
 
 
@@ -127,13 +123,12 @@ def prepare(
     teacher_run = None
     if Origin.TEACHER in origins:
         teacher_run = teach(raw, given, start, settings, store or AnswerStore(), skips_own=Origin.COLUMN in origins)
+    taught = teacher_run.labels if teacher_run else NOT_TAUGHT
 
     progress.step("labelling posts")
     with one_blas_thread():
         transfer = transfer_model(corpus, prior, bundled, start, config) if Origin.TRANSFER in origins else None
-    labels = Labeller(
-        origins, prior, transfer, settings.threshold, teacher_run.labels if teacher_run else NOT_TAUGHT
-    ).label(given)
+    labels = Labeller(origins, prior, transfer, settings.threshold, taught).label(given)
     refuse_useless(labels, settings.labels)
 
     return Prepared(
@@ -208,11 +203,10 @@ def build(
             for each in trials
         ]
 
-    quality = {
-        "posts": on_own_labels(trials, prepared, fell_back=fell_back)
-        if trials
-        else {"unmeasured": why_unmeasured(prepared, config)}
-    }
+    if trials:
+        quality = {"posts": on_own_labels(trials, prepared, fell_back=fell_back)}
+    else:
+        quality = {"posts": {"unmeasured": why_unmeasured(prepared, config)}}
     if split.taught is not None:
         quality["teacher"] = on_teachers_labels(Trial.of(entries, split.taught, prepared), prepared)
     quality |= on_words(model.diagnostics.seed_predictions, split)

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 import polars as pl
 
-from connote.corpus.ingest import recognised
+from connote.corpus.ingest import language_for
 from connote.errors import ConnoteError
 from connote.io.columns import Request
 from connote.io.mapping import map_batches
@@ -89,7 +89,7 @@ def _tagged(language: Language, batch: Batch) -> pl.DataFrame:
 
 def tag_frames(posts: Any, language: str | None, reading: Reading, tally: Tally) -> Iterator[pl.DataFrame]:
     sources, request = sources_of(posts), Request(reading)
-    spoken, sources = (language_of(language), sources) if language else recognised(sources, request, tally)
+    spoken, sources = language_for(sources, language, request, tally)
     if not spoken.has_tags:
         raise ConnoteError(f"the posts are in {spoken.name}, which has no tagger; if not, pass --language")
     yield pl.DataFrame(schema=dict.fromkeys(("tokens", "tags"), pl.List(pl.String)))

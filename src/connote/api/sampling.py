@@ -9,10 +9,10 @@ from typing import Any, Unpack
 import polars as pl
 
 from connote.corpus.drawing import first_drawn, varied_rows
-from connote.corpus.ingest import recognised
+from connote.corpus.ingest import language_for
 from connote.corpus.shard import NO_WORDS, hashed_posts
 from connote.errors import ConnoteError, warn
-from connote.io.columns import SAMPLE_COLUMNS, Request
+from connote.io.columns import SAMPLE_COLUMNS, Request, kept_columns
 from connote.io.mapping import map_batches
 from connote.io.objects import to_pandas
 from connote.io.reader import KEPT, Batch, read_posts
@@ -26,7 +26,6 @@ from connote.runtime.forks import fork_safe
 from connote.schema import CLASSES
 from connote.settings import Reading
 from connote.text.language import Language
-from connote.text.languages import language_of
 
 LARGEST_SAMPLE = 100_000
 LARGEST_SEED = 2**32 - 1
@@ -94,12 +93,12 @@ def sample(
         (['id', 'text', 'label'], 50)
     """
     size, seed = _checked_whole("n", n, 1, LARGEST_SAMPLE), _checked_whole("seed", seed, 0, LARGEST_SEED)
-    kept = (keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep))
+    kept = kept_columns(keep)
     sources, tally, request = sources_of(posts), Tally(), Request(Reading.only(reading), keep=kept)
     if output is not None:
         check_output(output, paths_of(sources))
         _refuse_to_replace_labels(output)
-    spoken, sources = (language_of(language), sources) if language else recognised(sources, request, tally)
+    spoken, sources = language_for(sources, language, request, tally)
 
     candidates = pl.DataFrame(schema={"hash": pl.Int64})
     for more in map_batches(partial(_candidates, spoken, size, seed), sources, request, tally):

@@ -76,8 +76,12 @@ class RawPosts:
         return pl.concat(tables, how="diagonal_relaxed")[np.argsort(order)] if tables else pl.DataFrame()
 
 
-def recognised(sources: list[Source], request: Request, tally: Tally) -> tuple[Language, list[Source]]:
-    """The posts' language, and the sources with nothing taken from them."""
+def language_for(
+    sources: list[Source], code: str | None, request: Request, tally: Tally
+) -> tuple[Language, list[Source]]:
+    """The language with this code, or else the posts' own, and the sources with nothing taken from them."""
+    if code:
+        return language_of(code), sources
     batches = peek(sources, replace(request, labels=False, times=False, keep=()), SAMPLED_FILES)
     if not batches:
         begun = read_batches(sources[:1], request, tally)
@@ -98,7 +102,7 @@ def ingest(
 ) -> RawPosts:
     """With `earlier`, the result holds its posts, and the batches that it lacks."""
     tally = Tally()
-    language, sources = (language_of(language_code), sources) if language_code else recognised(sources, request, tally)
+    language, sources = language_for(sources, language_code, request, tally)
     raw, storage = RawPosts(language, tally=tally), SpillFile()
     known = {shard.digest for shard in earlier.shards} if earlier else set()
     texts_again: dict[str, Mapping[str, Array]] = {}

@@ -1,6 +1,7 @@
 """Which columns hold the text, label, time and id. Content decides which can, and a name chooses among those."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import polars as pl
@@ -58,6 +59,11 @@ class Request:
     times: bool = False
     keep: tuple[str, ...] = ()
     has_other_sources: bool = False  # so that a column which an option names may be another's
+
+
+def kept_columns(keep: str | Sequence[str]) -> tuple[str, ...]:
+    """For a request, from one name or several."""
+    return (keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep))
 
 
 def _named(names: list[str], tiers: Tiers) -> list[str]:

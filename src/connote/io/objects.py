@@ -1,6 +1,5 @@
 """Python's texts, records and tables as polars frames, and results as pandas frames."""
 
-import os
 import reprlib
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sized
@@ -103,11 +102,9 @@ def from_dict(posts: dict[Any, Any]) -> Iterator[pl.DataFrame]:
 
 def one_column(values: Any, name: str) -> pl.Series:
     """A list, an array, a column or a table of one. `name` says what it holds, in the plural."""
-    if isinstance(values, str | bytes | os.PathLike | Mapping) or not (
-        isinstance(values, Iterable) or table_of(values) is not None
-    ):
-        raise ConnoteError(f"expected a list or column of {name}, not {type(values).__name__}")
     table = table_of(values)
+    if isinstance(values, str | bytes | Mapping) or (table is None and not isinstance(values, Iterable)):
+        raise ConnoteError(f"expected a list or column of {name}, not {type(values).__name__}")
     width: tuple[int, ...] = getattr(values if table is None else table, "shape", ())[1:]
     if width and width != (1,):
         raise ConnoteError(f"expected one column of {name}, not {width[0]}; pick one")

@@ -90,8 +90,8 @@ class _Cases:
     def is_tagged_proper(self) -> Array:
         """By word id. The tagger goes by capitals too, and so has no say in headlines."""
         ids = self.block.ids[~self.in_headline]
-        tagged = _Capitals.counted(ids, self._is_proper[~self.in_headline], len(self.corpus.vocabulary))
-        return 2 * tagged.capitalised > tagged.uses
+        size = len(self.corpus.vocabulary)
+        return 2 * np.bincount(ids, self._is_proper[~self.in_headline], size) > np.bincount(ids, minlength=size)
 
     def pairs(self) -> pl.Series:
         """Such as "best buy", of which neither word is a name."""
@@ -162,8 +162,8 @@ def find_names(corpus: Corpus, prior: Prior, start: Scorer) -> pl.Series:
     """Words and hashtags, commonest first, and then pairs of words."""
     vocabulary = corpus.vocabulary
     is_frequent = (corpus.counts.posts >= least_posts(corpus)) & (vocabulary.kinds <= tok.HASHTAG)
-    words, cases = _known_words(corpus, prior, start, is_frequent), _Cases(corpus)
-    if corpus.language.capitalises_nouns or cases.are_mostly_capitals:
+    words = _known_words(corpus, prior, start, is_frequent)
+    if corpus.language.capitalises_nouns or (cases := _Cases(corpus)).are_mostly_capitals:
         is_name, pairs = np.zeros(len(vocabulary), bool), vocabulary.words.clear()
     else:
         is_name, pairs = _is_name(corpus, cases, words), cases.pairs().sort()

@@ -103,8 +103,8 @@ def _recontextualised(table: pl.DataFrame, fixes: pl.DataFrame, language: Langua
     shifting = fixes.filter(pl.any_horizontal(pl.col(list(SHIFTER_COLUMNS)).is_not_null()))
     table = without_stale(table, shifting["word"], language)
     missing = fixes.join(table, on=["word", "pos"], **WITHOUT).select("word", "pos")
-    as_read = Scorer(table, language).score_texts(missing["word"])["score"]  # by a wildcard, say
-    missing = missing.with_columns(as_read).with_columns(label=label_of(pl.col("score")))
+    as_read = Scorer(table, language).scores_of(missing["word"])  # by a wildcard, say
+    missing = missing.with_columns(score=as_read).with_columns(label=label_of(pl.col("score")))
     table = pl.concat([table, completed(missing, language)], how="diagonal")
 
     for_every_tag = table.select("word", "pos").join(fixes.filter(pos=ANY).drop("pos"), on="word")

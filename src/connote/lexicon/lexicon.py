@@ -8,7 +8,7 @@ from typing import Any, Unpack
 import polars as pl
 
 from connote.errors import ConnoteError, warn
-from connote.io.columns import Request
+from connote.io.columns import Request, kept_columns
 from connote.io.lexicons.exports import export_table
 from connote.io.objects import as_text, to_pandas
 from connote.io.sources import Source, like_input, paths_of, sources_of
@@ -160,8 +160,7 @@ class Lexicon(Resident):
     def _frames(
         self, sources: list[Source], keep: Sequence[str], scheduler: Any, reading: Reading, tally: Tally
     ) -> Iterator[pl.DataFrame]:
-        columns = (keep,) if isinstance(keep, str) else tuple(dict.fromkeys(keep))
-        return score_frames(self.scorer, sources, Request(reading, keep=columns), tally, scheduler)
+        return score_frames(self.scorer, sources, Request(reading, keep=kept_columns(keep)), tally, scheduler)
 
     def _tokens(self, text: str | None) -> Tokens:
         return tokenize_one(_one_text(text), brackets=self.scorer.language.brackets)

@@ -12,7 +12,7 @@ import numpy as np
 from connote.corpus.corpus import Block
 from connote.learn.blend.draft import SCORES, WIDENINGS, entry_values
 from connote.learn.labels.post_labels import LabelledBlock
-from connote.learn.labels.taught import shares_of
+from connote.learn.labels.taught import pole_shares, shares_of
 from connote.lexicon.matcher import Matches
 from connote.lexicon.rules import (
     NARROWEST_BAND,
@@ -124,8 +124,7 @@ def class_shares(labels: Array) -> Array:
     classes = classes_of(labels)
     if has_neutral(np.bincount(classes, minlength=len(CLASSES))):
         return shares_of(labels)
-    leans = np.where(classes == NEUTRAL, labels, np.sign(labels))
-    return np.stack([1 - leans, np.zeros_like(leans), 1 + leans], 1) / 2.0
+    return pole_shares(np.where(classes == NEUTRAL, labels, np.sign(labels)))
 
 
 def training_posts(

@@ -18,6 +18,15 @@ def shares_of(labels: Array) -> Array:
     return np.stack([np.maximum(-labels, 0), 1 - np.abs(labels), np.maximum(labels, 0)], 1).astype(np.float64)
 
 
+def pole_shares(labels: Array) -> Array:
+    """The same where nothing is neutral.
+
+    >>> pole_shares(np.array([0.5])).tolist()
+    [[0.25, 0.0, 0.75]]
+    """
+    return np.stack([1 - labels, np.zeros_like(labels), 1 + labels], 1) / 2.0
+
+
 class TaughtLabels(NamedTuple):
     hashes: Array  # the posts' `words_hash`
     probabilities: Array

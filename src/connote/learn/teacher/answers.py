@@ -16,7 +16,7 @@ from connote.io.labels import Ends, LabelValues, as_numbers, canonical, resolved
 from connote.io.objects import as_text, table_of
 from connote.io.scales import usual_scale
 from connote.io.tally import some_of
-from connote.learn.labels.taught import TaughtLabels, shares_of
+from connote.learn.labels.taught import TaughtLabels, pole_shares, shares_of
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, classes_of
 
@@ -101,7 +101,7 @@ def _shares_of_numbers(numbers: Array, given: Ends | None) -> Array:
     if (numbers == numbers.round()).all():
         return np.eye(len(CLASSES))[classes_of(labels)]
     # From 0 to 1, it is the probability of being positive.
-    return np.stack([1 - labels, 0 * labels, 1 + labels], 1) / 2 if set(ends) == {0, 1} else shares_of(labels)
+    return pole_shares(labels) if set(ends) == {0, 1} else shares_of(labels)
 
 
 def _class_shares(names: pl.Series, uses: Array, values: LabelValues) -> Array:
