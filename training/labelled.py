@@ -9,7 +9,7 @@ from connote.lexicon.seeds import bundled_seed
 from connote.schema import CLASSES, label_of
 from connote.text.languages import language_of
 
-SOURCES = ROOT / "training"
+SOURCES = ROOT / "training" / "sources"
 # A model's grade from -2 to 2, as the probabilities of negative, neutral and positive.
 GRADES = np.array([[0.95, 0.05, 0], [0.65, 0.33, 0.02], [0.05, 0.9, 0.05], [0.02, 0.33, 0.65], [0, 0.05, 0.95]])
 MARKS = {"-": "negative", "0": "neutral", "+": "positive"}
@@ -50,7 +50,7 @@ def english_by_people() -> pl.DataFrame:
 
 def model_labelled(code: str) -> pl.DataFrame:
     """Real posts of the pool, which a language model graded."""
-    grades = pl.read_csv(SOURCES / f"grades_{code}.tsv", separator="\t", schema={"key": pl.String, "grade": pl.Int64})
+    grades = pl.read_csv(SOURCES / code / "grades.tsv", separator="\t", schema={"key": pl.String, "grade": pl.Int64})
     pool = pl.concat(posts.to_frame().with_columns(source=pl.lit(name)) for name, posts in POOLS[code]().items())
     posts = with_keys(pool.unique("text", maintain_order=True)).join(grades, on="key", maintain_order="left")
     shares = dict(zip(CLASSES, GRADES[posts["grade"].to_numpy() + 2].T, strict=True))
@@ -59,7 +59,7 @@ def model_labelled(code: str) -> pl.DataFrame:
 
 def model_written(code: str) -> pl.DataFrame:
     """A line is a kind and a set of contrasting sentences. They share a key, and so are held out together."""
-    lines = pl.DataFrame({"line": (SOURCES / f"contrasts_{code}.txt").read_text("utf-8").splitlines()})
+    lines = pl.DataFrame({"line": (SOURCES / code / "contrasts.txt").read_text("utf-8").splitlines()})
     cells = pl.col("line").str.split(" | ")
     rows = with_keys(lines, of="line").select("key", kind=cells.list.first(), cell=cells.list.slice(1)).explode("cell")
     rows = rows.with_columns(text=pl.col("cell").str.slice(2), label=pl.col("cell").str.head(1).replace_strict(MARKS))

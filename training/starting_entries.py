@@ -25,7 +25,7 @@ THINGS |= {"bad_if_missing": ("potential", 1.0), "good_if_missing": ("potential"
 
 
 def _context(language: Language) -> dict:
-    return tomllib.loads((ROOT / "training" / f"context_{language.code}.toml").read_text("utf-8"))
+    return tomllib.loads((ROOT / "training" / "sources" / language.code / "context.toml").read_text("utf-8"))
 
 
 def _items(text: str, language: Language) -> pl.Series:
