@@ -8,6 +8,7 @@ import polars as pl
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("CONNOTE_DATA", ROOT.parent / "shared" / "data"))
 BUNDLED = ROOT / "src" / "connote" / "data"
+SOURCES = ROOT / "training" / "sources"
 CACHE = ROOT / "training" / "cache"
 CACHE.mkdir(exist_ok=True)
 

@@ -2,14 +2,14 @@
 
 import numpy as np
 import polars as pl
-from common import CACHE, DATA, ROOT, corpus, texts
-from pool import LONGEST, POOLS, SMILEYS, TEXT, key_of
+from common import CACHE, DATA, SOURCES, corpus, texts
+from pool import LONGEST, SMILEYS, TEXT, key_of, pools
+from recipes import RECIPES
 
 from connote.lexicon.seeds import bundled_seed
 from connote.schema import CLASSES, label_of
 from connote.text.languages import language_of
 
-SOURCES = ROOT / "training" / "sources"
 # A model's grade from -2 to 2, as the probabilities of negative, neutral and positive.
 GRADES = np.array([[0.95, 0.05, 0], [0.65, 0.33, 0.02], [0.05, 0.9, 0.05], [0.02, 0.33, 0.65], [0, 0.05, 0.95]])
 MARKS = {"-": "negative", "0": "neutral", "+": "positive"}
@@ -51,7 +51,7 @@ def english_by_people() -> pl.DataFrame:
 def model_labelled(code: str) -> pl.DataFrame:
     """Real posts of the pool, which a language model graded."""
     grades = pl.read_csv(SOURCES / code / "grades.tsv", separator="\t", schema={"key": pl.String, "grade": pl.Int64})
-    pool = pl.concat(posts.to_frame().with_columns(source=pl.lit(name)) for name, posts in POOLS[code]().items())
+    pool = pl.concat(posts.to_frame().with_columns(source=pl.lit(name)) for name, posts in pools(code).items())
     posts = with_keys(pool.unique("text", maintain_order=True)).join(grades, on="key", maintain_order="left")
     shares = dict(zip(CLASSES, GRADES[posts["grade"].to_numpy() + 2].T, strict=True))
     return posts.with_columns(**shares).select("key", "text", *CLASSES, source="graded_" + pl.col("source"))
@@ -93,12 +93,25 @@ def by_stars() -> pl.DataFrame:
     return one_hot(with_keys(reviews), "app_reviews")
 
 
+def by_recipe(code: str) -> list[pl.DataFrame]:
+    recipe = RECIPES[code]
+    parts = [by_people(recipe["labelled"])] if "labelled" in recipe else []
+    if (SOURCES / code / "grades.tsv").exists():
+        parts.append(model_labelled(code))
+    if paths := sorted(CACHE.glob(f"corpus_labels_{code}_*.parquet")):
+        posts = with_keys(pl.read_parquet(paths))
+        parts.append(posts.select("key", "text", pl.col(CLASSES).cast(pl.Float64), source=pl.lit("corpus")))
+    return parts
+
+
 def labelled(code: str) -> pl.DataFrame:
     """All of a language's. A text keeps its best label: a person's, then a language model's, then any other."""
     if code == "en":
         parts = [english_by_people(), model_labelled(code), teacher_labelled()]
-    else:
+    elif code == "ru":
         parts = [by_people("ru_tweets"), model_labelled(code), by_stars(), by_smileys()]
+    else:
+        parts = by_recipe(code)
     return pl.concat(
         [pl.concat(parts).unique("text", keep="first", maintain_order=True), model_written(code), seed_words(code)]
     )

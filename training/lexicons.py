@@ -1,4 +1,4 @@
-"""Rebuild data/en/lexicon.parquet and data/ru/lexicon.parquet. Name a language to rebuild only that."""
+"""Rebuild each language's data/CODE/lexicon.parquet. Name some to rebuild only those."""
 
 import sys
 from dataclasses import replace
@@ -8,10 +8,12 @@ import numpy as np
 import polars as pl
 from common import BUNDLED, DATA, prepared
 from labelled import IS_HELD_OUT, labelled
+from recipes import BY_RECIPE, LEANING, RECIPES
 from russian_build import built_on_bundled
 from scipy.special import expit
-from shifter_fit import with_fitted_multipliers, with_fitted_reaches
-from starting_entries import seed_opinions, starting_entries
+from shifter_fit import with_fitted_multipliers, with_fitted_reaches, without_idle_shifters
+from starting_entries import seed_opinions, starting_entries, with_common_words
+from trust import Trust, trust_in
 from value_fit import UNKNOWN, Sample, fitted_values, stacked, value_prior, with_values
 
 import connote
@@ -32,24 +34,18 @@ from connote.schema import CLASSES, ENTRY_COLUMNS, HAS_CONTEXT, IS_PHRASE, IS_SH
 from connote.text.language import Language
 from connote.text.languages import language_of
 from connote.text.tags import TAGS
-from connote.text.words import words_of
+from connote.text.words import types_of
 
 SCORE = pl.col("score")
-FAMILY = pl.col("source").str.extract("^(graded|written|teacher)").fill_null(pl.col("source")).alias("family")
-# What a post counts for in fitting the values, if not 1.
-VALUE_WEIGHTS = {"written": 3, "graded": 2, "dynasent": 2, "sst": 1.5, "seed": 1.5}
-VALUE_WEIGHTS |= {"teacher": 0.8, "app_reviews": 0.3, "smileys": 0.1}
-# And in fitting the shifters. Natural text confounds "not" with complaint, and English has much to outweigh.
-SHIFTER_WEIGHTS = {"en": VALUE_WEIGHTS | {"written": 8, "teacher": 1}, "ru": VALUE_WEIGHTS | {"written": 1}}
+FAMILY = pl.col("source").str.extract("^(graded|written|teacher|corpus)").fill_null(pl.col("source")).alias("family")
 TEACHER_STRIDE = 4  # the shifters have few parameters and a slow search, so they read one in so many of its posts
 # Clean labels follow a score more closely.
 FAMILY_SHARPNESS = {"written": 1.8, "seed": 1.5, "graded": 1.2, "teacher": 1.2, "smileys": 0.5}
-ALREADY_EVEN = ("teacher", "written", "seed")  # the other families' classes are weighed alike
+ALREADY_EVEN = ("teacher", "corpus", "written", "seed")  # the other families' classes are weighed alike
 
 ROUNDS = 2
 # Their negation is as often a fact as a complaint.
 LIGHT_VERBS = "be am is are was were been have has had do does did doing go goes going gonna get got see know быть"
-CLEAR_GRADE, LEAST_CLEAR_SCORE = 2, 0.6
 LEAST_REVERSED = 0.4  # the share of an opinion's score that its potential must keep
 LEAST_POTENTIAL = 0.25  # how far it must be from the score to be worth a cell
 OFTEN_NEGATED = 5  # times
@@ -57,8 +53,8 @@ NEGLIGIBLE_SCORE, NEGLIGIBLE_BAND = 0.15, 0.08
 
 
 def sample_of(posts: pl.DataFrame, language: Language, weights: dict[str, float]) -> Sample:
-    tokens, records = language.tokenize(posts["text"]), np.zeros(len(posts), POST)
-    records["plain_band"] = plain_band(np.maximum(np.diff(tokens.offsets), 1))
+    text, records = language.analyse(language.tokenize(posts["text"])), np.zeros(len(posts), POST)
+    records["plain_band"] = plain_band(np.maximum(np.diff(text.words.offsets), 1))
     shares, families = posts.select(CLASSES).to_numpy(), posts.select(FAMILY).to_series()
     for family in families.unique():
         rows = (families == family).to_numpy()
@@ -66,7 +62,7 @@ def sample_of(posts: pl.DataFrame, language: Language, weights: dict[str, float]
         records["targets"][rows] = even * weights.get(family, 1)
         records["sharpness"][rows] = FAMILY_SHARPNESS.get(family, 1)
         records["may_be_neutral"][rows] = posts["neutral"].filter(rows).sum() > 0
-    return Sample(language, tokens, records)
+    return Sample(language, text, records)
 
 
 def with_own_potentials(start: pl.DataFrame, sample: Sample) -> pl.DataFrame:
@@ -74,7 +70,7 @@ def with_own_potentials(start: pl.DataFrame, sample: Sample) -> pl.DataFrame:
 
     That holds for opinions, and for verbs, adjectives and adverbs. A negated noun is mostly a plain fact.
     """
-    words = words_of(sample.tokens, sample.language)
+    words = types_of(sample.tokens)
     is_predicate = np.isin(sample.tags, [TAGS.index(tag) for tag in "VAR"])
     predicates = words.words.filter(2 * np.bincount(words.ids, is_predicate) > np.bincount(words.ids)).to_frame("word")
     predicates = predicates.filter(~holds_any(sample.language.identity_terms + LIGHT_VERBS.split()))
@@ -117,30 +113,44 @@ def without_unproven(prior: GaussianPrior, start: pl.DataFrame, fit: Fit) -> Gau
 
 def fitted(posts: pl.DataFrame, language: Language) -> pl.DataFrame:
     """Fit the values and the shifters by turns."""
-    for_values = sample_of(posts, language, VALUE_WEIGHTS)
-    is_kept = ~FAMILY.is_in(["teacher", "seed"]) | (pl.int_range(pl.len()) % TEACHER_STRIDE == 0)
-    for_shifters = sample_of(posts.filter(is_kept), language, SHIFTER_WEIGHTS[language.code])
+    trust = trust_in(language.code)
+    for_values = sample_of(posts, language, trust.value_weights)
+    is_kept = ~FAMILY.is_in(["teacher", "corpus", "seed"]) | (pl.int_range(pl.len()) % TEACHER_STRIDE == 0)
+    for_shifters = sample_of(posts.filter(is_kept), language, trust.shifter_weights)
     start = starting_entries(seed_opinions(language), language)
-    start = with_own_potentials(start, for_values)
+    start = with_common_words(with_own_potentials(start, for_values), trust.common_words, language)
     vectors = bundled_knowledge(language, Config.of({})).vectors
-    prior = value_prior(start, vectors.embed(start["word"]).vectors if vectors else np.empty((len(start), 0)))
+    prior = value_prior(start, vectors.embed(start["word"]).vectors if vectors else np.empty((len(start), 0)), trust)
 
     table, fit = with_values(start, prior.means), None
     for _ in range(ROUNDS):
         fit = fitted_values(for_values, table, prior, fit)
         table = with_fitted_multipliers(for_shifters, with_values(table, fit.values), start)
-        table = with_fitted_reaches(for_shifters, table)
+        table = with_fitted_reaches(for_shifters, table, may_drop=trust.drops_shifters)
     table = with_fitted_multipliers(for_shifters, table, start)
     fit = fitted_values(for_values, table, prior, fit)
     prior = without_unproven(prior, start, fit)
     table = with_values(table, np.where(prior.deviations > 0, fit.values, 0))
     table = with_values(table, fitted_values(for_values, table, prior, fit).values)
-    # A clear opinion word must be able to decide a short sentence, if the posts bear it out at all.
-    grades = start["score"]
-    size = pl.max_horizontal(SCORE.abs(), (grades.abs() >= CLEAR_GRADE) * LEAST_CLEAR_SCORE)
-    return finished(
-        table.with_columns(score=pl.when(SCORE * grades > 0).then(size * grades.sign()).otherwise(0)), for_values
+    return finished(table.with_columns(score=_bounded(table["score"], start["score"], trust)), for_values)
+
+
+def _bounded(scores: pl.Series, grades: pl.Series, trust: Trust) -> pl.Series:
+    """A clear opinion word must be able to decide a short sentence, and a word that only leans must not."""
+    signs, levels = grades.sign(), grades.abs()
+    least = levels.replace_strict(
+        {float(grade): score for grade, score in trust.least_scores}, default=0, return_dtype=pl.Float64
     )
+    sizes = (scores * signs).clip(0)
+    sizes = sizes.clip(least * ((sizes > 0) | trust.keeps_opinions))
+    return signs * sizes.zip_with(levels != LEANING["positive"], sizes.clip(0, trust.most_leaning))
+
+
+def with_negative_concord(table: pl.DataFrame) -> pl.DataFrame:
+    """A phrase that holds a negator keeps its sign beside another: "no lo recomiendo para nada"."""
+    negators = table.filter(~IS_PHRASE, shifter="negator")["word"].to_list()
+    is_negated = IS_PHRASE & ~IS_SHIFTER & (SCORE != 0) & holds_any(negators)
+    return table.with_columns(potential=pl.when(is_negated).then(-SCORE).otherwise("potential"))
 
 
 def finished(table: pl.DataFrame, sample: Sample) -> pl.DataFrame:
@@ -158,9 +168,11 @@ def finished(table: pl.DataFrame, sample: Sample) -> pl.DataFrame:
         label=label_of(SCORE),
         band=pl.when(pl.col("band").abs() >= NEGLIGIBLE_BAND).then("band").otherwise(0),
     )
+    if sample.language.code in BY_RECIPE:
+        table = with_negative_concord(table)
     polar = pl.Series(expit(table["score"].abs().to_numpy()))
     table = table.with_columns(negative=polar * (SIGN < 0), positive=polar * (SIGN > 0))
-    table = table.filter((SCORE != 0) | (pl.col("band") != 0) | HAS_CONTEXT | IS_PHRASE)
+    table = without_idle_shifters(table).filter((SCORE != 0) | (pl.col("band") != 0) | HAS_CONTEXT | IS_PHRASE)
 
     matches = sample.matches(Matcher(table, sample.language))
     in_posts = presence_of(matches.offsets, np.ascontiguousarray(matches.entries), len(table))
@@ -182,6 +194,9 @@ def build(language: Language) -> connote.Lexicon:
     posts = labelled(language.code)
     training = posts.filter(~IS_HELD_OUT)
     table = fitted(training, language)
+    held_out = quality_by_family(table, posts.filter(IS_HELD_OUT), language)
+    if language.code in BY_RECIPE:  # they have too few labels to spare any
+        table = fitted(training := posts, language)
     labels = training.filter(FAMILY != "seed").select("text", label=pl.col("positive") - pl.col("negative"))
     card = {
         "made_with": f"connote {version('connote')}, training/lexicons.py",
@@ -190,14 +205,14 @@ def build(language: Language) -> connote.Lexicon:
             {"name": name, "posts": size} for name, size in training["source"].value_counts().sort("source").rows()
         ],
         "entries": dict(table["label"].value_counts().sort("label").rows()),
-        "quality": {"held_out": quality_by_family(table, posts.filter(IS_HELD_OUT), language)},
+        "quality": {"held_out": held_out},
         "post_hashes": prepared(labels, language=language.code, labels="column").post_hashes,
     }
     return connote.Lexicon(table, card)
 
 
 def main() -> None:
-    for code in sys.argv[1:] or ("en", "ru"):
+    for code in sys.argv[1:] or ("en", *RECIPES):
         path, lexicon = BUNDLED / code / "lexicon.parquet", build(language_of(code))
         lexicon.save(path)
         if code == "ru":

@@ -8,7 +8,8 @@ import sys
 import numpy as np
 import polars as pl
 from labelled import IS_HELD_OUT, labelled
-from lexicons import VALUE_WEIGHTS, sample_of
+from lexicons import sample_of
+from trust import trust_in
 from value_fit import Sample, stacked
 
 import connote
@@ -17,7 +18,7 @@ from connote.lexicon.matcher import Matcher
 from connote.runtime.kernels import owners
 from connote.text import tokenizer as tok
 from connote.text.languages import language_of
-from connote.text.words import words_of
+from connote.text.words import types_of
 
 LEAST_Z = {1: 2.0, 2: 3.0, 3: 3.0, 4: 3.3}  # by the number of words; more of the longer ones would pass by chance
 FEWEST_POSTS, LEAST_STEP, PRIOR_PRECISION = 5, 0.25, 2
@@ -29,7 +30,7 @@ def missed(sample: Sample, table: pl.DataFrame) -> pl.DataFrame:
     likelihood = sample.likelihood(sample.matches(Matcher(table, sample.language)), len(table))
     likelihood.loss(stacked(table))
     (gradients, curvatures), posts = likelihood.post_derivatives(), owners(sample.tokens.offsets)
-    words, flags = words_of(sample.tokens, sample.language), sample.tokens.flags
+    words, flags = types_of(sample.tokens), sample.tokens.flags
     is_word = np.isin(flags >> tok.KIND_SHIFT, (tok.WORD, tok.EMOTICON, tok.EMOJI))
     tokens = pl.DataFrame(
         {
@@ -63,5 +64,5 @@ def missed(sample: Sample, table: pl.DataFrame) -> pl.DataFrame:
 
 if __name__ == "__main__":
     language = language_of(sys.argv[1])
-    posts = sample_of(labelled(language.code).filter(~IS_HELD_OUT), language, VALUE_WEIGHTS)
+    posts = sample_of(labelled(language.code).filter(~IS_HELD_OUT), language, trust_in(language.code).value_weights)
     missed(posts, connote.load(language.code).table).write_csv(sys.stdout, separator="\t", float_precision=2)

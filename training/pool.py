@@ -1,13 +1,18 @@
 """Unlabelled text of every kind that the bundled lexicons should read, in a fixed order."""
 
 import hashlib
+from functools import cache
 
 import polars as pl
 from common import DATA, texts
+from recipes import RECIPES, labelled_by_people
+
+from connote.text.languages import language_of
 
 TEXT = pl.col("text")
 LONGEST = 240  # characters
 SMILEYS = r"[:;=]-?[()DdPpOo*|]+|[()]+|[oо]_[oо]"
+EMOJI = r"[\p{Extended_Pictographic}\p{Emoji_Modifier}\x{200d}\x{fe0f}]"
 POLITICS = (
     r"(?i)\b(trump|obama|clinton|biden|brexit|senat\w+|congress|president|democrats?|republicans?|gop|labour|tory"
     r"|tories|election|debate|government|minister|vote[sd]?|voters|policy|tax(es)?|parliament|campaign)\b"
@@ -66,4 +71,17 @@ def russian_pools() -> dict[str, pl.Series]:
     return {"tweets": tidy(tweets)["text"], "apps": tidy(texts("ru_app_reviews"))["text"]}
 
 
-POOLS = {"en": english_pools, "ru": russian_pools}
+@cache
+def recipe_pool(code: str) -> pl.Series:
+    """The short posts of a recipe's corpus that are not among its labelled ones."""
+    language, recipe = language_of(code), RECIPES[code]
+    posts = texts(recipe["corpus"]).str.replace(r"^(?i)RT @\w+ ?: ", "").str.replace_all(r"\s+", " ").str.strip_chars()
+    posts = posts.filter(posts.str.len_chars() <= (LONGEST // 3 if language.unspaced else LONGEST))
+    return posts.filter(~posts.is_in(labelled_by_people(code)["text"].implode())).unique(maintain_order=True)
+
+
+def pools(code: str) -> dict[str, pl.Series]:
+    if code in RECIPES and "corpus" in RECIPES[code]:
+        # Some corpora were collected by their emoji, which would take the credit for the words.
+        return {"posts": tidy(recipe_pool(code).str.replace_all(EMOJI, " "))["text"]}
+    return {"en": english_pools, "ru": russian_pools}[code]()

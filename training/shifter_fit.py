@@ -10,13 +10,14 @@ from connote.lexicon.shifter_kinds import KINDS, ONE_SIDE, SETTLES
 from connote.lexicon.shifters import OF_NEGATIVE, OF_POSITIVE, REACHES
 from connote.lexicon.shifting import MOST_SHIFTS, parts_of
 from connote.runtime.kernels import Array, owners
-from connote.schema import SIDES
+from connote.schema import SHIFTER_COLUMNS, SIDES
 
 MULTIPLIERS = [f"{side}_{sign}" for side in SIDES for sign in ("positive", "negative")]
 GROUP_DEVIATION, OWN_DEVIATION = 0.15, 0.15  # of the prior, for a multiplier
 STEPS = 40
 NEAR_ZERO = 1e-6
 CANDIDATE_REACHES = ("1", "2", "3", "4", "6", "8", "12", "clause", "sentence")
+NO_REACH = "0"  # for a listed word that mostly has another sense
 DEGREES = ("intensifier", "expletive", "softener", "excess")  # with a long reach they would only mark a register
 LEAST_GAIN = 6  # in log likelihood, for a word to have another reach than its group
 
@@ -105,7 +106,7 @@ def _candidates(kind: str, reach: str) -> tuple[str, ...]:
     return CANDIDATE_REACHES[:-2] if traits & ONE_SIDE else CANDIDATE_REACHES
 
 
-def with_fitted_reaches(sample: Sample, table: pl.DataFrame) -> pl.DataFrame:
+def with_fitted_reaches(sample: Sample, table: pl.DataFrame, *, may_drop: bool) -> pl.DataFrame:
     """Try each reach for one group and side at a time. A word answers for the posts that hold it."""
     matcher, values = Matcher(table, sample.language), stacked(table)
     matches = sample.matches(matcher)
@@ -122,7 +123,8 @@ def with_fitted_reaches(sample: Sample, table: pl.DataFrame) -> pl.DataFrame:
         for kind, rows in (
             active.group_by("group", maintain_order=True).agg(pl.col("shifter").first(), "index").drop("group").rows()
         ):
-            candidates, by_post = _candidates(kind, reaches[rows[0]]), []
+            usual = _candidates(kind, next((reaches[row] for row in rows if reaches[row] != NO_REACH), "1"))
+            candidates, by_post = (*usual, *[NO_REACH] * may_drop), []
             for reach in candidates:
                 matcher.roles["reaches"][rows, index] = REACHES[reach]
                 by_post.append(losses())
@@ -130,9 +132,24 @@ def with_fitted_reaches(sample: Sample, table: pl.DataFrame) -> pl.DataFrame:
             by_word = np.array(
                 [np.bincount(entries[is_held], each[posts[is_held]], len(table))[rows] for each in by_post]
             )
-            by_word[np.argmin(np.sum(by_post, axis=1))] -= LEAST_GAIN
+            by_word[np.argmin(np.sum(by_post[: len(usual)], axis=1))] -= LEAST_GAIN
             chosen = [candidates[k] for k in by_word.argmin(0)]
             matcher.roles["reaches"][rows, index] = [REACHES[reach] for reach in chosen]
             reaches.scatter(rows, chosen)
         table = table.with_columns(reaches)
     return table
+
+
+def without_idle_shifters(table: pl.DataFrame) -> pl.DataFrame:
+    """A side that lost its reach is left blank, and a word that has lost both is no shifter."""
+    has_reach = {side: pl.col(f"{side}_reach").ne_missing(NO_REACH) for side in SIDES}
+    is_idle = ~pl.all_horizontal(*has_reach.values()) & pl.all_horizontal(
+        pl.col(f"{side}_reach").fill_null(NO_REACH) == NO_REACH for side in SIDES
+    )
+    cells = (
+        pl.when(has_reach[side]).then(name).alias(name)
+        for side in SIDES
+        for name in SHIFTER_COLUMNS
+        if name.startswith(side)
+    )
+    return table.with_columns(*cells, shifter=pl.when(~is_idle).then("shifter"))

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 import polars as pl
+from trust import Trust
 
 from connote.learn.blend.draft import SCORES, WIDENINGS, entry_values
 from connote.learn.blend.likelihood import Likelihood, TrainingPosts, terms_of
@@ -15,14 +16,15 @@ from connote.lexicon.shifter_kinds import POTENTIAL, RISING, SCORE, VALUE_COLUMN
 from connote.runtime.kernels import Array, offsets_of
 from connote.schema import IS_PHRASE
 from connote.text.language import Language
+from connote.text.morphology import Analysed
 from connote.text.tokenizer import Tokens
 
+IS_FACE = ~pl.col("word").str.contains(r"\p{L}{2}|[\p{Han}\p{Hangul}]")
 GRADES = (-3, -2, -1, -0.5, 0.5, 1, 2, 3)
 UNKNOWN = 1e-3  # the start of a value whose sign nobody listed
 SCORE_PER_GRADE = 1.1
 # Standard deviations of the prior: of an entry's own part, and of the coefficients that entries share.
-OWN_SCORE, OWN_CALLED_UP, OWN_UNKNOWN, OWN_BAND = 0.45, 0.5, 0.3, 0.12
-OWN_FACE = 0.15  # few labelled posts hold an emoji, and many of those are spam
+OWN_CALLED_UP, OWN_UNKNOWN = 0.5, 0.3
 BY_GRADE, BY_VECTOR = 0.5, 1.0
 
 
@@ -31,16 +33,20 @@ class Sample:
     """Labelled posts."""
 
     language: Language
-    tokens: Tokens
+    analysed: Analysed
     posts: Array  # of the likelihood's POST
+
+    @property
+    def tokens(self) -> Tokens:
+        return self.analysed.words
 
     @cached_property
     def tags(self) -> Array:
-        return self.language.tags(self.tokens)
+        return self.language.word_tags(self.analysed)
 
     @cached_property
     def text(self):
-        return Matcher(pl.DataFrame({"word": ["a"], "label": ["neutral"]}), self.language).keyed(self.tokens)
+        return Matcher(pl.DataFrame({"word": ["a"], "label": ["neutral"]}), self.language).keyed(self.analysed)
 
     def matches(self, matcher: Matcher) -> Matches:
         return matcher.match(self.text, lambda _: self.tags)
@@ -72,7 +78,7 @@ def with_values(table: pl.DataFrame, values: Array) -> pl.DataFrame:
     return table.with_columns(fitted, band=values[: len(table), WIDENINGS])
 
 
-def value_prior(start: pl.DataFrame, vectors: Array) -> GaussianPrior:
+def value_prior(start: pl.DataFrame, vectors: Array, trust: Trust) -> GaussianPrior:
     """A value is expected to be like those of the entries with its grade, and with vectors like its own."""
     grades = stacked(start)[:, SCORES]
     column = np.repeat(np.arange(len(VALUE_COLUMNS)), len(start))
@@ -91,13 +97,15 @@ def value_prior(start: pl.DataFrame, vectors: Array) -> GaussianPrior:
     features = np.column_stack([*by_grade, *by_vector]).astype(np.float32)
     shared = np.repeat([BY_GRADE, BY_VECTOR], [len(by_grade), features.shape[1] - len(by_grade)])
 
-    is_face = np.tile(~start["word"].str.contains(r"\p{L}{2}").to_numpy(), len(VALUE_COLUMNS))
-    own = np.select([is_face, is_score, grades == UNKNOWN], [OWN_FACE, OWN_SCORE, OWN_UNKNOWN], OWN_CALLED_UP)
-    # No neutral word may tip a label, or a name or a topic could.
-    has_band = is_score & (is_polar | np.tile(start["shifter"].is_not_null().to_numpy(), len(VALUE_COLUMNS)))
+    is_face = np.tile(start.select(IS_FACE).to_series().to_numpy(), len(VALUE_COLUMNS))
+    own_scores = np.where(np.abs(grades) < 1, trust.own_leaning, trust.own_score)
+    own = np.select([is_face, is_score, grades == UNKNOWN], [trust.own_face, own_scores, OWN_UNKNOWN], OWN_CALLED_UP)
+    # No other neutral word may tip a label, or a name or a topic could.
+    is_grammar = (start["shifter"].is_not_null() | start["is_common"]).to_numpy()
+    has_band = is_score & (is_polar | np.tile(is_grammar, len(VALUE_COLUMNS)))
     return GaussianPrior(
         means=entry_values(scores=grades * np.where(is_score, SCORE_PER_GRADE, 1), widenings=0 * grades),
-        deviations=entry_values(scores=is_polar * own, widenings=has_band * OWN_BAND),
+        deviations=entry_values(scores=is_polar * own, widenings=has_band * trust.own_band),
         features=features,
         coefficient_deviations=entry_values(scores=shared, widenings=shared / 4),
     )
