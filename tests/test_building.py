@@ -193,7 +193,7 @@ class TestEveryMethod:
 
 
 @pytest.mark.parametrize("method", METHODS[:2])
-def test_another_language_needs_only_seeds(method):
+def test_another_language_takes_seeds(method):
     good, bad = ["bueno", "genial", "feliz", "bonito"], ["malo", "horrible", "triste", "feo"]
     posts = invented(
         900,
@@ -218,8 +218,6 @@ def test_another_language_needs_only_seeds(method):
             "amigos",
         ],
     )
-    with pytest.raises(connote.ConnoteError, match=r"Spanish.*--seeds"):
-        connote.build(posts, method=method)
     lexicon = connote.build(posts, method=method, seeds=dict.fromkeys(good, 1) | dict.fromkeys(bad, -1))
     assert (lexicon.language, lexicon["zorpy"]["label"], lexicon["blargh"]["label"]) == ("es", "positive", "negative")
 

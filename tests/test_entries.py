@@ -82,7 +82,7 @@ def test_an_edited_label_is_not_hidden_by_phrases(rail_lexicon):
 
 def test_a_guess_at_signs_that_no_known_word_bears_out_is_a_warning():
     with pytest.warns(EntryWarning, match="as ratings from 1 to 5; check"):
-        connote.load({"langsam": 1, "überfüllt": 3, "katastrophe": 5}, language="de")
+        connote.load({"hidas": 1, "täynnä": 3, "katastrofi": 5}, language="fi")
 
 
 def test_a_table_of_shares_is_saved_and_loaded_unchanged(file, tmp_path):

@@ -93,7 +93,7 @@ def test_a_path_with_brackets_and_nowhere_to_keep_compiled_code(tmp_path):
     code = """
 import connote, polars
 from connote.text.languages import RUSSIAN
-print(connote.__file__, len(connote.load("ru")) > 0, RUSSIAN.lemmas(polars.Series(["дни"]))[0] == "день")
+print(connote.__file__, len(connote.load("ru")) > 0, RUSSIAN.normalised(polars.Series(["дни"]))[0] == "день")
 """
     done = python(code, PYTHONPATH=str(package.parent), **nowhere)
     assert done.stdout.decode().strip() == f"{package / '__init__.py'} True True"

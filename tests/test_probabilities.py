@@ -37,7 +37,7 @@ def test_two_strong_sides_that_tie_are_neutral():
 
 def test_a_text_without_a_label_has_no_probabilities():
     assert connote.load().score(["", "good"]).null_count().select(*COLUMNS, "valence").row(0) == (1,) * 4
-    assert connote.load().score_text("очень плохо")[5:] == (None,) * 4
+    assert connote.load("en").score_text("очень плохо")[5:] == (None,) * 4
 
 
 @pytest.mark.parametrize("text", ["The food was okay. ", "Great food, but rude staff! ", "It is not on Tuesday. "])

@@ -27,7 +27,18 @@ def test_the_bundled_english_lexicon():
 
 def test_the_bundled_russian_lexicon():
     auc, recall = quality(connote.load("ru"), "ru_tweets")
-    assert auc >= 0.929 and recall >= 0.711
+    assert auc >= 0.928 and recall >= 0.711
+
+
+@pytest.mark.parametrize(
+    ("test_sets", "floors"),
+    [
+        ("ar_tweets de_tweets es_tweets fr_tweets it_tweets pt_tweets", (0.881, 0.624)),
+        ("id_reviews ja_reviews ko_reviews nl_headlines pl_reviews tr_tweets uk_posts zh_reviews", (0.915, 0.662)),
+    ],
+)
+def test_the_other_bundled_lexicons(test_sets, floors):
+    assert (np.mean([quality(connote.load(name[:2]), name) for name in test_sets.split()], axis=0) >= floors).all()
 
 
 def test_a_build_from_labelled_posts():

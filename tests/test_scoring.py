@@ -73,7 +73,7 @@ def test_the_band_grows_with_length_and_the_explanation_shows_it(lexicon):
 
 def test_many_posts_score_as_each_does_alone(rail_posts):
     texts, bundled = [*connote.read(rail_posts)["text"], "", None] * 3, connote.load()
-    assert [row[1:] for row in bundled.score(texts).rows()] == [bundled.score_text(text) for text in texts]
+    assert [row[1:-1] for row in bundled.score(texts).rows()] == [bundled.score_text(text) for text in texts]
 
 
 @pytest.mark.parametrize(("text", "label", "shows"), BEHAVIOUR.rows())
@@ -91,7 +91,7 @@ def test_the_bundled_russian_lexicon(text, label):
 
 def test_another_language_is_reported():
     with pytest.warns(connote.LanguageWarning, match="Spanish"):
-        connote.load().score(["el tren llega tarde y no es la primera vez, pero voy con mi hermano"])
+        connote.load("en").score(["el tren llega tarde y no es la primera vez, pero voy con mi hermano"])
 
 
 def test_a_match_knows_its_clause_and_span(lexicon):

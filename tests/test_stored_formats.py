@@ -1,6 +1,6 @@
 """Files that a version wrote must open in every later one, so never edit them.
 
-Format 1 is 0.1.0's. Format 2 is 0.3.0's for a state, and 0.4.0's for a lexicon.
+Format 1 is 0.1.0's. Format 2 is 0.3.0's for a state, and 0.4.0's for a lexicon. Format 3 is 0.6.0's.
 """
 
 import json
@@ -51,6 +51,36 @@ def test_a_state_with_two_spellings_of_a_letter_and_a_seed_of_unsigned_weights(t
     assert connote.update(state, posts).table.equals(lexicon.table)
 
 
+def test_a_lexicon_from_before_lemmas_keeps_every_form_as_an_entry(tmp_path):
+    posts = ["Bu filmi seviyorum, güzel", "Bu filmi sevmiyorum, kötü", "Filmler güzeldi ve iyi"]
+    lexicon, written = connote.load(STORED / "turkish.tsv"), pl.read_csv(STORED / "turkish.tsv", separator="\t")
+    assert lexicon.table.head(len(written)).select("word", "score").equals(written.select("word", "score"))
+    assert lexicon.score(posts)["score"].to_list() == [1.743, -1.725, 1.738]
+    assert lexicon.correct({"güzeldi": "negative"}).score(["güzeldi", "güzel"])["score"].to_list() == [-1.5, 0.858]
+    lexicon.save(tmp_path / "again.tsv")
+    assert connote.load(tmp_path / "again.tsv").table.equals(lexicon.table)
+
+
+def test_a_state_from_before_lemmas_gets_them(tmp_path):
+    state, posts = shutil.copytree(STORED / "turkish-state", tmp_path / "state"), ["Filmleri sevmedim"]
+    lexicon = connote.update(state, posts)
+    assert [lexicon[word]["count"] for word in ("film", "sevmek", "değil")] == [5, 5, 3]
+    assert connote.update(state, posts).table.equals(lexicon.table)
+
+
+def test_a_state_from_before_lemmas_knows_its_posts(tmp_path):
+    state = shutil.copytree(STORED / "turkish-state", tmp_path / "state")
+    assert connote.update(state, STORED / "turkish-posts.csv").card["posts"]["read"] == 7
+
+
+def test_format_3_scores_as_it_did_and_its_lemmas_are_todays(tmp_path):
+    stored = STORED.parent / "format-3"
+    assert connote.load(stored / "turkish.tsv").score_text("Filmleri sevmedim, kötüydü").score == -1.024
+    assert (
+        connote.update(shutil.copytree(stored / "turkish-state", tmp_path / "state"), ["filmde"])["film"]["count"] == 5
+    )
+
+
 @pytest.mark.parametrize("format", ["format-1", "format-2"])
 def test_a_state_with_helper_files_updates_as_one_build_would(format, tmp_path):
     state = shutil.copytree(STORED.parent / format / "two-step-state", tmp_path / "state")
@@ -58,5 +88,5 @@ def test_a_state_with_helper_files_updates_as_one_build_would(format, tmp_path):
     second = {"text": ["a late and dirty train to the city", "a clean seat"], "label": ["negative", "positive"]}
     whole = connote.build([pl.DataFrame(first), pl.DataFrame(second)], **options)
     assert connote.update(state, second).table.equals(whole.table)
-    assert json.loads((state / "state.json").read_text())["format_version"] == 2
+    assert json.loads((state / "state.json").read_text())["format_version"] == 3
     assert connote.update(state, second).changes.is_empty()

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import connote
 from connote.runtime.kernels import Index
 from connote.text import tokenizer as tok
-from connote.text.languages import ENGLISH, RUSSIAN, recognise
-from connote.text.words import normalised
+from connote.text.languages import ENGLISH, RUSSIAN
+from connote.text.tokenizer import Conventions
 
 PIECES = [
     *" \n.,:;()[]<>&#@$/\\-_^'’*=!?3Doxßé\u0301\u200d\ufe0f🏾👍🇬",
@@ -29,7 +29,7 @@ ANY_TEXT = st.lists(st.sampled_from(PIECES) | st.characters(codec="utf-8"), max_
 
 
 def spelled(text, brackets=False):
-    tokens = tok.tokenize_one(text, brackets=brackets)
+    tokens = tok.tokenize_one(text, Conventions(brackets=brackets))
     return " ".join(tokens.spellings(np.arange(len(tokens.keys))))
 
 
@@ -66,8 +66,8 @@ def test_flags_mark_capitals_stretching_and_clauses():
 @settings(derandomize=True, deadline=None, max_examples=300)
 @given(st.lists(ANY_TEXT, min_size=1, max_size=4), st.booleans())
 def test_batching_changes_nothing(texts, brackets):
-    batch = tok.tokenize(pl.Series(texts), brackets=brackets)
-    singles = [tok.tokenize_one(text, brackets=brackets) for text in texts]
+    batch = tok.tokenize(pl.Series(texts), Conventions(brackets=brackets))
+    singles = [tok.tokenize_one(text, Conventions(brackets=brackets)) for text in texts]
     for field in ("keys", "fallbacks", "flags", "spans"):
         assert np.array_equal(getattr(batch, field), np.concatenate([getattr(one, field) for one in singles]))
     assert np.array_equal(ENGLISH.tags(batch), np.concatenate([ENGLISH.tags(one) for one in singles]))
@@ -77,10 +77,11 @@ def test_batching_changes_nothing(texts, brackets):
 def test_nothing_is_read_out_of_bounds(tmp_path):
     script = f"""
 import random
-from connote.text.tokenizer import tokenize_one
+from connote.text.tokenizer import Conventions, tokenize_one
 random.seed(0)
 pieces = {PIECES!r} + ["a", "\\U0010ffff", "\\0"]
-print(sum(len(tokenize_one("".join(random.choices(pieces, k=k % 12)), brackets=k % 5 == 0).keys) for k in range(60000)))
+texts = ("".join(random.choices(pieces, k=k % 12)) for k in range(60000))
+print(sum(len(tokenize_one(text, Conventions(k % 5 == 0)).keys) for k, text in enumerate(texts)))
 """
     checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     done = subprocess.run([sys.executable, "-c", script], env=checked, capture_output=True, text=True)
@@ -117,22 +118,8 @@ def test_tagging_some_tokens_gives_their_tags_among_all(rail_posts):
 
 
 def test_russian_lemmas_and_tags():
-    assert normalised(pl.Series(["Весёлые фильмы", "глокими куздрами"]), RUSSIAN)[0] == "веселый фильм"
+    assert RUSSIAN.normalised(pl.Series(["Весёлые фильмы", "глокими куздрами"]))[0] == "веселый фильм"
     assert connote.tag(["Отличные фильмы смотрим ))"])["tags"][0].to_list() == ["A", "N", "V", "E"]
-
-
-@pytest.mark.parametrize(
-    ("text", "code"),
-    [
-        ("the train is late and that is not new", "en"),
-        ("el tren llega tarde y no es la primera vez, pero voy con mi hermano", "es"),
-        ("поезд опять опоздал и это не первый раз", "ru"),
-        ("потяг знову запізнився і це дуже погано, але я вже звик", "uk"),
-        ("το τρένο άργησε πάλι", "und"),
-    ],
-)
-def test_recognising_languages(text, code):
-    assert recognise(pl.Series([text])).code == code
 
 
 def test_composed_and_decomposed_letters_are_one_word():

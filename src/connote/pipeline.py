@@ -1,6 +1,7 @@
 """A build from end to end: read the posts, prepare what a method is given, fit, measure and finish."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -27,7 +28,7 @@ from connote.learn.knowledge import (
     transfer_notes,
 )
 from connote.learn.labels.checks import Verdict, check_own_labels
-from connote.learn.labels.labeller import Labeller, refuse_useless
+from connote.learn.labels.labeller import Labeller, refuse_too_few_without_seed, refuse_useless
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.taught import NOT_TAUGHT
 from connote.learn.model import Model
@@ -38,9 +39,10 @@ from connote.learn.teacher.asking import teach
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.correction_files import read_corrections
 from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import completed, rounded
+from connote.lexicon.entries import completed, empty_entries, rounded
 from connote.lexicon.ignoring import without_names, without_scores
 from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import load_seeds, required
 from connote.lexicon.shifters import with_any_shifters
 from connote.runtime import progress
@@ -84,7 +86,14 @@ def read(
     )
     with_text = with_text or config.settings.teacher is not None
     language_code = earlier.language.code if earlier else config.settings.language
-    raw = ingest(sources, request, language_code, earlier=earlier, with_text=with_text, scheduler=scheduler)
+    read_as = partial(ingest, sources, request, earlier=earlier, with_text=with_text, scheduler=scheduler)
+    raw = read_as(language_code)
+    if not language_code and (commoner := raw.census().commoner_language):  # only the first posts were looked at
+        if not all(source.can_be_reread for source in sources):
+            raise ConnoteError(
+                f"the first posts are in {raw.language.name}, but more are in another; pass --language {commoner}"
+            )
+        raw = read_as(commoner)
     if request.labels and len(sources) > 1 and earlier is None:
         _check_label_column(raw, config.reading.label_column)
     return raw
@@ -96,7 +105,7 @@ def prepare(
     store: AnswerStore | None = None,
     *,
     needs_seed: bool = True,
-    finds_names: bool = False,
+    is_build: bool = False,
 ) -> Prepared:
     """Arrange the posts, read what is known beforehand, check the user's labels, and label every post."""
     language, settings = raw.language, config.settings
@@ -109,12 +118,14 @@ def prepare(
     start = starting_scorer(prior, seed)
 
     verdict = check_own_labels(raw, given, start, settings.labels)
-    if needs_seed:
+    if needs_seed and (seed or config.method.needs_seed or not is_build):
         check_seed(required(seed, language), corpus, is_bundled=not settings.seeds)
 
-    if finds_names and start is not None and not settings.score_identities:
+    if is_build and not settings.score_identities:
         progress.step("finding names")
-        prior = prior.with_names(corpus_names(corpus, prior, start, config))
+        prior = prior.with_names(
+            corpus_names(corpus, prior, start or Scorer(empty_entries(language), language), config)
+        )
         start = starting_scorer(prior, seed)
 
     origins = list(config.label_origins)
@@ -129,6 +140,8 @@ def prepare(
     with one_blas_thread():
         transfer = transfer_model(corpus, prior, bundled, start, config) if Origin.TRANSFER in origins else None
     labels = Labeller(origins, prior, transfer, settings.threshold, taught).label(given)
+    if is_build and seed is None:
+        refuse_too_few_without_seed(labels, language)
     refuse_useless(labels, settings.labels)
 
     return Prepared(
@@ -188,7 +201,7 @@ def build(
 
     Only a state or a report needs the shards of `raw` once they are arranged. Otherwise their memory is freed.
     """
-    prepared = prepare(raw, config, store, finds_names=True)
+    prepared = prepare(raw, config, store, is_build=True)
     if not keep_shards:
         raw.shards.clear()
     with one_blas_thread():

@@ -95,7 +95,8 @@ ENTRY_COLUMNS: dict[str, type[pl.DataType]] = {
 }
 GENERAL_LABEL = "general_label"  # an optional column: the word's class before the posts were read
 SOURCES = ("seed", "learned", "bundled", "corrected")
-START_NAMES = {"bundled": "the bundled lexicon", "seed": "the seed"}  # what a build starts from, by its key on a card
+# What a build starts from, by its key on a card.
+START_NAMES = {"bundled": "the bundled lexicon", "seed": "the seed", "empty": "an empty lexicon"}
 ANY = "any"  # the `pos` of an entry for every part of speech
 GAP, CLAUSE_END = "...", "."  # in the middle of a phrase of three, and at either end of a phrase
 WILDCARD = r"^\p{L}[^ *]*\*$"

@@ -71,7 +71,7 @@ class SentimentIntensityAnalyzer:
     """
 
     def __init__(self, lexicon_file: Any = None) -> None:
-        self.lexicon = Valences(load(lexicon_file))
+        self.lexicon = Valences(load("en" if lexicon_file is None else lexicon_file))
 
     def polarity_scores(self, text: str) -> dict[str, float]:
         """Score a text.

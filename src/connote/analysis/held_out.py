@@ -44,7 +44,7 @@ def _start(prepared: Prepared) -> tuple[str, pl.DataFrame]:
     """The starting lexicon's key on a card, and its entries."""
     if prepared.prior.lexicon is not None:
         return "bundled", prepared.prior.lexicon
-    return "seed", completed(prepared.seed.words, prepared.prior.language)
+    return "seed" if prepared.prior.has_seed else "empty", completed(prepared.seed.words, prepared.prior.language)
 
 
 def why_unmeasured(prepared: Prepared, config: Config) -> str:

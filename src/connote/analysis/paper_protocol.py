@@ -27,9 +27,9 @@ class _ByFold(NamedTuple):
 
 def _two_sums(entries: pl.DataFrame, weight: pl.Expr, texts: pl.Series, language: Language) -> Array:
     """Over a post's positive words and over its negative ones, with no rule and no fallback."""
-    tokens = language.tokenize(texts)
+    text = language.analyse(language.tokenize(texts))
     matcher = Matcher(entries.select("word", "pos", "label"), language, guesses=False)
-    matches = matcher.match_tokens(tokens._replace(fallbacks=tokens.keys))
+    matches = matcher.match_words(text._replace(words=text.words._replace(fallbacks=text.words.keys)))
     sides = entries.select(positive=weight * (SIGN > 0), negative=weight * (SIGN < 0))
     return np.column_stack([sums_by_run(side.to_numpy()[matches.entries], matches.offsets) for side in sides])
 
@@ -62,7 +62,7 @@ def paper_protocol(lexicons: dict[str, Lexicon], seeds: pl.DataFrame, texts: pl.
     """On the polar posts, in folds that keep near-duplicates together. All sets of features are compared in pairs."""
     texts, truth = texts.filter(truth != NEUTRAL), truth[truth != NEUTRAL]
     language = next(iter(lexicons.values())).scorer.language
-    groups = groups_of(language.tokenize(texts))
+    groups = groups_of(language.words_in(texts))
     if min(len(np.unique(groups[truth == pole])) for pole in POLES) < FEWEST_POSTS:
         raise ConnoteError(
             f"the paper's protocol needs {FEWEST_POSTS} positive and {FEWEST_POSTS} negative posts or more, "

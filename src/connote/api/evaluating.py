@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, Literal, Unpack
 
+import numpy as np
 import polars as pl
 
 from connote import pipeline
@@ -24,13 +25,14 @@ from connote.keywords import LabellingKeywords, OriginKeyword, ReadingKeywords, 
 from connote.learn.config import OPTION_GROUPS, AllKeywords, Config
 from connote.learn.method import VocabularyOptions
 from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.multilingual import Multilingual
 from connote.lexicon.seeds import bundled_seed, load_seeds, required
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
 from connote.runtime.threads import one_blas_thread
 from connote.schema import CLASSES, classes_of
 from connote.settings import Reading, Settings, refuse_unknown
-from connote.text.languages import LANGUAGES, language_of, recognise
+from connote.text.languages import LANGUAGES, language_of, recognise, shares_in
 
 PAPER_REPEATS = 10
 
@@ -89,6 +91,9 @@ def evaluate_words(
     return result | {"read_as": corpus.tally.read_as}
 
 
+FEWEST_MIXED, MIXED_SHARE = 20, 0.04  # posts; and the share of a second language, from which they count as mixed
+
+
 def _loaded(lexicons: Any, language: str | None, ignore: Any) -> dict[str, Lexicon]:
     if not isinstance(lexicons, dict):
         listed = lexicons if isinstance(lexicons, list | tuple) else [lexicons]
@@ -103,12 +108,19 @@ def _loaded(lexicons: Any, language: str | None, ignore: Any) -> dict[str, Lexic
     }
 
 
+def _bundled_for(texts: pl.Series) -> Any:
+    """Their language's lexicon or, if they are in several, the default one."""
+    is_mixed = len(texts) >= FEWEST_MIXED and np.sort(shares_in(texts))[-2] >= MIXED_SHARE
+    return {"bundled": load()} if is_mixed else recognise(texts).code
+
+
 def _caveats(name: str, lexicon: Lexicon, figures: dict[str, Any], texts: pl.Series) -> Iterator[str]:
     if share := figures["share_in_its_corpus"]:
         yield f"{name} was built from about {share:.0%} of these posts, so its figures are no test"
     if figures["kappa_interval"] is None:
         yield f"{name} has no intervals, since the posts are near-duplicates of only a few"
-    if (found := recognise(texts, lexicon.scorer.language)).code != lexicon.language:
+    found = recognise(texts, lexicon.scorer.language)
+    if found.code != lexicon.language and not isinstance(lexicon, Multilingual):
         yield f"the posts seem to be in {found.name}, and {name} is for {lexicon.scorer.language.name}"
 
 
@@ -128,7 +140,7 @@ def evaluate_posts(
 
     Args:
         posts: A path, a list of paths or a table, with labels.
-        lexicons: One, a list, or a dict by name, of anything that `load` takes. By default, the language's bundled one.
+        lexicons: One, a list, or a dict by name, of anything that `load` takes. By default, the posts' bundled ones.
         language: Whose rules a bare word list follows.
         ignore: Words, or files of them, that get no score.
         protocol: "paper" also fits the first paper's classifier to each lexicon's sums.
@@ -156,7 +168,7 @@ def evaluate_posts(
         cause = f"all are {CLASSES[truth[0]]}" if len(truth) else "none was found; name the column with --label-column"
         raise ConnoteError(f"evaluation needs labels of two classes or more, and {cause}")
     if lexicons is None:
-        lexicons = (language_of(language) if language else recognise(texts)).code
+        lexicons = language_of(language).code if language else _bundled_for(texts)
     loaded = _loaded(lexicons, language, ignore)
 
     figures = {name: as_used(lexicon, texts, truth) for name, lexicon in loaded.items()}

@@ -14,13 +14,14 @@ from connote.io.reader import Batch, read_posts
 from connote.io.sources import like_input, sources_of
 from connote.io.tally import Tally
 from connote.keywords import ReadingKeywords, spelled_out
-from connote.lexicon.ignoring import ignored_words, without_words
+from connote.lexicon.ignoring import typed_words
 from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.multilingual import Multilingual
 from connote.lexicon.storage import read_lexicon
 from connote.runtime.forks import fork_safe
 from connote.settings import Reading, Settings
 from connote.text.language import Language
-from connote.text.languages import language_of
+from connote.text.languages import ENGLISH, language_of
 from connote.text.markup import clean
 from connote.text.tags import TAGS
 from connote.text.tokenizer import as_written, by_post
@@ -31,8 +32,9 @@ def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) 
     """Open a lexicon.
 
     Args:
-        lexicon: "en" or "ru" for a bundled one, a saved one, a file in another project's format, a table or a dict.
-        language: Whose shifters a bare word list follows. With no `lexicon`, it picks the bundled one.
+        lexicon: A language's code for a bundled one, a saved one, a file in another project's format, a table or a
+            dict. The default is the English one, which hands each post in another language to that language's.
+        language: Whose lemmas and shifters a bare word list follows. With no `lexicon`, it picks the bundled one.
         ignore: Words, or files of them, that get no score.
 
     Returns:
@@ -42,18 +44,17 @@ def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) 
         >>> import connote
         >>> connote.load().score_text("What a lovely day").label
         'positive'
+        >>> connote.load().score(["Das war leider gar nicht gut"]).select("label", "language").row(0)
+        ('negative', 'de')
     """
     ignore = Settings(ignore=ignore).ignore
     if lexicon is None:
-        lexicon = language_of(language).code if language else "en"
+        lexicon = language_of(language).code if language else Multilingual(*read_lexicon(ENGLISH.code, None))
     if not isinstance(lexicon, Lexicon):
         lexicon = Lexicon(*read_lexicon(lexicon, language))
     elif language and language_of(language).code != lexicon.language:
         lexicon = Lexicon(read_lexicon(lexicon.table, language)[0], lexicon.card, lexicon.classes)
-    if not ignore:
-        return lexicon
-    spoken = language_of(lexicon.language)
-    return lexicon.with_table(without_words(lexicon.table, ignored_words(ignore, spoken), spoken))
+    return lexicon.without(typed_words(ignore))
 
 
 @fork_safe
@@ -116,4 +117,4 @@ def tag(posts: Any, *, language: str | None = None, **reading: Unpack[ReadingKey
         (['I', 'agree', ':)'], ['O', 'V', 'E'])
     """
     sources = sources_of(posts)
-    return like_input(pl.concat(tag_frames(sources, language, Reading.only(reading), Tally())), sources)
+    return like_input(pl.concat(list(tag_frames(sources, language, Reading.only(reading), Tally()))), sources)

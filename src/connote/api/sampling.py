@@ -107,7 +107,7 @@ def sample(
     tally.warn_of_damage()
     if candidates.is_empty():
         raise ConnoteError(f"none of the {tally.read:,} posts has any words, so there is nothing to label")
-    drawn = candidates[varied_rows(spoken.tokenize(candidates["text"]), size)]
+    drawn = candidates[varied_rows(spoken.words_in(candidates["text"]), size)]
     if len(drawn) < size:
         warn(f"the sample has only {len(drawn):,} posts, since the others are copies or near-duplicates of these")
 

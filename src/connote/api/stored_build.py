@@ -25,7 +25,7 @@ from connote.learn.model import Model
 from connote.learn.teacher.sources import ABSENT, DEFAULT
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.correction_files import merged, read_corrections
-from connote.lexicon.ignoring import ignored_words
+from connote.lexicon.ignoring import ignored_words, typed_words
 from connote.lexicon.lexicon import Lexicon
 from connote.pipeline import Build
 from connote.settings import Input, Reading, Setting, default_settings
@@ -79,7 +79,7 @@ def _kept_value(state: State, setting: Setting, reading: Reading, language: Lang
     if holds is Input.MODEL:
         return stored_teacher(value)
     if holds is Input.BARE_WORDS:
-        return ignored_words(value, language)
+        return ignored_words(typed_words(value), language)
     if setting.name == "corrections":
         return state.keep_table(_corrections_table([value], language), CORRECTIONS_FILE)
     if holds is Input.WORDS:

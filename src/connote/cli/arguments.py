@@ -11,7 +11,7 @@ from connote.learn.methods import METHODS, MethodChoice, users_of
 from connote.settings import Reading, Setting, Settings, default_settings
 
 POSTS_HELP = "files, folders, archives or globs of posts; - for standard input"
-LEXICON_HELP = "a lexicon file, or en or ru for a bundled one"
+LEXICON_HELP = "a lexicon file, or a code such as en or de for a bundled one"
 Parser = argparse.ArgumentParser
 
 
@@ -81,13 +81,13 @@ def _add_json(command: Parser) -> None:
 
 def _add_loading(command: Parser) -> None:
     command.add_argument(
-        "--language", metavar="CODE", help="whose negators and other shifters a bare word list follows"
+        "--language", metavar="CODE", help="the posts' language, whose lexicon or rules for a word list apply"
     )
     _add_options(command, "words to leave out", _named("ignore"))
 
 
 def _add_lexicon(command: Parser) -> None:
-    command.add_argument("--lexicon", metavar="FILE", help=f"{LEXICON_HELP} (default: en)")
+    command.add_argument("--lexicon", metavar="FILE", help=f"{LEXICON_HELP} (default: each post's own language's)")
     _add_loading(command)
 
 

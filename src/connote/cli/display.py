@@ -180,7 +180,10 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
     if "teacher" in card:
         say(f"The teacher was asked about {card['teacher']['asked']:,} posts in this run.")
     clashes = card["seed"]["clashes"]
-    say(f"Seed: {listed_counts(card['seed']['words'])}" + (f"; {clashes:,} clashes dropped." if clashes else "."))
+    say(
+        f"Seed: {listed_counts(card['seed']['words']) or 'none'}"
+        + (f"; {clashes:,} clashes dropped." if clashes else ".")
+    )
     say(f"Entries: {len(lexicon):,} ({listed_counts(card['entries'])}).")
     if card["names"]["found"]:
         names = _some(card["names"]["commonest"], card["names"]["found"])

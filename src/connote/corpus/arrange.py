@@ -14,6 +14,7 @@ import numpy as np
 
 from connote.corpus.corpus import ID_SHIFT, POST, Block, Corpus
 from connote.corpus.duplicates import Staying, posts_to_keep
+from connote.corpus.foreign import Census
 from connote.corpus.given_labels import Examples, GivenLabels
 from connote.corpus.ingest import RawPosts
 from connote.corpus.shard import NO_WORDS, Shard
@@ -24,6 +25,7 @@ from connote.io.tally import Tally, listed_counts
 from connote.runtime import progress
 from connote.runtime.kernels import Array, offsets_of
 from connote.runtime.threads import parallel, together
+from connote.text.languages import language_of
 
 DUPLICATE = "duplicate or retweet"
 RUN_TOKENS, BLOCK_TOKENS = 4_000_000, 1_000_000
@@ -144,12 +146,21 @@ def _distributed(
     return _Run(staging.put(tokens=grouped.tokens, posts=grouped.posts), offsets, grouped.offsets[offsets])
 
 
-def _tally(raw: RawPosts, plan: _Plan, staying: Staying) -> Tally:
+def _tally(raw: RawPosts, plan: _Plan, staying: Staying, census: Census) -> Tally:
     tally = deepcopy(raw.tally)
+    for code, posts in staying.foreign.items():
+        tally.drop(f"in {language_of(code).name}", posts)
+    for code, posts in census.others.most_common(1) if census.is_overruled else ():
+        tally.notes[f"that seem to be in {language_of(code).name}"] = posts
     tally.drop("no words", plan.wordless)
     tally.drop("unlabelled copy of a labelled post", len(staying.replaced))
-    tally.drop(DUPLICATE, raw.inputs.total() - plan.wordless - len(staying.replaced) - plan.posts)
+    accounted_for = plan.posts + plan.wordless + len(staying.replaced) + staying.foreign.total()
+    tally.drop(DUPLICATE, raw.inputs.total() - accounted_for)
     tally.notes["with labels that disagree, which all count"] = staying.disagreements
+    if census.others and not census.own and not census.is_overruled:
+        raise ConnoteError(
+            f"none of the posts seems to be in {raw.language.name} ({listed_counts(tally.dropped)}); check --language"
+        )
     if not plan.posts:
         raise ConnoteError(
             f"none of the posts has any words: {tally.named('text')} is empty, or only links, numbers and signs"
@@ -163,13 +174,14 @@ def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, Gi
         skipped = listed_counts(raw.tally.dropped) or "none"
         raise ConnoteError(f"there are no posts in the input (skipped records: {skipped})")
     progress.step("dropping duplicates and ordering posts")
+    census = raw.census()
     vocabulary, staying = together(
         lambda: vocabulary_of(raw.shards, raw.language, raw.word_keys),
-        lambda: posts_to_keep(raw.shards, keep_duplicates),
+        lambda: posts_to_keep(raw.shards, census, keep_duplicates),
     )
     shards = [_Kept(number, shard, staying.bits[number]) for number, shard in enumerate(raw.shards)]
     plan = _plan(shards)
-    tally = _tally(raw, plan, staying)
+    tally = _tally(raw, plan, staying, census)
 
     staging, storage = SpillFile(), SpillFile()
     runs = list(

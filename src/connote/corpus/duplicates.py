@@ -4,10 +4,12 @@ A labelled post takes the place of an unlabelled copy, since a sample that was l
 """
 
 import math
+from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
+from connote.corpus.foreign import Census, by_code
 from connote.corpus.shard import NO_WORDS, UNDATED, Shard
 from connote.runtime.kernels import SCRAMBLE, Array, Index
 from connote.schema import classes_of
@@ -20,6 +22,7 @@ class Staying(NamedTuple):
     bits: list[Array]  # for each shard, a packed bit for each post
     replaced: Array  # of SHARD_POST: the unlabelled copies that labelled posts took the place of
     disagreements: int
+    foreign: Counter[str]  # the posts that were left out for their language, by its code
 
     def lend_times(self, posts: Array) -> None:
         """An undated post gets the time of the copy that it replaced."""
@@ -61,17 +64,27 @@ def _disagreements(posts: Array, stays: Array) -> int:
     return int((np.bincount(Index(hashes[one_of_each_class]).ids) > 1).sum())
 
 
-def posts_to_keep(shards: list[Shard], keep_duplicates: bool) -> Staying:
-    """Posts without words never stay."""
+def _may_stay(shard: Shard, hashes: Array, census: Census, foreign: Counter[str]) -> Array:
+    """Of a shard's posts, those with words in the corpus's language. The `foreign` ones are counted."""
+    has_words = hashes != NO_WORDS
+    if "rivals" not in shard.arrays:
+        return has_words
+    is_foreign = census.is_foreign(rivals := shard.arrays["rivals"]) & has_words
+    foreign.update(by_code(rivals[is_foreign]))
+    return has_words & ~is_foreign
+
+
+def posts_to_keep(shards: list[Shard], census: Census, keep_duplicates: bool) -> Staying:
     sizes = [len(shard.arrays["posts"]) for shard in shards]
     kept = [np.packbits(np.zeros(size, bool)) for size in sizes]
     passes, replaced, disagreements = math.ceil(sum(sizes) / POSTS_AT_ONCE), [], 0
     for this_pass in range(passes):
-        rows_by_shard, posts_by_shard = [], []
+        rows_by_shard, posts_by_shard, foreign = [], [], Counter[str]()
         for shard in shards:
             posts = shard.posts()
             hashes = posts["words_hash"]
-            rows_by_shard.append(np.flatnonzero(((hashes >> 16) % passes == this_pass) & (hashes != NO_WORDS)))
+            may_stay = _may_stay(shard, hashes, census, foreign)
+            rows_by_shard.append(np.flatnonzero(((hashes >> 16) % passes == this_pass) & may_stay))
             posts_by_shard.append(posts[rows_by_shard[-1]])
 
         posts = np.concatenate(posts_by_shard)
@@ -90,4 +103,4 @@ def posts_to_keep(shards: list[Shard], keep_duplicates: bool) -> Staying:
             mask = np.zeros(size, bool)
             mask[rows[staying]] = True
             bits |= np.packbits(mask)
-    return Staying(kept, np.concatenate(replaced), disagreements)
+    return Staying(kept, np.concatenate(replaced), disagreements, foreign)

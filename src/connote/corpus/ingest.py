@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from connote.corpus.foreign import Census
 from connote.corpus.shard import TEXT_ARRAYS, Shard, shard_of
 from connote.corpus.spill import SpillFile
 from connote.io.columns import Request
@@ -46,6 +47,9 @@ class RawPosts:
         ratings.add(new.ratings)
         shards, inputs = self.shards + new.shards, self.inputs + new.inputs
         return RawPosts(self.language, shards, tally, inputs, ratings, self.word_keys)
+
+    def census(self) -> Census:
+        return Census.of(shard.arrays for shard in self.shards)
 
     def with_texts(self, texts: Mapping[str, Mapping[str, Array]]) -> "RawPosts":
         """Posts that are read again bring their texts, which a state may lack. `texts` is by digest."""

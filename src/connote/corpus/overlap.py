@@ -44,9 +44,10 @@ def _share(sketch: Array, hashes: Array) -> float:
     return found / len(comparable) if found >= max(FEWEST_SHARED, LEAST_SHARE * len(comparable)) else 0.0
 
 
-def share_in(sketches: list[str], tokens: Tokens) -> float:
+def share_in(sketches: list[str], written: Tokens, words: Tokens) -> float:
     """The estimated share of these posts that were in the corpus; 0 where that may be chance."""
-    decoded = [np.frombuffer(base64.b64decode(text), "<u8") for text in sketches]
+    decoded = [np.frombuffer(base64.b64decode(sketch), "<u8") for sketch in sketches]
     # A sketch doesn't say which kind of hash it holds.
-    kinds = [np.unique(_shortened(hashes)) for hashes in (hashed_posts(tokens)["words_hash"], bare_hashes(tokens))]
+    both = hashed_posts(written)["words_hash"], bare_hashes(words)
+    kinds = [np.unique(_shortened(hashes)) for hashes in both]
     return max((_share(sketch, hashes) for sketch in decoded for hashes in kinds), default=0.0)

@@ -10,16 +10,18 @@ from functools import cache
 import numpy as np
 import polars as pl
 
+from connote.corpus.foreign import rivals_of
 from connote.io.labels import Ends, LabelValues, resolved
 from connote.io.reader import KEPT, Batch
 from connote.lexicon.words import KeyedText
 from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, runs
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
+from connote.text.language import Language
 from connote.text.languages import language_of
 from connote.text.markup import column_of, utf8
-from connote.text.tokenizer import Tokens
-from connote.text.words import words_of
+from connote.text.tokenizer import Conventions, Tokens
+from connote.text.words import Types, types_of
 
 UNDATED = np.iinfo(np.int64).min
 NO_WORDS = 0  # as a `words_hash`
@@ -48,7 +50,7 @@ def posts_digest(shard_name: str) -> str:
 class Shard:
     """A shard numbers its own words. Its `arrays` are:
 
-    - by post: `posts`, of SHARD_POST;
+    - by post: `posts`, of SHARD_POST, and `rivals` for its language, where that can be recognised;
     - by token: `ids`, and `marks` with the tag and flags;
     - by word: `keys`, `counts`, `kinds`, and `spellings` with their `spelling_sizes`;
     - `columns`, the posts' ids and kept columns as a Parquet file, if they have any;
@@ -144,28 +146,40 @@ def _packed_columns(table: pl.DataFrame) -> dict[str, Array]:
     return {"columns": np.frombuffer(file.getvalue(), np.uint8)}
 
 
-def shard_of(language_code: str, batch: Batch, *, with_tags: bool, with_text: bool) -> Shard:
-    language, table = language_of(language_code), batch.posts
-    tokens = language.tokenize(table["text"])
-    posts = hashed_posts(tokens)
-    for name, missing in (("time", UNDATED), ("label", np.nan), ("rating", np.nan)):
-        posts[name] = table[name].fill_null(missing).to_numpy() if name in table.columns else missing
-
-    types = words_of(tokens, language)
-    tags = language.tags(tokens) if with_tags else np.zeros_like(tokens.flags)
-    arrays = {
-        "posts": posts,
+def word_arrays(types: Types, marks: Array) -> dict[str, Array]:
+    """A shard's arrays by token and by word."""
+    spellings, spelling_sizes = packed_text(types.words)
+    return {
         "ids": types.ids.astype(np.uint16 if len(types.keys) <= 1 << 16 else np.uint32),
-        "marks": tags.astype(np.uint16) << TAG_SHIFT | tokens.flags,
+        "marks": marks,
         "keys": types.keys,
         "counts": np.bincount(types.ids, minlength=len(types.keys)).astype(np.int32),
-        "kinds": tokens.flags[types.firsts] >> tok.KIND_SHIFT,
-        **_packed_columns(table),
+        "kinds": marks[types.firsts].astype(np.uint8) >> tok.KIND_SHIFT,
+        "spellings": spellings,
+        "spelling_sizes": spelling_sizes,
     }
-    arrays["spellings"], arrays["spelling_sizes"] = packed_text(types.words)
+
+
+def tokens_to_hash(texts: pl.Series, written: Tokens, language: Language) -> Tokens:
+    """States and cards know a post by its hashes, so those must not follow what a language declares."""
+    conventions = Conventions(brackets=language.code == "ru")
+    return written if language.conventions == conventions else tok.tokenize(texts, conventions)
+
+
+def shard_of(language_code: str, batch: Batch, *, with_tags: bool, with_text: bool) -> Shard:
+    language, table = language_of(language_code), batch.posts
+    text = language.analyse(language.tokenize(table["text"]))
+    posts = hashed_posts(tokens_to_hash(table["text"], text.written, language))
+    for name, missing in (("time", UNDATED), ("label", np.nan), ("rating", np.nan)):
+        posts[name] = table[name].fill_null(missing).to_numpy() if name in table.columns else missing
+    arrays = {"posts": posts, **_packed_columns(table)}
+    # Of the posts as they were written, so that better lemmas don't make them new to a state.
+    shard_name = "-".join(hashlib.sha256(array.tobytes()).hexdigest()[:32] for array in arrays.values())
+
+    posts["length"] = np.diff(text.words.offsets)
+    arrays |= rivals_of(text.written, language)
+    tags = language.word_tags(text) if with_tags else np.zeros_like(text.words.flags)
+    arrays |= word_arrays(types_of(text.words), tags.astype(np.uint16) << TAG_SHIFT | text.words.flags)
     if with_text:
         arrays["texts"], arrays["text_sizes"] = packed_text(table["text"])
-    digests = (
-        hashlib.sha256(arrays[name].tobytes()).hexdigest()[:32] for name in ("posts", "columns") if name in arrays
-    )
-    return Shard(arrays, "-".join(digests), source=batch.source)
+    return Shard(arrays, shard_name, source=batch.source)

@@ -2,23 +2,22 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from connote.corpus.ingest import RawPosts
-from connote.corpus.shard import SHARD_POST, TEXT_ARRAYS, Shard, packed_text, posts_digest
-from connote.corpus.state import MANIFEST, State, npz_bytes, reading_state
+from connote.corpus.migration import migrated
+from connote.corpus.shard import SHARD_POST, TEXT_ARRAYS, Shard, posts_digest
+from connote.corpus.spill import SpillFile
+from connote.corpus.state import FORMAT_VERSION, MANIFEST, State, npz_bytes, reading_state
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
 from connote.io.scales import Scale
 from connote.io.tally import Tally
-from connote.runtime.kernels import Array, Index
-from connote.text.keys import keys_of
+from connote.runtime.kernels import Array
 from connote.text.languages import language_of
-from connote.text.markup import composed
 
 
 class _ShardFile(Mapping[str, Array]):
@@ -42,23 +41,6 @@ class _ShardFile(Mapping[str, Array]):
         return sum(1 for _ in self)
 
 
-def _with_composed_letters(shard: Shard) -> Shard:
-    """Format 1 kept some letters, such as Hindi's with a dot, in two spellings."""
-    arrays = shard.arrays
-    words = shard.spellings(np.arange(len(arrays["keys"])))
-    if (respelled := composed(words)).equals(words):
-        return shard
-    merged = Index(keys := keys_of(respelled))
-    changed = {
-        "ids": merged.ids[arrays["ids"]].astype(np.uint32),
-        "keys": keys[merged.firsts],
-        "counts": np.bincount(merged.ids, arrays["counts"]).astype(np.int32),
-        "kinds": arrays["kinds"][merged.firsts],
-    }
-    changed["spellings"], changed["spelling_sizes"] = packed_text(respelled.gather(merged.firsts))
-    return replace(shard, arrays={**arrays, **changed})
-
-
 def _ratings(stored: dict[str, Any]) -> Scale:
     values, count = stored["values"], stored["count"]
     counts = stored.get("counts") or [count // len(values) for _ in values]  # format 1 has only their sum
@@ -73,16 +55,21 @@ def load_posts(state: State) -> RawPosts:
         tally.read_as = manifest.get("read_as", {})
         code, inputs, ratings = manifest["language"], Counter(manifest["inputs"]), _ratings(manifest["ratings"])
     shards = [Shard(_ShardFile(state.path(f"{name}.npz")), name, scale) for name, scale in listed]
-    if state.format_version == 1:
-        return RawPosts(language_of(code), list(map(_with_composed_letters, shards)), tally, inputs, ratings)
-    return RawPosts(language_of(code), shards, tally, inputs, ratings, state.arrays("vocabulary")["keys"])
+    language = language_of(code)
+    word_keys = state.arrays("vocabulary")["keys"] if state.format_version > 1 else None
+    if state.format_version < FORMAT_VERSION:
+        storage = SpillFile()
+        shards = [migrated(shard, language, storage) for shard in shards]
+    return RawPosts(language, shards, tally, inputs, ratings, word_keys)
 
 
 def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary, *, with_texts: bool) -> dict[str, Any]:
     """Write the shards that the state lacks. Returns the manifest's entries for them."""
+    stored = {name for name, _ in state.manifest.get("shards", []) if state.format_version < FORMAT_VERSION}
     for shard in raw.shards:
         if not isinstance(shard.arrays, _ShardFile):
-            names = [name for name in shard.arrays if with_texts or name not in TEXT_ARRAYS]
+            was_stored = shard.name in stored  # and has been migrated
+            names = [name for name in shard.arrays if with_texts or was_stored or name not in TEXT_ARRAYS]
             state.write(f"{shard.name}.npz", npz_bytes({name: shard.arrays[name] for name in names}))
     inputs: Counter[str] = Counter()
     for name, posts in raw.inputs.items():

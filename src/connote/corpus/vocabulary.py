@@ -54,10 +54,11 @@ class Vocabulary:
     @cached_property
     def fallbacks(self) -> Fallbacks:
         stretched = keys_of(self.words, tok.SKELETON)
-        bare = keys_of(self.language.without_elision(self.words)) if self.language.elisions else self.keys
-        plain = np.where(self.kinds == tok.EMOTICON, stretched, bare)
+        plain = np.where(self.kinds == tok.EMOTICON, stretched, self.keys)
         hashtags = self.kinds == tok.HASHTAG
-        plain[hashtags] = stretched[hashtags] = keys_of(self.words.filter(hashtags).str.slice(1))
+        may_inflect = hashtags | ((self.kinds == tok.WORD) & (self.language.morphology is not None))
+        plain[may_inflect] = self.language.fallback_keys(self.words.filter(may_inflect))
+        stretched[hashtags] = plain[hashtags]
         percentages = (self.kinds == tok.NUMBER) & self.words.str.ends_with("%").to_numpy()
         plain[percentages] = keys_of(pl.Series(["%"]))
         return Fallbacks(plain, stretched)

@@ -212,7 +212,7 @@ def read_batches(sources: list[Source], request: Request, tally: Tally) -> Itera
 
 def peek(sources: list[Source], request: Request, files: int) -> list[Batch]:
     """The first batch of a few of the sources that can be read twice."""
-    chosen = [source for source in sources if source.is_file or isinstance(source.frames, list)]
+    chosen = [source for source in sources if source.can_be_reread]
     chosen = chosen[:: -(-len(chosen) // files)] if chosen else []
     return [batch for source in chosen for batch in islice(read_batches([source], request, Tally()), 1)]
 

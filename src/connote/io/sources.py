@@ -29,6 +29,10 @@ class Source:
     indexes: list[Any] = field(default_factory=list)  # of the pandas tables that were read
 
     @property
+    def can_be_reread(self) -> bool:
+        return self.is_file or isinstance(self.frames, list)
+
+    @property
     def is_file(self) -> bool:
         """Whether it can be read again and from elsewhere, unlike a table or a pipe."""
         return self.file is not None and self.batches is None and os.path.isfile(self.file.path)

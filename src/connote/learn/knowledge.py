@@ -27,14 +27,13 @@ from connote.learn.labels.transfer import LexiconTransfer, TransferModel, unigra
 from connote.learn.names import find_names
 from connote.learn.prior import Prior
 from connote.lexicon.entries import completed, holds_any
-from connote.lexicon.ignoring import ignored_words, without_names
+from connote.lexicon.ignoring import ignored_words, typed_words, without_names
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import Seed, bundled_seed
 from connote.lexicon.storage import read_lexicon
 from connote.runtime.files import BUNDLED
 from connote.settings import Input, Reading
 from connote.text.language import Language
-from connote.text.words import normalised
 
 TRANSFER_TOKENS = 20_000_000  # of the posts of --transfer-from
 NO_SEED = Seed(pl.DataFrame(schema={"word": pl.String, "label": pl.String, "score": pl.Float64}), clashes=0)
@@ -116,19 +115,20 @@ def read_collection(posts: Iterable[Any], language: Language, request: Request) 
 
 
 def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config) -> Prior:
-    ignored = bundled.identity_terms + ignored_words(config.settings.ignore, language)
+    ignored = bundled.identity_terms + ignored_words(typed_words(config.settings.ignore), language)
     corpora, word_lists = {}, {}
     for setting in (setting for setting in config.method.items() if not setting.is_default):
         if setting.option.holds is Input.POSTS:
             request = collection_request(config.reading, labels=False)
             corpora[setting.name] = read_collection(setting.value, language, request)[1].corpus
         elif setting.option.holds is Input.WORDS:
-            word_lists[setting.name] = normalised(listed_words(setting.value), language)
+            word_lists[setting.name] = language.normalised(listed_words(setting.value))
         elif setting.option.holds:
             raise NotImplementedError(f"a method's option can hold POSTS or WORDS, and {setting.flag} holds neither")
     return Prior(
         language=language,
         seeds=seed.words.filter(~holds_any(ignored)).sort("word"),
+        has_seed=seed is not NO_SEED,
         lexicon=bundled.lexicon,
         connotations=bundled.connotations,
         ignored=ignored,

@@ -24,6 +24,7 @@ class Method(Protocol):
     fallback_labels: ClassVar[tuple[Origin, ...]] = (Origin.EMOTICONS, Origin.TRANSFER)
     # False if it would only get the seed's own words back from posts that the seed labelled.
     learns_from_seed_labels: ClassVar[bool] = True
+    needs_seed: ClassVar[bool] = True  # False if labelled posts alone will do
     # True if its model can learn the user's labels after all else, and quickly. A few labels are then cross-validated.
     learns_own_labels_last: ClassVar[bool] = False
 

@@ -25,6 +25,7 @@ LONGEST_WORD = 60  # letters
 class Prior:
     language: Language
     seeds: pl.DataFrame  # `word`, `label` and `score`, without what is ignored
+    has_seed: bool  # if not, `seeds` has at most the emoticons that labelled posts
     lexicon: pl.DataFrame | None  # a bundled one to start from
     connotations: pl.DataFrame | None  # a `score` and `band` for the words that it leaves at zero
     ignored: list[str]  # words that get no score, nor does any entry that holds them

@@ -4,9 +4,18 @@ import polars as pl
 
 from connote.errors import EntryWarning, warn
 from connote.io.tally import some_of
-from connote.schema import ANY, CLASSES, CONTEXT_COLUMNS, CONTEXT_NUMBERS, ENTRY_COLUMNS, PLAIN_WORD, SIGN, WILDCARD
+from connote.schema import (
+    ANY,
+    CLASSES,
+    CONTEXT_COLUMNS,
+    CONTEXT_NUMBERS,
+    ENTRY_COLUMNS,
+    IS_NEVER_GUESSED,
+    PLAIN_WORD,
+    SIGN,
+    WILDCARD,
+)
 from connote.text.language import Language
-from connote.text.words import normalised
 
 LONGEST_PHRASE = 8  # tokens
 SCORE_DECIMALS, PROBABILITY_DECIMALS = 3, 4
@@ -42,6 +51,10 @@ def completed(table: pl.DataFrame, language: Language, source: str = "seed") -> 
     return table.with_columns(map(filled, defaults)).select(*ENTRY_COLUMNS, *others)
 
 
+def empty_entries(language: Language) -> pl.DataFrame:
+    return completed(pl.DataFrame(schema={"word": pl.String, "label": pl.String}), language)
+
+
 def rounded(table: pl.DataFrame) -> pl.DataFrame:
     """The precision and order of the file: the strongest entries first. Adding 0.0 turns -0.0 into 0.0."""
     negative, positive = (pl.col(pole).round(PROBABILITY_DECIMALS) for pole in ("negative", "positive"))
@@ -70,13 +83,18 @@ def first_of_each_pole(table: pl.DataFrame, count: int) -> pl.DataFrame:
     return pl.concat(table.filter(label=label).head(count) for label in ("positive", "negative"))
 
 
+def with_exact_words(language: Language, table: pl.DataFrame) -> Language:
+    """The language as this table reads it: the words of its `exact` entries are neither lemmatised nor cut up."""
+    return language.keeping(table.filter(IS_NEVER_GUESSED)["word"]) if "exact" in table.columns else language
+
+
 def respelled(table: pl.DataFrame, language: Language) -> pl.DataFrame:
     """Put the words in their normal spelling, and keep what was written in `typed`."""
     typed = table["word"]
     starred = typed.str.contains(r"\p{L}\p{M}*\*$")
-    words = normalised(bare := typed.str.strip_suffix("*").zip_with(starred, typed), language)
+    words = language.normalised(bare := typed.str.strip_suffix("*").zip_with(starred, typed))
     if starred.any():  # the start of a word has no lemma, and a phrase no wildcard
-        stems = normalised(bare, language, lemmas=False) + "*"
+        stems = language.normalised(bare, as_written=True) + "*"
         words = stems.zip_with(starred & stems.str.contains(WILDCARD), words)
     return table.with_columns(word=words, typed=typed)
 

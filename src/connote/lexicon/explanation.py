@@ -7,11 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from connote.lexicon.scorer import Scorer
+from connote.lexicon.scorer import UNREAD, Scorer
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, SCORE, VALUE_COLUMNS, rule_name
 from connote.lexicon.shifters import BEFORE
 from connote.lexicon.shifting import multiplier_for, parts_of
 from connote.runtime.kernels import Array
+from connote.text.languages import ENGLISH, WITH_LEXICONS, language_of
 from connote.text.tokenizer import Tokens
 
 # Blue and orange stay apart under every common kind of colour blindness.
@@ -62,6 +63,7 @@ class Explanation:
     p_neutral: float | None
     p_positive: float | None
     valence: float | None
+    language: str  # the code of the one that it was read in
 
     def as_dict(self) -> dict[str, Any]:
         """In the types that JSON has."""
@@ -80,11 +82,14 @@ class Explanation:
         yield self.text[at:], None
 
     def verdict(self) -> str:
+        if self.label is None and self.text and self.language not in WITH_LEXICONS and not self.band:
+            return f"no label: the text is in {language_of(self.language).name}, which has no bundled lexicon"
         if self.label is None:
             return "no label: the text is empty, or in a script that this lexicon doesn't cover"
         sums = f"{self.positive:+g} and {self.negative:+g}"
         score = f"score {self.score:+g} ({sums}; the neutral band ends at {self.band:.2f})"
-        return f"{self.label}, {score}, valence {self.valence:+.2f}"
+        read_as = "" if self.language == ENGLISH.code else f", read as {language_of(self.language).name}"
+        return f"{self.label}, {score}, valence {self.valence:+.2f}{read_as}"
 
     def _named(self, part: Part) -> str:
         """An entry, and what was written where that differs."""
@@ -135,11 +140,18 @@ def _shifts(records: Array, at: int, value: float, places: list[_Place], scorer:
         yield Shift("repeated" if match["weight"] else "used as a shifter", float(match["weight"]), *places[at])
 
 
+def unread(text: str, language: str) -> Explanation:
+    """Of a text in a language that has no lexicon."""
+    result = {name: value for name, value in UNREAD._asdict().items() if name != "matched"}
+    return Explanation(text=text, language=language, band=0.0, parts=(), **result)
+
+
 def explanation_of(text: str, tokens: Tokens, scorer: Scorer) -> Explanation:
     """`tokens` are those of `text` alone."""
-    matches, contributions, totals = scorer.score_tokens(tokens)
+    analysed = scorer.language.analyse(tokens)
+    matches, contributions, totals = scorer.score_words(analysed)
     entries = scorer.entries[np.ascontiguousarray(matches.entries)]
-    starts, ends = matches.spans(tokens)
+    starts, ends = matches.spans(analysed.words)
     places = list(map(_Place, entries["word"], starts.tolist(), ends.tolist()))
 
     parts = []
@@ -154,4 +166,6 @@ def explanation_of(text: str, tokens: Tokens, scorer: Scorer) -> Explanation:
 
     result = scorer.as_score(totals)._asdict()
     del result["matched"]
-    return Explanation(text=text, band=totals["band"].item(), parts=tuple(parts), **result)
+    return Explanation(
+        text=text, language=scorer.language.code, band=totals["band"].item(), parts=tuple(parts), **result
+    )

@@ -31,12 +31,14 @@ def _ignored(item: Any) -> pl.Series:
     return word_table(item, data)["word"]
 
 
-def ignored_words(items: Sequence[Any], language: Language) -> list[str]:
+def typed_words(items: Sequence[Any]) -> list[str]:
     """Each item is a file of words, or words with commas between them."""
-    typed = [_ignored(item) for item in items]
-    if not typed:
-        return []
-    return [word for word in respelled(pl.concat(typed).str.strip_chars().to_frame(), language)["word"] if word]
+    return [word for item in items for word in _ignored(item).str.strip_chars() if word]
+
+
+def ignored_words(typed: list[str], language: Language) -> list[str]:
+    table = pl.DataFrame({"word": typed}, {"word": pl.String})
+    return [word for word in respelled(table, language)["word"] if word] if typed else []
 
 
 def without_scores(table: pl.DataFrame, words: list[str], language: Language) -> pl.DataFrame:

@@ -16,21 +16,23 @@ from connote.io.tally import LONGEST_POST, MB, Tally
 from connote.io.writing import write_frames
 from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.batches import score_frames
+from connote.lexicon.by_language import ScorerByLanguage
 from connote.lexicon.correction_files import read_corrections
 from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import completed, first_of_each_pole, most_telling_first, rounded
+from connote.lexicon.entries import completed, first_of_each_pole, most_telling_first, rounded, with_exact_words
 from connote.lexicon.explanation import Explanation, explanation_of
+from connote.lexicon.ignoring import ignored_words, without_words
 from connote.lexicon.scorer import Score, Scorer
 from connote.lexicon.storage import write_lexicon
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import Resident, fork_safe
 from connote.schema import ANY, ENTRY_COLUMNS, SENTIMENT, Classes
 from connote.settings import Reading
+from connote.text.language import Language
 from connote.text.languages import language_of
 from connote.text.markup import clean
 from connote.text.tags import SPELLINGS
 from connote.text.tokenizer import Tokens, tokenize_one
-from connote.text.words import normalised
 
 
 def _sources(posts: Any) -> list[Source]:
@@ -41,7 +43,7 @@ def _sources(posts: Any) -> list[Source]:
         raise ConnoteError(f"{error}; to score one text, use score_text (--text)") if is_text else error from None
 
 
-def _one_text(text: Any) -> str:
+def one_text(text: Any) -> str:
     """Any kind of missing value is an empty text."""
     if not isinstance(text, str):
         if hasattr(text, "__len__") or as_text(text) is not None:
@@ -88,6 +90,21 @@ class Lexicon(Resident):
         """A lexicon of other entries, with this one's card and classes."""
         return Lexicon(table, self.card, self.classes)
 
+    @fork_safe
+    def without(self, words: list[str]) -> "Lexicon":
+        """A lexicon in which these words, as someone typed them, get no score."""
+        if not words:
+            return self
+        return self.with_table(without_words(self.table, ignored_words(words, self._spoken), self._spoken))
+
+    @cached_property
+    def _spoken(self) -> Language:
+        return with_exact_words(language_of(self.language), self.table)
+
+    @cached_property
+    def batch_scorer(self) -> Scorer | ScorerByLanguage:
+        return self.scorer
+
     @cached_property
     def scorer(self) -> Scorer:
         return self._new_scorer()
@@ -110,8 +127,8 @@ class Lexicon(Resident):
 
         Returns:
             A row for each post, in order, with `row`, `label`, `score`, `positive`, `negative`, `matched`,
-            `p_negative`, `p_neutral`, `p_positive` and `valence`. It is a polars frame or, for pandas input, a pandas
-            frame with the same index.
+            `p_negative`, `p_neutral`, `p_positive` and `valence`; the default lexicon adds `language`. It is a polars
+            frame or, for pandas input, a pandas frame with the same index.
 
         Example:
             >>> import connote
@@ -119,7 +136,7 @@ class Lexicon(Resident):
             [1.5, 0.0]
         """
         sources, tally = _sources(posts), Tally()
-        scores = pl.concat(self._frames(sources, keep, scheduler, Reading.only(reading), tally))
+        scores = pl.concat(list(self._frames(sources, keep, scheduler, Reading.only(reading), tally)))
         tally.warn_of_damage()
         return like_input(scores, sources)
 
@@ -160,10 +177,10 @@ class Lexicon(Resident):
     def _frames(
         self, sources: list[Source], keep: Sequence[str], scheduler: Any, reading: Reading, tally: Tally
     ) -> Iterator[pl.DataFrame]:
-        return score_frames(self.scorer, sources, Request(reading, keep=kept_columns(keep)), tally, scheduler)
+        return score_frames(self.batch_scorer, sources, Request(reading, keep=kept_columns(keep)), tally, scheduler)
 
     def _tokens(self, text: str | None) -> Tokens:
-        return tokenize_one(_one_text(text), brackets=self.scorer.language.brackets)
+        return tokenize_one(one_text(text), self.scorer.language.conventions)
 
     def score_text(self, text: str | None) -> Score:
         """Score one text, with no data frame.
@@ -179,8 +196,8 @@ class Lexicon(Resident):
             >>> connote.load({"good": "positive"}).score_text("very good")[:5]
             ('positive', 1.95, 1.95, 0.0, 1)
         """
-        # Only rewriting words needs polars, so most lexicons score in a forked process at full speed.
-        return self._score_text_safely(text) if self.scorer.matcher.rewrites_words else self._score_text(text)
+        # Only wildcards need polars, so most lexicons score in a forked process at full speed.
+        return self._score_text_safely(text) if self.scorer.matcher.has_wildcards else self._score_text(text)
 
     def _score_text(self, text: str | None) -> Score:
         return self.scorer.as_score(self.scorer.score_tokens(self._tokens(text)).totals)
@@ -227,9 +244,8 @@ class Lexicon(Resident):
             >>> connote.load().correct({"sick": "positive"})["sick"]["score"]
             1.5
         """
-        language = language_of(self.language)
-        fixes = read_corrections(corrections, language)
-        return self.with_table(rounded(corrected(self.table, fixes, language)) if len(fixes) else self.table)
+        fixes = read_corrections(corrections, self._spoken)
+        return self.with_table(rounded(corrected(self.table, fixes, self._spoken)) if len(fixes) else self.table)
 
     @fork_safe
     def save(self, path: PathLike) -> None:
@@ -265,7 +281,7 @@ class Lexicon(Resident):
             {'phrases': 1}
         """
         left_out = export_table(self.table, path, format)
-        if language_of(self.language).has_lemmas:
+        if self._spoken.morphology is not None:
             warn("the entries are lemmas, so lemmatise texts before another tool scores them")
         return left_out
 
@@ -320,7 +336,7 @@ class Lexicon(Resident):
             'positive'
         """
         if word not in self._rows:
-            word = normalised(pl.Series([as_text(word)]), language_of(self.language))[0]
+            word = self._spoken.normalised(pl.Series([as_text(word)]))[0]
         entries = [self.table.row(row, named=True) for row in self._rows.get(word, [])]
         if pos is not None:
             entries = [entry for entry in reversed(entries) if entry["pos"] in (SPELLINGS.get(pos.lower()), ANY)]

@@ -1,5 +1,6 @@
 """A lexicon's entries as a hash table, in which the matcher looks up tokens' keys."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -81,19 +82,18 @@ def _with_tagged(lookup: Lookup, slots: Array, tagged: Array, tags: Array, count
     return lookup._replace(by_tag=by_tag)
 
 
-def _add_skeletons(lookup: Lookup, words: pl.Series, slots: Array) -> None:
-    """A stretched token falls back on the first of these words that has its skeleton: "gooood" on "good"."""
-    skeletons = keys_of(words, tok.SKELETON)
-    firsts = Index(skeletons).firsts
-    copies, originals = _inserted(lookup, skeletons[firsts]), slots[firsts]
+def _add_aliases(lookup: Lookup, keys: Array, slots: Array) -> None:
+    """Make each key stand for the first of the words in `slots` that has it."""
+    firsts = Index(keys).firsts
+    copies, originals = _inserted(lookup, keys[firsts]), slots[firsts]
     lookup.entries[copies] = lookup.entries[originals]
     lookup.marks[copies] = lookup.marks[originals] & BY_TAG
 
 
-def lookup_of(entries: pl.DataFrame, names: list[str]) -> Lookup:
+def lookup_of(entries: pl.DataFrame, names: list[str], stem_keys: Callable[[pl.Series], Array] | None) -> Lookup:
     """Of two entries with the same word and tag, the first is used.
 
-    `names` are the words that with a capital are names.
+    `names` are the words that with a capital are names. `stem_keys` gives what words' unlisted forms fall back on.
     """
     counts = entries["count"].to_numpy() if "count" in entries.columns else None
     words = entries["word"].str.split(" ")
@@ -101,7 +101,7 @@ def lookup_of(entries: pl.DataFrame, names: list[str]) -> Lookup:
     offsets = offsets_of(lengths)
     keys = keys_of(words.explode()) if len(entries) else np.empty(0, np.int64)
     single = np.flatnonzero(lengths == 1)
-    lookup = _empty_lookup(len(keys) + len(entries))
+    lookup = _empty_lookup(len(keys) + len(entries) * (1 + bool(stem_keys)))
 
     opens_clause = entries["word"].str.starts_with(f"{CLAUSE_END} ").to_numpy()
     openers = _inserted(lookup, keys[offsets[:-1][opens_clause] + 1])
@@ -128,5 +128,10 @@ def lookup_of(entries: pl.DataFrame, names: list[str]) -> Lookup:
 
     if counts is not None:
         single = single[np.argsort(-counts[single], kind="stable")]
-    _add_skeletons(lookup, entries["word"].gather(single), slots[single])
+    singles, single_slots = entries["word"].gather(single), slots[single]
+    _add_aliases(lookup, keys_of(singles, tok.SKELETON), single_slots)  # "gooood" falls back on "good"
+    if stem_keys is not None:
+        stems = stem_keys(singles)
+        is_unlisted = (stems != lookup.keys[single_slots]) & singles.str.contains(r"^\p{L}").to_numpy()
+        _add_aliases(lookup, stems[is_unlisted], single_slots[is_unlisted])
     return lookup

@@ -4,12 +4,13 @@ Scoring, explaining and fitting all go through here, so they can't disagree.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from connote.lexicon.entries import completed
+from connote.lexicon.entries import completed, with_exact_words
 from connote.lexicon.lookup import (
     BY_TAG,
     NO_ENTRY,
@@ -28,6 +29,7 @@ from connote.schema import IS_NEVER_GUESSED, WILDCARD
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
 from connote.text.language import Language
+from connote.text.morphology import Analysed
 from connote.text.tags import BY_KIND
 from connote.text.tokenizer import Tokens
 from connote.text.words import types_of
@@ -110,43 +112,51 @@ def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: A
 def _speller_for(entries: pl.DataFrame, language: Language) -> Speller | None:
     """In a language whose real words aren't listed, any word might be one."""
     guessable = entries.select("word", "label", "count", "exact").filter(~IS_NEVER_GUESSED)
-    if guessable.is_empty() or (real := real_words_of(language)) is NO_WORDS:
+    if guessable.is_empty() or (real := real_words_of(language.code)) is NO_WORDS:
         return None
-    return speller_of(guessable.filter(pl.col("label") != "neutral").sort("count", "word")["word"], real)
+    # Where words inflect, no list has all their real forms, and so none is taken for a misspelling.
+    meant = guessable.filter(pl.col("label") != "neutral", language.morphology is None)
+    return speller_of(meant.sort("count", "word")["word"], real, language.compounds)
 
 
 class Matcher:
     """`entries` is a lexicon's table, or has at least `word` and `label`. An entry is known by its row.
 
-    With `guesses`, joined hashtags and misspellings are read.
+    With `guesses`, joined hashtags, compounds and misspellings are read.
     """
 
     def __init__(self, entries: pl.DataFrame, language: Language, *, guesses: bool = True) -> None:
         entries = completed(entries, language)
-        self.language = language
-        self.lookup = lookup_of(entries, language.words_that_are_names if guesses else [])
+        self.language = language = with_exact_words(language, entries)
+        names = language.words_that_are_names if guesses else []
+        self.lookup = lookup_of(entries, names, language.fallback_keys if guesses and language.morphology else None)
         self.roles = roles_of(entries)
         self.speller = _speller_for(entries, language) if guesses else None
         words = entries["word"]
         self._stems = set(words.filter(words.str.contains(WILDCARD)).str.strip_suffix("*"))
         self._stem_sizes = sorted(set(map(len, self._stems)), reverse=True)
-        self._has_stand_ins = bool(self._stems or language.elisions)
-        self.rewrites_words = self._has_stand_ins or language.has_lemmas
+        self.has_wildcards = bool(self._stems)
 
-    def _wildcard_over(self, *spellings: str) -> str | None:
-        """The longest that covers one of a word's spellings."""
-        stems = (spelling.lstrip("#")[:size] for size in self._stem_sizes for spelling in spellings)
-        return next((f"{stem}*" for stem in stems if stem in self._stems), None)
+    def _wildcard_over(self, spelling: str) -> str:
+        """The longest that covers it, or nothing."""
+        stems = (spelling.lstrip("#")[:size] for size in self._stem_sizes)
+        return next((f"{stem}*" for stem in stems if stem in self._stems), "")
 
-    def _fallbacks(self, tokens: Tokens) -> Array:
-        """What a token without an entry may match: a wildcard, or its word without an elided article."""
+    def _wildcards(self, tokens: Tokens) -> tuple[Array, Array]:
+        """The key and the length of each token's."""
         types = types_of(tokens)
-        stand_ins = bare = self.language.without_elision(types.words)
-        if self._stems:
-            covering = map(self._wildcard_over, types.words, bare, self.language.lemmas(types.words))
-            stand_ins = pl.Series(covering, dtype=pl.String).fill_null(bare)
-        keys = keys_of(stand_ins)[types.ids]
-        return np.where(keys != tokens.keys, keys, tokens.fallbacks)
+        covering = pl.Series(map(self._wildcard_over, types.words), dtype=pl.String)
+        return keys_of(covering)[types.ids], covering.str.len_chars().to_numpy()[types.ids]
+
+    def _fallbacks(self, text: Analysed) -> Array:
+        """A word without an entry matches the longest wildcard over its lemma, or over it as it was written."""
+        keys, lengths = self._wildcards(text.words)
+        if text.sources is not None:
+            written_keys, written_lengths = map(text.of_words, self._wildcards(text.written))
+            is_longer = (written_lengths > lengths) & (np.diff(text.sources, prepend=-1) > 0)
+            is_longer &= not self.language.unspaced
+            keys, lengths = np.where(is_longer, written_keys, keys), np.where(is_longer, written_lengths, lengths)
+        return np.where(lengths > 0, keys, text.words.fallbacks)
 
     def match(self, text: KeyedText, tags_of: Callable[[Array], Array]) -> Matches:
         """`tags_of` is given a mask of the tokens whose entry depends on their tag, if there are any."""
@@ -158,10 +168,14 @@ class Matcher:
         shift_all(offsets, records, self.roles, np.zeros((4 << most.bit_length(), 3), np.int64))
         return Matches(offsets, records[: offsets[-1]])
 
-    def keyed(self, tokens: Tokens) -> KeyedText:
-        fallbacks = self._fallbacks(tokens) if self._has_stand_ins else tokens.fallbacks
-        keys = self.language.lemma_keys(tokens)
-        return KeyedText(tokens.offsets, keys, fallbacks, tokens.flags, tokens.letters, tokens.edges, IN_ORDER)
+    def keyed(self, text: Analysed) -> KeyedText:
+        words = text.words
+        fallbacks = self._fallbacks(text) if self.has_wildcards else words.fallbacks
+        return KeyedText(words.offsets, words.keys, fallbacks, words.flags, words.letters, words.edges, IN_ORDER)
+
+    def match_words(self, text: Analysed) -> Matches:
+        """`text` must come from this matcher's `language`, and the matches point to its `words`."""
+        return self.match(self.keyed(text), partial(self.language.word_tags, text))
 
     def match_tokens(self, tokens: Tokens) -> Matches:
-        return self.match(self.keyed(tokens), lambda wanted: self.language.tags(tokens, wanted))
+        return self.match_words(self.language.analyse(tokens))

@@ -1,6 +1,6 @@
 """Add up a post's matches. Every score, label and probability comes from here."""
 
-from itertools import pairwise
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from connote.runtime.kernels import Array, inlined, kernel
 from connote.schema import IS_PURE_SHIFTER, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE, SENTIMENT, TOTALS, Classes
 from connote.text import tokenizer as tok
 from connote.text.language import Language
-from connote.text.markup import composed, utf8
+from connote.text.morphology import Analysed
 from connote.text.tokenizer import Tokens
 
 # Contributions and probabilities are rounded to whole numbers of these, so that they add up exactly.
@@ -29,7 +29,7 @@ class Score(NamedTuple):
     """One text's result. `score` is `positive` + `negative`, and `valence` is `p_positive` - `p_negative`.
 
     `matched` counts the entries that were found, but not those that only shift others. The label, the probabilities
-    and the valence are None for a text that is empty or in another script.
+    and the valence are None for a text that is empty, or in a script or language that can't be read.
     """
 
     label: str | None
@@ -41,6 +41,9 @@ class Score(NamedTuple):
     p_neutral: float | None
     p_positive: float | None
     valence: float | None
+
+
+UNREAD = Score(None, 0.0, 0.0, 0.0, 0, None, None, None, None)
 
 
 class Scored(NamedTuple):
@@ -127,6 +130,26 @@ def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, totals
             _unlabel(totals[post])
 
 
+def joined(totals: Iterable[Array]) -> Array:
+    """As rows of plain numbers, NumPy copies them far faster than as records."""
+    return np.concatenate([each.view(np.int64) for each in totals]).view(TOTALS)
+
+
+def unlabelled(posts: int) -> Array:
+    """The totals of posts that no lexicon can read."""
+    totals = np.zeros(posts, TOTALS)
+    totals["label"] = NO_CLASS
+    for name in PROBABILITIES:
+        totals[name] = np.nan
+    return totals
+
+
+def as_frame(totals: Array, classes: Classes) -> pl.DataFrame:
+    """With the columns of `Score`. NO_CLASS counts from the end."""
+    columns = {name: np.ascontiguousarray(totals[name]) for name in Score._fields}
+    return pl.DataFrame(columns | {"label": pl.Series([*classes, None]).gather(columns["label"])}, nan_to_null=True)
+
+
 def _entry_values(entries: pl.DataFrame) -> Array:
     values = np.empty(len(entries), ENTRY_VALUES)
     values["values"] = entries.select(pl.col(VALUE_COLUMNS).fill_null(0)).to_numpy()
@@ -139,8 +162,9 @@ class Scorer:
     """For a lexicon's table. `entries` is that table, with its language's shifters if it has none of its own."""
 
     def __init__(self, table: pl.DataFrame, language: Language, classes: Classes = SENTIMENT) -> None:
-        self.language, self.entries = language, with_any_shifters(table, language)
+        self.entries = with_any_shifters(table, language)
         self.matcher = Matcher(self.entries, language)
+        self.language = self.matcher.language
         self._values = _entry_values(self.entries)
         self.classes, self._labels = classes, (*classes, None)  # NO_CLASS counts from the end
 
@@ -150,10 +174,13 @@ class Scorer:
         _add_up(offsets, matches, self._values, contributions, totals)
         return Scored(matches, contributions, totals)
 
-    def score_tokens(self, tokens: Tokens) -> Scored:
-        scored = self.add_up(tokens.offsets, self.matcher.match_tokens(tokens))
-        _unlabel_foreign(tokens, *self.language.script, scored.totals)
+    def score_words(self, text: Analysed) -> Scored:
+        scored = self.add_up(text.words.offsets, self.matcher.match_words(text))
+        _unlabel_foreign(text.words, *self.language.script, scored.totals)
         return scored
+
+    def score_tokens(self, tokens: Tokens) -> Scored:
+        return self.score_words(self.language.analyse(tokens, spells_all=self.matcher.has_wildcards))
 
     def as_score(self, totals: Array) -> Score:
         """Of a single post. Unpacking is several times quicker than reading the fields by name."""
@@ -166,19 +193,11 @@ class Scorer:
         """What each of some words or phrases scores by itself."""
         return self.score_tokens(self.language.tokenize(words)).totals["score"]
 
-    def score_texts(self, texts: pl.Series) -> pl.DataFrame:
-        """A row for each text, with the columns of `Score`."""
-        data, starts = utf8(composed(texts))
+    def totals_of(self, texts: pl.Series) -> Array:
         # Work that is done once for each distinct word pays better on a large piece.
-        piece_bytes = LARGE_BYTES if self.matcher.rewrites_words else CACHED_BYTES
-        first_texts = np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, piece_bytes)))
-        pieces = (
-            tok.tokenize_bytes(data, starts[first : end + 1], self.language.brackets)
-            for first, end in pairwise([*first_texts.tolist(), len(texts)])
-        )
-        # As rows of plain numbers, which NumPy copies far faster than records.
-        rows = np.concatenate(
-            [self.score_tokens(tokens).totals.view((np.int64, len(TOTALS.descr))) for tokens in pieces]
-        )
-        columns = {name: np.ascontiguousarray(rows[:, k]).view(TOTALS[name]) for k, name in enumerate(Score._fields)}
-        return pl.DataFrame(columns | {"label": pl.Series(self._labels).gather(columns["label"])}, nan_to_null=True)
+        piece_bytes = LARGE_BYTES if self.matcher.has_wildcards else CACHED_BYTES
+        pieces = tok.tokenize_in_pieces(texts, self.language.conventions, piece_bytes)
+        return joined(self.score_tokens(tokens).totals for tokens in pieces)
+
+    def score_texts(self, texts: pl.Series) -> pl.DataFrame:
+        return as_frame(self.totals_of(texts), self.classes)

@@ -59,7 +59,9 @@ def load_seeds(sources: Sequence[Any], language: Language) -> Seed:
 
 def bundled_seed(language: Language) -> Seed | None:
     path = language.bundled("seed.tsv")
-    return fuse([read_entries(path)]) if path else None
+    if path is None:
+        return None
+    return fuse([_normal(path, language) if language.morphology else read_entries(path)])
 
 
 def required(seed: Seed | None, language: Language) -> Seed:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from connote.io.lexicons.word_tables import refuse
-from connote.lexicon.entries import completed
+from connote.lexicon.entries import completed, with_exact_words
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, POTENTIAL, VALUE_COLUMNS, Effect
 from connote.runtime.kernels import Array
 from connote.schema import ANY, IS_NEVER_GUESSED, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES
@@ -100,7 +100,11 @@ def declared_shifters(language: Language) -> pl.DataFrame:
         "contrast": lists.contrasts,
         "negator": lists.negators,
     }
-    return shifters_of_kinds({word: kind for kind, words in by_kind.items() for word in words})
+    table = shifters_of_kinds({word: kind for kind, words in by_kind.items() for word in words})
+    final = shifters_of_kinds(dict.fromkeys(lists.final_negators, "negator"))
+    sides = {f"{side}_{field}": f"{other}_{field}" for side, other in (SIDES, SIDES[::-1]) for field in Effect._fields}
+    table = pl.concat([table, final.rename(sides)], how="diagonal")
+    return table.with_columns(language.normalised(table["word"])).unique("word", keep="first", maintain_order=True)
 
 
 def with_shifters(table: pl.DataFrame, shifters: pl.DataFrame, language: Language, source: str) -> pl.DataFrame:
@@ -115,7 +119,7 @@ def with_any_shifters(table: pl.DataFrame, language: Language) -> pl.DataFrame:
     """A table that has no shifter at all gets those of its language."""
     if table["shifter"].is_not_null().any():
         return table
-    return with_shifters(table, declared_shifters(language), language, "bundled")
+    return with_shifters(table, declared_shifters(with_exact_words(language, table)), language, "bundled")
 
 
 def from_format_1(table: pl.DataFrame, language: Language) -> pl.DataFrame:

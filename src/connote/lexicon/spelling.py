@@ -12,8 +12,9 @@ import polars as pl
 
 from connote.runtime.kernels import Array, add_to_sieve, inlined, int64, kernel, may_be_in, slot_of, slots_for
 from connote.text.compounds import LONGEST_WORD, NO_PIECE
+from connote.text.forms import NO_READING, Forms, cost_of, words_of
 from connote.text.keys import code_points, keys_of
-from connote.text.language import Language
+from connote.text.languages import language_of
 from connote.text.tokenizer import LETTER_A
 
 # A shorter word has too many neighbours: "bate" could be "hate", "late" or "date".
@@ -32,11 +33,14 @@ class RealWords(NamedTuple):
 
     keys: Array
     costs: Array  # by slot: the word's cost as a piece of a hashtag
+    lemmas: Array  # by slot: the key of the word's lemma
 
 
 class Speller(NamedTuple):
-    words: Array  # this and the next are those of RealWords
+    words: Array  # this and the next two are those of RealWords
     costs: Array
+    lemmas: Array
+    compounds: bool  # whether an unknown word may be made of others
     variants: Array  # open-addressed: the opinion words, whole and with each letter left out in turn
     meant: Array  # by slot: the opinion word's WORD_KEY, and the POSITIONS
     sieve: Array  # of the variants
@@ -120,26 +124,48 @@ def _add_words(real: RealWords, keys: Array, costs: Array) -> None:
         real.keys[slot], real.costs[slot] = keys[k], costs[k]
 
 
-NO_WORDS = RealWords(np.zeros(EMPTY_TABLE, np.int64), np.full(EMPTY_TABLE, NO_PIECE, np.uint8))
+@kernel
+def _add_forms(forms: Forms, real: RealWords) -> None:
+    """A form that stands for several words, as a negated verb may, is no piece."""
+    for slot in range(len(forms.keys)):
+        reading = forms.readings[slot, 0]
+        first, last = words_of(reading)
+        if reading != NO_READING and last == first + 1 and cost_of(reading) != NO_PIECE:
+            real.costs[slot], real.lemmas[slot] = cost_of(reading), forms.words[first]["key"]
+
+
+def _empty_table(size: int) -> RealWords:
+    keys = np.zeros(size, np.int64)
+    return RealWords(keys, np.full(size, NO_PIECE, np.uint8), lemmas=keys)
+
+
+NO_WORDS = _empty_table(EMPTY_TABLE)
 
 
 @cache
-def real_words_of(language: Language) -> RealWords:
+def real_words_of(code: str) -> RealWords:
+    language = language_of(code)
+    if language.morphology is not None and not language.unspaced:
+        forms = language.morphology.forms
+        real = RealWords(forms.keys, np.full(len(forms.keys), NO_PIECE, np.uint8), np.empty_like(forms.keys))
+        _add_forms(forms, real)
+        return real
     if not (path := language.bundled("words.parquet")):
         return NO_WORDS
     # The commonest go in first, and so are found at the first try.
     words = pl.read_parquet(path, glob=False).sort("cost", maintain_order=True)
-    size = slots_for(len(words))
-    real = RealWords(np.zeros(size, np.int64), np.full(size, NO_PIECE, np.uint8))
+    real = _empty_table(slots_for(len(words)))
     _add_words(real, keys_of(words["word"]), words["cost"].to_numpy(writable=True))
     return real
 
 
-def speller_of(opinion_words: pl.Series, real: RealWords) -> Speller:
+def speller_of(opinion_words: pl.Series, real: RealWords, compounds: bool) -> Speller:
     """The commonest `opinion_words` come last."""
     meant = opinion_words.filter(opinion_words.str.contains(rf"^\p{{L}}{{{SHORTEST_MISSPELT},{LONGEST_WORD}}}$"))
     size = slots_for(int(meant.str.len_chars().sum()))
-    speller = Speller(*real, np.zeros(size, np.int64), np.zeros((size, 2), np.int64), np.zeros(SIEVE_BYTES, np.uint8))
+    speller = Speller(
+        *real, compounds, np.zeros(size, np.int64), np.zeros((size, 2), np.int64), np.zeros(SIEVE_BYTES, np.uint8)
+    )
     if len(meant):
         _add_variants(speller, keys_of(meant), *code_points(meant))
     return speller

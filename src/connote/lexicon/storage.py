@@ -18,14 +18,24 @@ from connote.io.lexicons.word_tables import name_of
 from connote.io.tally import some_of
 from connote.io.writing import escaped, format_of, write_frames
 from connote.lexicon.corrections import without_stale
-from connote.lexicon.entries import IS_EXACT, completed, matchable, respelled, with_usable_tags, without_stale_values
+from connote.lexicon.entries import (
+    IS_EXACT,
+    completed,
+    matchable,
+    respelled,
+    with_exact_words,
+    with_usable_tags,
+    without_stale_values,
+)
 from connote.lexicon.shifters import checked_shifters, from_format_1
 from connote.runtime.files import PathLike, atomic
 from connote.schema import CONTEXT_COLUMNS, ENTRY_COLUMNS, SHIFTER_COLUMNS
 from connote.text.language import Language
-from connote.text.languages import ENGLISH, LANGUAGES, language_of, recognise
+from connote.text.languages import ENGLISH, LANGUAGES, RUSSIAN, WITH_LEXICONS, language_of, recognise
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
+FIRST_WITH_LEMMAS = 3  # the format; before it, only Russian had them
+UKRAINIAN_SHARE = 0.1  # of a list's words that hold a letter which Russian lacks
 log = logging.getLogger(__name__)
 
 
@@ -72,9 +82,27 @@ def _language(table: pl.DataFrame, card: dict[str, Any], name: str) -> Language:
         return languages.pop()
     if "language" in card:
         return language_of(card["language"]["code"])
-    # A word list has too few common words to tell languages of one script apart.
-    script = recognise(table["word"]).script
-    return next((language for language in LANGUAGES.values() if language.script == script), ENGLISH)
+    # A word list has too few common words to tell the many languages in Latin letters apart.
+    initials = table["word"].str.extract(r"(\p{L})").drop_nulls()
+    if 2 * initials.str.contains(r"\p{Latin}").sum() >= len(initials):
+        return ENGLISH
+    if 2 * initials.str.contains(r"\p{Cyrillic}").sum() >= len(initials):
+        return (
+            LANGUAGES["uk"]
+            if initials.len() * UKRAINIAN_SHARE < table["word"].str.contains("[іїєґ]").sum()
+            else RUSSIAN
+        )
+    return recognise(table["word"])
+
+
+def _with_forms_apart(table: pl.DataFrame, language: Language) -> pl.DataFrame:
+    """Forms of one word that the table scores differently become `exact`, so that none is lost."""
+    lemma, written = (pl.lit(language.normalised(table["word"], as_written=each)) for each in (False, True))
+    value = pl.struct(name for name in ("label", "score") if name in table.columns)
+    is_apart = (value.n_unique().over(lemma) > 1) & (lemma != written)
+    return table.with_columns(
+        exact=pl.when(is_apart).then(1.0).otherwise("exact" if "exact" in table.columns else None)
+    )
 
 
 def _one_row_an_entry(table: pl.DataFrame, name: str) -> pl.DataFrame:
@@ -103,8 +131,10 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
     has_card = "score" in table.columns and os.path.isfile(name) and card_path(name).is_file()
     card = _read_card(card_path(name)) if has_card else {}
     spoken = language_of(language) if language else _language(table, card, name)
-    if language and spoken.code not in LANGUAGES:
-        log.info("there are no negators or other shifters for %s; there are for %s", spoken.name, ", ".join(LANGUAGES))
+    if language and spoken.code not in WITH_LEXICONS:
+        log.info(
+            "there are no negators or other shifters for %s; there are for %s", spoken.name, ", ".join(WITH_LEXICONS)
+        )
     if table.schema.get("clash") == pl.Boolean:
         table = table.filter(~pl.col("clash"))  # a word of both signs has none
     if table.schema.get("stemmed") == pl.Boolean:
@@ -118,6 +148,10 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
     if lacks_shifters and not is_format_1:
         warn(f"{name} lacks its column shifter, so only the commonest shifters apply", EntryWarning)
         table = table.drop(*SHIFTER_COLUMNS, strict=False)
+    if spoken.morphology is not None:
+        is_older = is_format_1 or card.get("format_version", FORMAT_VERSION) < FIRST_WITH_LEMMAS
+        table = table.with_columns(exact=pl.lit(1.0)) if is_older else _with_forms_apart(table, spoken)
+    spoken = with_exact_words(spoken, table)
     table = checked_shifters(completed(matchable(respelled(table, spoken), name), spoken), name)
     table = with_usable_tags(table, spoken).with_columns(language=pl.lit(spoken.code))
     table = _one_row_an_entry(table, name)

@@ -1,4 +1,4 @@
-"""The first step of matching: from tokens to words, each with its own entry. A joined hashtag is several words."""
+"""The first step of matching: from tokens to words, each with its own entry. A hashtag or compound may be several."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from connote.text import tokenizer as tok
 from connote.text.compounds import MOST_PIECES, new_splits, split_words
 
 IN_HASHTAG = 2 * ALSO_A_NAME  # one more of the marks
+SHORTEST_COMPOUND, SHORTEST_PART, MOST_PARTS = 7, 3, 4  # letters; letters; with any linking s
 WORD_RECORD = np.dtype(
     [
         ("key", np.int64),
@@ -52,14 +53,15 @@ def _looks_like_name(flags: int) -> bool:
 
 
 @inlined
-def _may_be_guessed(flags: int, letters: int) -> bool:
+def _may_be_guessed(flags: int, letters: int, compounds: bool) -> bool:
     """A hashtag may, and a long word. One that opens a sentence with a capital may be a name, and must be longer."""
     kind, shortest = flags >> tok.KIND_SHIFT, SHORTEST_MISSPELT + (flags & tok.CAPITAL != 0)
-    return (kind == tok.HASHTAG) | ((kind == tok.WORD) & (letters >= shortest) & (not _looks_like_name(flags)))
+    is_long = letters >= SHORTEST_COMPOUND if compounds else (letters >= shortest) & (not _looks_like_name(flags))
+    return (kind == tok.HASHTAG) | ((kind == tok.WORD) & is_long)
 
 
 @kernel
-def look_up(lookup: Lookup, text: KeyedText, words: Array, unknown: Array) -> int:
+def look_up(lookup: Lookup, text: KeyedText, compounds: bool, words: Array, unknown: Array) -> int:
     """Fill in a word for each token. Returns how many are `unknown`: with no entry, and worth a guess."""
     count = 0
     for token in range(len(text.keys)):
@@ -77,14 +79,14 @@ def look_up(lookup: Lookup, text: KeyedText, words: Array, unknown: Array) -> in
         # Counted, since a branch here would often be mispredicted.
         start, end = _spelling(text, token)
         unknown[unsigned(count)] = token
-        count += (word["entry"] == NO_ENTRY) & (marks == 0) & _may_be_guessed(word["flags"], end - start)
+        count += (word["entry"] == NO_ENTRY) & (marks == 0) & _may_be_guessed(word["flags"], end - start, compounds)
     return count
 
 
 @kernel
 def correct_spellings(lookup: Lookup, speller: Speller, text: KeyedText, words: Array, unknown: Array) -> int:
-    """Give misspelt words their entries. Returns the number of hashtags that are left at the start of `unknown`."""
-    unreal = hashtags = 0
+    """Give misspelt words their entries. Returns how many hashtags and compounds are left at the start of `unknown`."""
+    unreal = joined = 0
     for token in unknown:  # a loop of its own, so that its cache misses overlap
         is_hashtag = text.flags[token] >> tok.KIND_SHIFT == tok.HASHTAG
         key = text.fallbacks[token] if is_hashtag else text.keys[token]
@@ -92,26 +94,43 @@ def correct_spellings(lookup: Lookup, speller: Speller, text: KeyedText, words: 
         unreal += not is_real(speller, key)
 
     for token in unknown[:unreal]:
-        if text.flags[token] >> tok.KIND_SHIFT == tok.HASHTAG:
-            unknown[hashtags] = token
-            hashtags += 1
+        if speller.compounds or text.flags[token] >> tok.KIND_SHIFT == tok.HASHTAG:
+            unknown[joined] = token
+            joined += 1
             continue
         start, end = _spelling(text, token)
         meant = corrected_key(speller, text.letters, start, end)
         if meant != NO_KEY:
             slot = slot_of(lookup.keys, meant)
             words[token]["entry"], words[token]["marks"] = lookup.entries[slot], lookup.marks[slot] & BY_TAG
-    return hashtags
+    return joined
 
 
 @inlined
-def _add_pieces(lookup: Lookup, splits: Array, size: int, hashtag: Array, out: Array, count: int) -> int:
+def _is_compound(splits: Array, letters: Array, start: int, end: int) -> bool:
+    """Most long names can be cut into short words."""
+    at = parts = int64(0)
+    while start + at < end:
+        size = splits[at]["end"] - at
+        is_link = size == 1 and letters[start + at] == tok.LETTER_S and at > 0
+        if size < SHORTEST_PART and not is_link:
+            return False
+        at, parts = at + size, parts + 1
+    return parts <= MOST_PARTS
+
+
+@inlined
+def _add_pieces(
+    lookup: Lookup, speller: Speller, splits: Array, size: int, whole: Array, out: Array, count: int
+) -> int:
     """A hashtag's words make a clause of their own. Returns the new number of words."""
-    at, flags = int64(0), hashtag["flags"] & tok.SENTENCE | tok.CLAUSE
+    is_hashtag = whole["flags"] >> tok.KIND_SHIFT == tok.HASHTAG
+    at, flags = int64(0), whole["flags"] & (tok.SENTENCE | tok.CLAUSE) | tok.CLAUSE * is_hashtag
     while at < size:
-        word, slot = out[count], slot_of(lookup.keys, splits[at]["key"])
-        word["key"], word["token"], word["flags"] = splits[at]["key"], hashtag["token"], flags
-        word["entry"], word["marks"] = lookup.entries[slot], lookup.marks[slot] | IN_HASHTAG
+        key = speller.lemmas[slot_of(speller.words, splits[at]["key"])]
+        word, slot = out[count], slot_of(lookup.keys, key)
+        word["key"], word["token"], word["flags"] = key, whole["token"], flags
+        word["entry"], word["marks"] = lookup.entries[slot], lookup.marks[slot] | IN_HASHTAG * is_hashtag
         at, flags, count = splits[at]["end"], 0, count + 1
     return count
 
@@ -133,21 +152,23 @@ def _move_offsets(offsets: Array, post: int, token: int, by: int, out: Array) ->
 
 
 @kernel
-def split_hashtags(
-    lookup: Lookup, speller: Speller, text: KeyedText, hashtags: Array, splits: Array, words: Array, out: Words
+def split_joined(
+    lookup: Lookup, speller: Speller, text: KeyedText, joined: Array, splits: Array, words: Array, out: Words
 ) -> None:
-    """Copy the `words`, with those of each of the `hashtags` in its place."""
+    """Copy the `words`, with the parts of each of the `joined` in its place."""
     copied = count = post = int64(0)
-    for hashtag in hashtags:
-        start, end = _spelling(text, hashtag)
-        if split_words(speller.words, speller.costs, text.letters, start + 1, end, splits):
-            post = _move_offsets(text.offsets, post, hashtag, count - copied, out.offsets)
-            count = _copy(words, copied, hashtag, out.records, count)
-            count, copied = (
-                _add_pieces(lookup, splits, end - start - 1, words[hashtag], out.records, count),
-                hashtag + 1,
-            )
-            if copied < len(words):
+    for token in joined:
+        is_hashtag = text.flags[token] >> tok.KIND_SHIFT == tok.HASHTAG
+        start, end = _spelling(text, token)
+        start += is_hashtag
+        if not split_words(speller.words, speller.costs, text.letters, start, end, splits):
+            continue
+        if is_hashtag or _is_compound(splits, text.letters, start, end):
+            post = _move_offsets(text.offsets, post, token, count - copied, out.offsets)
+            count = _copy(words, copied, token, out.records, count)
+            count = _add_pieces(lookup, speller, splits, end - start, words[token], out.records, count)
+            copied = token + 1
+            if is_hashtag and copied < len(words):
                 words[copied]["flags"] |= tok.CLAUSE
     _move_offsets(text.offsets, post, len(words), count - copied, out.offsets)
     _copy(words, copied, len(words), out.records, count)
@@ -156,14 +177,14 @@ def split_hashtags(
 def words_in(text: KeyedText, lookup: Lookup, speller: Speller | None) -> Words:
     """Without a speller, nothing is guessed."""
     records, unknown = np.empty(len(text.keys), WORD_RECORD), np.empty(len(text.keys), np.int32)
-    count = look_up(lookup, text, records, unknown)
+    count = look_up(lookup, text, speller is not None and speller.compounds, records, unknown)
     if speller is None or not count:
         return Words(text.offsets, records)
     count = correct_spellings(lookup, speller, text, records, unknown[:count])
     if not count:
         return Words(text.offsets, records)
     out = Words(np.empty(len(text.offsets), np.int64), np.empty(len(records) + count * (MOST_PIECES - 1), WORD_RECORD))
-    split_hashtags(lookup, speller, text, unknown[:count], new_splits(), records, out)
+    split_joined(lookup, speller, text, unknown[:count], new_splits(), records, out)
     return Words(out.offsets, out.records[: out.offsets[-1]])
 
 

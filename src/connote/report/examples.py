@@ -55,8 +55,8 @@ def find_examples(raw: RawPosts, scorer: Scorer, priority: Array) -> dict[int, l
     def matched(shard: Shard) -> tuple[pl.Series, Tokens, pl.DataFrame]:
         hashes = shard.arrays["posts"]["words_hash"] | 1  # an Index takes no 0
         texts = shard.texts(Index(hashes).firsts)
-        tokens = scorer.language.tokenize(texts)
-        matches = scorer.matcher.match_tokens(tokens)
+        analysed = scorer.language.analyse(scorer.language.tokenize(texts))
+        tokens, matches = analysed.words, scorer.matcher.match_words(analysed)
         useful = (wanted[matches.entries] > 0) & matches.records["is_first"]
         columns = {
             "entry": matches.entries,

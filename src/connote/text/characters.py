@@ -16,8 +16,17 @@ MARGIN = 8
 
 
 @cache
-def tables() -> tuple[Array, Array]:
-    """Every character below TABLE_SIZE, and the sorted (letter, accent, accented letter) triples."""
+def tables(read_as: tuple[tuple[str, str], ...] = ()) -> tuple[Array, Array]:
+    """Every character below TABLE_SIZE, and the sorted (letter, accent, accented letter) triples.
+
+    `read_as` pairs a character with the one that a language takes it for. A capital stays one.
+    """
+    if read_as:
+        usual, pairs = tables(())
+        table = usual.copy()
+        for character, other in read_as:
+            table[ord(character)] = usual[ord(other)] | usual[ord(character)] & UPPER
+        return table, pairs
     with np.load(BUNDLED / "unicode.npz") as arrays:
         return arrays["table"], arrays["pairs"]
 

@@ -20,6 +20,7 @@ DOMAINS = np.sort(
     [packed(name) for name in ["com", "org", "net", "edu", "gov", "info", "io", "ru", "uk", "tv", "fm", "ly", "social"]]
 )
 LONGEST_HOST = 64
+FIRST_UNSPACED = 0x2E80  # from here on, a letter can be a whole word
 
 
 @inlined
@@ -34,7 +35,7 @@ def name_end(text: Array, at: int) -> int:
 def _initials_end(text: Array, start: int) -> int:
     """U.S. a.m."""
     at = start
-    while kind(text[at]) == ch.LETTER and code(text[at + 1]) == DOT:
+    while kind(text[at]) == ch.LETTER and code(text[at]) < FIRST_UNSPACED and code(text[at + 1]) == DOT:
         at += 2
     at += kind(text[at]) == ch.LETTER and not alphanumeric(text[at + 1])
     return at if at - start >= 3 else start

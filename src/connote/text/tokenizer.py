@@ -1,6 +1,8 @@
 """Posts to tokens, in linear time. A token is known by the 64-bit hash of its normal spelling."""
 
 import unicodedata
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +16,7 @@ from connote.text.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, composed, deco
 
 # A token's flag byte: five bits, and above them its kind. CLAUSE and SENTENCE say that it starts one.
 CAPITAL, SHOUTED, STRETCHED, CLAUSE, SENTENCE = 1, 2, 4, 8, 16
+OPENING = CLAUSE | SENTENCE
 KIND_SHIFT = 5
 WORD, HASHTAG, EMOTICON, EMOJI, PUNCTUATION, NUMBER, CASHTAG, PLACEHOLDER = range(8)
 _LINK = 8  # a placeholder too, once spelled
@@ -30,6 +33,16 @@ REDDIT_NAMES = among("ur")  # u/someone and r/somewhere
 SPELLING, SKELETON = 1, 2
 SEED_SHIFT = 40  # clear of the letters, or one seed's "not" would be another's "mot"
 EMPTY_KEY = SPELLING << SEED_SHIFT  # the hash of no letters
+
+
+class Conventions(NamedTuple):
+    """How a language's writers differ from the rest."""
+
+    brackets: bool = False  # whether an unpaired round bracket is a smiley
+    characters: tuple[tuple[str, str], ...] = ()  # each with the one that it is read as
+
+
+USUAL = Conventions()
 
 
 class Tokens(NamedTuple):
@@ -49,6 +62,9 @@ class Tokens(NamedTuple):
 @kernel
 def _mention_end(text: Array, at: int) -> int:
     end = shapes.name_end(text, at)
+    for letter in range(at + 1, end if code(text[at]) < shapes.FIRST_UNSPACED else at):
+        if kind(text[letter]) == ch.LETTER and code(text[letter]) >= shapes.FIRST_UNSPACED:
+            return letter  # a name in Latin letters needs no blank after it
     return max(end, shapes.host_end(text, at, end))
 
 
@@ -261,7 +277,7 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
     return count
 
 
-def tokenize_bytes(data: Array, starts: Array, brackets: bool) -> Tokens:
+def tokenize_bytes(data: Array, starts: Array, conventions: Conventions) -> Tokens:
     """The posts that lie between `starts` in the UTF-8 of composed texts."""
     # Room for the worst case costs nothing: pages that are never written are never mapped.
     room = int(starts[-1] - starts[0]) + 1
@@ -269,27 +285,36 @@ def tokenize_bytes(data: Array, starts: Array, brackets: bool) -> Tokens:
     flags, spans, edges = np.empty(room, np.uint8), np.empty((room, 2), np.int32), np.empty(room, np.int64)
     letters, text = np.empty(2 * room, np.int32), np.empty(room + 2 * ch.MARGIN, np.int32)
     out = Tokens(offsets, keys, fallbacks, flags, spans, edges, letters)
-    n = _tokenize(data, starts, brackets, *ch.tables(), text, out)
+    n = _tokenize(data, starts, conventions.brackets, *ch.tables(conventions.characters), text, out)
     return Tokens(offsets, keys[:n], fallbacks[:n], flags[:n], spans[:n], edges[: n + 1], letters)
 
 
-def tokenize(texts: pl.Series, *, brackets: bool = False) -> Tokens:
-    """With `brackets`, unpaired round brackets are smileys, as in Russian."""
-    return tokenize_bytes(*utf8(composed(texts)), brackets)
+def tokenize(texts: pl.Series, conventions: Conventions = USUAL) -> Tokens:
+    return tokenize_bytes(*utf8(composed(texts)), conventions)
 
 
-def tokenize_one(text: str, *, brackets: bool = False) -> Tokens:
+def tokenize_in_pieces(texts: pl.Series, conventions: Conventions, piece_bytes: int) -> Iterator[Tokens]:
+    """At least one piece, each of whole texts."""
+    data, starts = utf8(composed(texts))
+    first_texts = np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, piece_bytes)))
+    for first, end in pairwise([*first_texts.tolist(), len(texts)]):
+        yield tokenize_bytes(data, starts[first : end + 1], conventions)
+
+
+def tokenize_one(text: str, conventions: Conventions = USUAL) -> Tokens:
     """
     >>> tokens = tokenize_one("@Ann I DON’T loooove it :-(((")
     >>> tokens.spellings(np.arange(6)).to_list()
     ['USER', 'i', "don't", 'loove', 'it', ':-((']
     """
     data = np.frombuffer(unicodedata.normalize("NFC", text).encode("utf-8", "replace"), np.uint8)
-    return tokenize_bytes(data, np.array((0, len(data))), brackets)
+    return tokenize_bytes(data, np.array((0, len(data))), conventions)
 
 
 def by_post(values: pl.Series, offsets: Array) -> pl.Series:
     """A value for each token, as a list for each post."""
+    if len(offsets) == 1:
+        return values.implode().clear()
     cuts = pl.DataFrame({"start": offsets[:-1], "size": np.diff(offsets)})
     return cuts.select(pl.lit(values).implode().list.slice(pl.col("start"), pl.col("size"))).to_series()
 

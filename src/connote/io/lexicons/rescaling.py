@@ -73,8 +73,11 @@ def centred(ratings: pl.Series, ends: Ends, name: str) -> pl.Series:
 
 @cache
 def _known_signs() -> dict[str, int]:
-    seeds = (pl.read_csv(path.read_bytes(), separator="\t", quote_char=None) for path in BUNDLED.glob("*/seed.tsv"))
-    return {word: (score > 0) - (score < 0) for seed in seeds for word, score in seed["word", "score"].iter_rows()}
+    """A word on which languages differ, as on "gift", has its English sign or none."""
+    paths = sorted(BUNDLED.glob("*/seed.tsv"))
+    seeds = {path.parent.name: pl.read_csv(path.read_bytes(), separator="\t", quote_char=None) for path in paths}
+    agreed = pl.concat(seeds.values()).filter(pl.col("score").sign().n_unique().over("word") == 1)
+    return dict(pl.concat([agreed, seeds["en"]]).select("word", pl.col("score").sign()).iter_rows())
 
 
 def known_words(words: pl.Series, signs: pl.Series) -> tuple[pl.Series, pl.Series]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True, kw_only=True)
 class Blend(WordClassOptions, Method):
     name: ClassVar[str] = "blend"
+    needs_seed: ClassVar[bool] = False
     learns_own_labels_last: ClassVar[bool] = True
 
     def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":

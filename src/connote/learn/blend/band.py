@@ -8,7 +8,7 @@ import polars as pl
 from connote.corpus.corpus import Block, Corpus
 from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.likelihood import has_neutral
-from connote.learn.labels.origins import Origin
+from connote.learn.labels.origins import TEACHING, Origin
 from connote.learn.labels.post_labels import Labels
 from connote.lexicon.rules import margin_of
 from connote.lexicon.scorer import Scorer
@@ -33,9 +33,13 @@ def _score_scale(fitted: Array, start: Array) -> float:
     return float(np.clip(1 / (reach + 1e-6), LEAST_SCALE, MOST_SCALE))
 
 
-def rescaled_to_band(fitted: Draft, start: Draft, corpus: Corpus, labels: Labels) -> Draft:
-    if not labels.has_both_signs(Origin.COLUMN) or has_neutral(labels.counts[Origin.COLUMN]):
+def rescaled_to_band(fitted: Draft, start: Draft, labels: Labels, *, has_seed: bool) -> Draft:
+    """Without a seed, the scores have no scale but that of the labels, whoever gave them."""
+    origins = [Origin.COLUMN] if has_seed else TEACHING
+    last = next((origin for origin in origins if labels.has_both_signs(origin)), None)
+    if last is None or has_neutral(labels.counts[last]):
         return fitted
+    corpus = labels.corpus
     posts = corpus.sample(SAMPLE_TOKENS)
     scale = _score_scale(_reaches(fitted, posts, corpus), _reaches(start, posts, corpus))
     scales = np.where(fitted.is_movable[:, SCORES], scale, 1)

@@ -10,7 +10,7 @@ from connote.learn.blend.band import rescaled_to_band
 from connote.learn.blend.classifier import train_classifier
 from connote.learn.blend.draft import Draft
 from connote.learn.blend.entries import first_draft, known_entries, worth_keeping
-from connote.learn.blend.features import blend_features, blend_series
+from connote.learn.blend.features import BlendFeatures, blend_features, blend_series
 from connote.learn.blend.reconcile import reconciled
 from connote.learn.blend.stages import ScoreStages
 from connote.learn.labels.origins import Origin
@@ -45,9 +45,8 @@ class BlendModel(Model):
         return Model(_counted(self.start, self.stages), self.parameters, self.diagnostics)
 
     def _scored(self, labels: Labels) -> Draft:
-        return rescaled_to_band(
-            self.stages.from_own_labels(self.fitted, labels), self.start, self.stages.corpus, labels
-        )
+        fitted = self.stages.from_own_labels(self.fitted, labels)
+        return rescaled_to_band(fitted, self.start, labels, has_seed=self.stages.prior.has_seed)
 
 
 def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> BlendModel:
@@ -55,23 +54,19 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     known = known_entries(prior)
     features = blend_features(options, corpus, labels, prior, other_words=known.filter(~IS_PHRASE)["word"])
 
-    progress.step("classifying words")
-    classifier, training_rows = train_classifier(options, corpus, features, np.ones(len(features.words), bool))
-    probabilities = classifier.probabilities(features.words["word"], features.combined)
-    measured = features.is_measured[training_rows]
-    predictions = SeedPredictions(features.classes[training_rows][measured], classifier.out_of_fold[measured])
+    probabilities, predictions = _classified(options, corpus, features) if prior.has_seed else (None, None)
 
     # From the weakest evidence to the strongest. Each stage starts from the one before.
     progress.step("fitting scores")
     stages = ScoreStages(corpus, prior, features, probabilities)
-    start = first_draft(known, features, probabilities, prior)
+    start = first_draft(known, features, stages.word_classes, prior)
     draft = stages.from_context(start, labels)
     draft = stages.from_emoticons(draft, labels)
     draft = stages.from_teacher(draft, labels)
     draft = stages.from_own_labels(draft, labels)
 
     return BlendModel(
-        entries=_counted(rescaled_to_band(draft, start, corpus, labels), stages),
+        entries=_counted(rescaled_to_band(draft, start, labels, has_seed=prior.has_seed), stages),
         parameters=_parameters(stages),
         diagnostics=Diagnostics(
             features.words, features.series, features.combined, seed_predictions=predictions, notes=_notes(labels)
@@ -84,6 +79,15 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     )
 
 
+def _classified(options: WordClassOptions, corpus: Corpus, features: BlendFeatures) -> tuple[Array, SeedPredictions]:
+    """Each word's probabilities, and those of the seed's words when they were held out."""
+    progress.step("classifying words")
+    classifier, training_rows = train_classifier(options, corpus, features, np.ones(len(features.words), bool))
+    measured = features.is_measured[training_rows]
+    predictions = SeedPredictions(features.classes[training_rows][measured], classifier.out_of_fold[measured])
+    return classifier.probabilities(features.words["word"], features.combined), predictions
+
+
 def _counted(draft: Draft, stages: ScoreStages) -> pl.DataFrame:
     """Count the phrases, and reconcile each entry's class with its score."""
     return worth_keeping(reconciled(stages.corpus.with_phrase_counts(draft.table())), stages.prior)
@@ -93,7 +97,7 @@ def _parameters(stages: ScoreStages) -> dict[str, Array]:
     frequent = stages.features.series.word_count  # the first rows
     return {
         "word_ids": stages.corpus.vocabulary.ids_of(stages.features.words["word"].head(frequent)),
-        "probabilities": stages.probabilities[:frequent].astype(np.float32),
+        "probabilities": stages.word_classes[:frequent].astype(np.float32),
         "context_sentiment": stages.features.context_sentiment[:frequent],
     }
 

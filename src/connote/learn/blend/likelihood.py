@@ -127,13 +127,19 @@ def class_shares(labels: Array) -> Array:
     return pole_shares(np.where(classes == NEUTRAL, labels, np.sign(labels)))
 
 
+def posts_to_fit(block: Block, targets: Array, sharpness: float) -> Array:
+    """A POST record for each of the block's posts, with its row of `targets`."""
+    posts = np.zeros(len(targets), POST)
+    posts["targets"], posts["may_be_neutral"] = targets, targets[:, NEUTRAL].any()
+    posts["plain_band"], posts["sharpness"] = plain_band(block.lengths), sharpness
+    return posts
+
+
 def training_posts(
     sample: LabelledBlock, targets: Array, match: Callable[[Block], Matches], values: Array, *, sharpness: float
 ) -> TrainingPosts:
     """`values` has the entries' VALUE_COLUMNS, of which only the scores will be fitted."""
-    posts = np.zeros(len(targets), POST)
-    posts["targets"], posts["may_be_neutral"] = targets, targets[:, NEUTRAL].any()
-    posts["plain_band"], posts["sharpness"] = plain_band(sample.block.lengths), sharpness
+    posts = posts_to_fit(sample.block, targets, sharpness)
 
     def of_part(rows: slice) -> tuple[Array, Array]:
         part = sample.take(np.arange(rows.start, rows.stop))

@@ -16,7 +16,7 @@ NEW_MEANING = 1.5  # a score that moved this far is of another sense than the on
 MOVED_FROM_POLAR = 0.5  # how far the posts must have moved a known entry's score to overrule its polar class
 
 
-def _probabilities_by_score(scores: Array) -> Array:
+def probabilities_by_score(scores: Array) -> Array:
     logits = np.stack([-scores - BORDERLINE, np.zeros_like(scores), scores - BORDERLINE], 1)
     return softmax(CLASS_SLOPE * logits, axis=1)
 
@@ -38,7 +38,7 @@ def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
     score_wins = has_turned | has_risen | has_faded | is_unfounded
     class_wins = is_opposed & ~score_wins
 
-    probabilities[score_wins] = _probabilities_by_score(scores[score_wins])
+    probabilities[score_wins] = probabilities_by_score(scores[score_wins])
     entries = without_stale_values(
         with_probabilities(entries, probabilities), pl.lit(pl.Series(has_turned | (moves >= NEW_MEANING)))
     )

@@ -79,12 +79,14 @@ def _shared_features(draft: Draft, words: BlendFeatures, poles: Array, polarity:
     ]
 
 
-def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array) -> GaussianPrior:
-    """`probabilities` are the word classifier's, for each row of the features."""
-    poles = draft.per_entry(probabilities[:, POLES].astype(np.float32))
+def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array | None) -> GaussianPrior:
+    """`probabilities` are the word classifier's, for each row of the features. Without them, any word may be polar."""
+    poles = np.zeros((len(draft.values), len(POLES)), np.float32)
+    if probabilities is not None:
+        poles = draft.per_entry(probabilities[:, POLES].astype(np.float32))
     # From 0 to 1: an entry is as polar as its class or its score says, whichever says more.
     by_class, by_score = poles.sum(1, keepdims=True), np.minimum(np.abs(draft.values[:, [SCORES]]), 1)
-    polarity = np.maximum(by_class, by_score).astype(np.float32)
+    polarity = np.maximum(1 if probabilities is None else by_class, by_score).astype(np.float32)
 
     features = _shared_features(draft, word_features, poles, polarity)
     matrix = np.hstack([feature.values for feature in features], dtype=np.float32)

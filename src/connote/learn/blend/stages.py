@@ -11,9 +11,10 @@ from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.blend.likelihood import training_posts
 from connote.learn.blend.phrases import NEW_ENTRY_DEVIATION, PhraseFinder
-from connote.learn.blend.reconcile import BORDERLINE
+from connote.learn.blend.reconcile import BORDERLINE, probabilities_by_score
 from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, Deviations, GaussianPrior, score_prior
+from connote.learn.blend.shifter_search import learned_shifters
 from connote.learn.blend.supervision import Supervision, by_emoticons, by_own_labels, by_teacher
 from connote.learn.blend.unlabelled import unlabelled_moves
 from connote.learn.labels.post_labels import Labels
@@ -34,6 +35,7 @@ class _FittedDraft(Draft):
 
     entry_prior: GaussianPrior
     fit: Fit
+    origin: str  # of the labels that it was fitted to
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,14 @@ class ScoreStages:
     corpus: Corpus
     prior: Prior
     features: BlendFeatures
-    probabilities: Array  # the word classifier's, for each row of the features
+    probabilities: Array | None  # the word classifier's, for each row of the features; without a seed there is none
+
+    @property
+    def word_classes(self) -> Array:
+        """The `probabilities`, or else those of a word that has no score yet."""
+        if self.probabilities is None:
+            return probabilities_by_score(np.zeros(len(self.features.words)))
+        return self.probabilities
 
     def from_context(self, draft: Draft, labels: Labels) -> Draft:
         if labels.transfer is None:
@@ -61,7 +70,7 @@ class ScoreStages:
     def from_own_labels(self, draft: Draft, labels: Labels) -> Draft:
         """A draft that has most of them already keeps its phrases, which saves over half the time."""
         supervision = by_own_labels(labels)
-        if supervision is None or not isinstance(draft, _FittedDraft):
+        if supervision is None or not isinstance(draft, _FittedDraft) or draft.origin != supervision.name:
             return self._fitted(draft, supervision)
         fit = self._fit(draft.entries, draft.entry_prior, supervision, earlier=draft.fit)
         return replace(draft, values=fit.values, fit=fit)
@@ -85,6 +94,9 @@ class ScoreStages:
         """Fit, add the phrases that the errors point to, and fit again."""
         if supervision is None:
             return draft
+        if not self.prior.has_seed:  # there is no start to stay near
+            supervision = supervision._replace(step_share=1)
+        draft = self._with_shifters(draft, supervision)
         entry_prior = score_prior(draft, self.features, self.probabilities)
         first = self._fit(draft.entries, entry_prior, supervision)
 
@@ -94,10 +106,21 @@ class ScoreStages:
         fit = self._fit(entries, entry_prior, supervision, earlier=first)
 
         if supervision.step_share == 1:
-            return _FittedDraft(entries, fit.values, entry_prior, fit)
+            return _FittedDraft(entries, fit.values, entry_prior, fit, supervision.name)
         before = np.concatenate([draft.values, self._values_by_words(new.entries["word"], draft)])
         values = before + supervision.step_share * (fit.values - before)
         return Draft(entries, values).after(supervision.name, before)
+
+    def _with_shifters(self, draft: Draft, supervision: Supervision) -> Draft:
+        """Where the language brings none, the labels may show some."""
+        if draft.entries.select((IS_SHIFTER & (pl.col("source") != "learned")).any()).item():
+            return draft
+        vocabulary = self.corpus.vocabulary
+        is_open = vocabulary.is_among(draft.entries.filter(~IS_SHIFTER, source="learned")["word"])
+        found = learned_shifters(supervision, vocabulary, is_open & self.prior.is_learnable(vocabulary))
+        is_found = draft.entries["word"].is_in(found["word"].implode())
+        blanks = found.with_columns(label=pl.lit("neutral"), negative=0.0, neutral=1.0, positive=0.0, start=0.0)
+        return Draft(draft.entries.update(blanks, on="word"), np.where(is_found.to_numpy()[:, None], 0, draft.values))
 
     def _new_entries(self, draft: Draft, posts: Block, fit: Fit) -> Draft:
         """The entries to add after this fit, each starting from what its words give."""

@@ -12,7 +12,7 @@ from connote.corpus.spill import SpillFile
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
 from connote.learn.labels.emoticons import emoticon_labels, emoticon_signs
-from connote.learn.labels.origins import Origin
+from connote.learn.labels.origins import TEACHING, Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.labels.taught import NOT_TAUGHT, TaughtLabels
 from connote.learn.labels.transfer import TransferModel
@@ -21,7 +21,9 @@ from connote.learn.prior import Prior
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES
+from connote.text.language import Language
 
+FEWEST_WITHOUT_SEED = 30  # posts of each sign
 REMEDIES = {
     "column": "no post has a label; name the column with --label-column, or use --labels auto",
     "emoticons": "no post has an emoticon or emoji of clear sign; use --labels auto",
@@ -77,6 +79,15 @@ class Labeller:
     def _by_seed_words(self, block: Block, vocabulary: Vocabulary) -> Array:
         votes = self._voters.majority(block.matches(self._voters.matcher, vocabulary))
         return np.where(votes.has_votes, votes.labels, np.nan)
+
+
+def refuse_too_few_without_seed(labels: Labels, language: Language) -> None:
+    if not any(labels.has_both_signs(origin, FEWEST_WITHOUT_SEED) for origin in TEACHING):
+        raise ConnoteError(
+            f"the posts are in {language.name}, for which no seed is bundled, so a build needs {FEWEST_WITHOUT_SEED} "
+            "positive and as many negative posts, by their labels or their emoji; label some (`connote sample`), pass "
+            "--teacher default or --seeds, or correct the language with --language"
+        )
 
 
 def refuse_useless(labels: Labels, mode: str) -> None:

@@ -15,3 +15,6 @@ class Origin(IntEnum):
     def title(self) -> str:
         """As cards and summaries name it."""
         return self.name.lower().replace("_", " ")
+
+
+TEACHING = (Origin.COLUMN, Origin.TEACHER, Origin.EMOTICONS)  # those that owe nothing to a lexicon, best first

@@ -1,75 +1,80 @@
-"""The known languages, and how a corpus's own is recognised."""
+"""The known languages, and which of them some posts are in."""
 
 import re
 import tomllib
-from collections import Counter
 from functools import cache
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from connote.errors import ConnoteError
 from connote.runtime.files import BUNDLED
+from connote.runtime.kernels import Array
+from connote.text import recognition
 from connote.text.language import SCRIPTS, Language, Shifters
 from connote.text.languages.english import English
 from connote.text.languages.russian import Russian
+from connote.text.recognition import UNKNOWN
+from connote.text.tokenizer import Conventions, Tokens, tokenize
 
 WITH_OWN_CODE = {"en": English, "ru": Russian}
-UNKNOWN = "und"
-SAMPLE_POSTS, SAMPLE_LETTERS = 400, 300
-# Another language wins over the default if its common words are this many, this share of all, and this far ahead.
-FEWEST_HITS, LEAST_SHARE, LEAD = 3, 0.03, 1.2
-# With this many distinct words, a text whose common words stay under this share is in no known language.
-RICH_VOCABULARY, FOREIGN_SHARE = 500, 0.015
+SAMPLE_POSTS, SAMPLE_LETTERS = 500, 300
 
 
 def _declared(code: str, declaration: dict[str, Any]) -> Language:
-    lists = {key: tuple(declaration.get(key, "").split()) for key in ("common", "prefixes", "elisions")}
-    shifters = Shifters(**{role: tuple(words.split()) for role, words in declaration.get("shifters", {}).items()})
-    parsed = {**declaration, **lists, "shifters": shifters, "script": SCRIPTS[declaration.get("script", "latin")]}
-    return WITH_OWN_CODE.get(code, Language)(code, **parsed)
+    fields = dict(declaration)
+    fields["script"] = SCRIPTS[fields.get("script", "any")]
+    fields |= {key: tuple(fields.get(key, "").split()) for key in ("prefixes", "aliases")}
+    fields["shifters"] = Shifters(**{role: tuple(words.split()) for role, words in fields.get("shifters", {}).items()})
+    conventions = Conventions(fields.pop("brackets", False), tuple(fields.pop("characters", {}).items()))
+    return WITH_OWN_CODE.get(code, Language)(code, conventions=conventions, **fields)
 
 
 _DECLARATIONS = tomllib.loads((BUNDLED / "languages.toml").read_text("utf-8"))
 LANGUAGES = {code: _declared(code, declaration) for code, declaration in _DECLARATIONS.items()}
 ENGLISH, RUSSIAN = LANGUAGES["en"], LANGUAGES["ru"]
+WITH_LEXICONS = sorted(code for code, language in LANGUAGES.items() if language.bundled("lexicon.parquet"))
 
 
 @cache
 def language_of(code: str) -> Language:
-    names = {language.name.lower(): language for language in LANGUAGES.values()} | LANGUAGES
+    names = {name.lower(): each for each in LANGUAGES.values() for name in (each.name, *each.aliases)} | LANGUAGES
     plain = re.split("[-_]", code.strip().lower())[0]
     if plain not in names and not re.fullmatch("[a-z]{2,3}", plain):
         raise ConnoteError(f"{code!r} is not a language code; use one such as en, ru or es")
-    name = "an unrecognised language" if plain == UNKNOWN else f"language {plain!r}"
-    return names.get(plain) or Language(plain, name, script=SCRIPTS["any"])
+    return names.get(plain) or _undeclared(plain)
 
 
-def recognise(texts: pl.Series, default: Language = ENGLISH) -> Language:
-    """The language whose script and common words fit best. With too little evidence, the default.
+@cache
+def _undeclared(code: str) -> Language:
+    return Language(code, "an unrecognised language" if code == UNKNOWN else f"language {code!r}")
+
+
+def _sample(texts: pl.Series) -> Tokens:
+    """By their hashes, so that their order doesn't matter."""
+    starts = texts.drop_nulls().str.slice(0, SAMPLE_LETTERS)
+    return tokenize(starts.bottom_k_by(starts.hash(), SAMPLE_POSTS).sort())
+
+
+def shares_in(texts: pl.Series) -> Array:
+    """Of each language that can be recognised. With too little evidence, the texts are English."""
+    return recognition.shares_among(_sample(texts), ENGLISH.code)
+
+
+def commonest(shares: Array) -> Language:
+    return language_of(recognition.model().codes[shares.argmax()])
+
+
+def recognise(texts: pl.Series, expected: Language = ENGLISH) -> Language:
+    """The language that most of the texts are in. With too little evidence, the one that was expected.
 
     >>> recognise(pl.Series(["Это очень хорошо"])).code, recognise(pl.Series(["ok 👍"])).code
     ('ru', 'en')
     """
-    sample = texts.gather_every(max(1, len(texts) // SAMPLE_POSTS)).drop_nulls().str.slice(0, SAMPLE_LETTERS)
-    plain = sample.str.to_lowercase().str.replace_all(r"https?://\S+|[@#$&]\w+", " ")
-    words = Counter(plain.str.extract_all(r"\p{L}[\p{L}\p{M}']*").explode().drop_nulls())
-    total = words.total()
-    initials: Counter[int] = Counter()
-    for word, count in words.items():
-        initials[ord(word[0])] += count
-
-    def hits(language: Language) -> int:
-        return sum(words[word] for word in language.common)
-
-    def written_in(language: Language) -> bool:
-        return 2 * sum(n for first, n in initials.items() if language.script[0] <= first <= language.script[1]) >= total
-
-    candidates = [language for language in (default, *LANGUAGES.values()) if written_in(language)]
-    if not candidates:
-        return language_of(UNKNOWN)
-    expected, best = candidates[0], max(candidates, key=hits)
-    if hits(best) >= max(FEWEST_HITS, LEAST_SHARE * total) and hits(best) > LEAD * hits(expected):
-        return best
-    is_foreign = expected.common and len(words) > RICH_VOCABULARY and hits(expected) < FOREIGN_SHARE * total
-    return language_of(UNKNOWN) if is_foreign else expected
+    if expected.code == UNKNOWN:  # which may be any
+        return expected
+    sample, model = _sample(texts), recognition.model()
+    columns = recognition.likeliest(sample, recognition.prior_of(recognition.shares_among(sample, expected.code)))
+    posts = np.bincount(columns[np.diff(sample.offsets) > 0], minlength=len(model.codes))
+    return expected if posts[model.column_of(expected.code)] == posts.max() else commonest(posts)

@@ -1,0 +1,68 @@
+"""The default lexicon: the English one, with the other bundled ones behind it."""
+
+import threading
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import polars as pl
+
+from connote.lexicon.by_language import ScorerByLanguage, language_of_one
+from connote.lexicon.explanation import Explanation, unread
+from connote.lexicon.lexicon import Lexicon, one_text
+from connote.lexicon.scorer import UNREAD, Score, Scorer
+from connote.lexicon.storage import read_lexicon
+from connote.runtime.forks import fork_safe
+from connote.text.languages import WITH_LEXICONS
+from connote.text.tokenizer import tokenize_one
+
+_LOADING = threading.Lock()  # or each thread would load a language that its batch needs
+
+
+@fork_safe
+def _bundled(code: str, ignored: list[str]) -> Lexicon:
+    return Lexicon(*read_lexicon(code, None)).without(ignored)
+
+
+class Multilingual(Lexicon):
+    """Scores and explains each post in its own language. In all else, corrections too, it is the English one."""
+
+    def __init__(self, table: pl.DataFrame, card: dict[str, Any], ignored: Sequence[str] = ()) -> None:
+        super().__init__(table, card)
+        self.ignored = list(ignored)  # as they were typed, for the other languages
+        self._others: dict[str, Lexicon] = {}
+
+    def with_table(self, table: pl.DataFrame) -> "Multilingual":
+        return Multilingual(table, self.card, self.ignored)
+
+    @fork_safe
+    def without(self, words: list[str]) -> "Multilingual":
+        return Multilingual(super().without(words).table, self.card, self.ignored + words)
+
+    @cached_property
+    def batch_scorer(self) -> ScorerByLanguage:
+        return ScorerByLanguage(self._scorer_of)
+
+    def _scorer_of(self, code: str) -> Scorer | None:
+        with _LOADING:
+            lexicon = self if code == self.language else self._other(code)
+            return None if lexicon is None else lexicon.scorer
+
+    def _other(self, code: str) -> Lexicon | None:
+        if code in WITH_LEXICONS and code not in self._others:
+            self._others[code] = _bundled(code, self.ignored)
+        return self._others.get(code)
+
+    def score_text(self, text: str | None) -> Score:
+        if (code := language_of_one(tokenize_one(one_text(text)))) == self.language:
+            return super().score_text(text)
+        return UNREAD if (other := self._other(code)) is None else other.score_text(text)
+
+    @fork_safe
+    def explain(self, text: str) -> Explanation:
+        if (code := language_of_one(tokenize_one(one_text(text)))) == self.language:
+            return super().explain(text)
+        return unread(text, code) if (other := self._other(code)) is None else other.explain(text)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Multilingual, (self.table, self.card, self.ignored)
