@@ -34,7 +34,7 @@ def _filled_templates() -> pl.DataFrame:
 
 def templates() -> None:
     cases = _filled_templates()
-    labels = {"connote": connote.load().score(cases["text"])["label"], "VADER": vader_labels(cases["text"])}
+    labels = {"connote": connote.load("en").score(cases["text"])["label"], "VADER": vader_labels(cases["text"])}
     failed = cases.select("kind", **{name: ~pl.col("accept").list.contains(column) for name, column in labels.items()})
     rows = [
         *failed.group_by("kind", maintain_order=True).mean().rows(),
@@ -51,7 +51,7 @@ def cases() -> None:
     def rows():
         for path in (DATA / "labelled" / "sentences.csv", ROOT / "tests" / "data" / "behaviour.csv"):
             posts = pl.read_csv(path)
-            labels = (connote.load().score(posts["text"])["label"], vader_labels(posts["text"]))
+            labels = (connote.load("en").score(posts["text"])["label"], vader_labels(posts["text"]))
             yield f"`{path.name}`", len(posts), *((each == posts["label"]).sum() for each in labels)
 
     table("Single cases labelled rightly", ["file", "cases", "connote", "VADER"], rows())

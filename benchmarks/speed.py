@@ -43,8 +43,8 @@ def _saved(name: str, posts: pl.Series):
 
 
 def scoring() -> None:
-    english, russian = connote.load("en"), connote.load("ru")
-    english.score(["warm up like this"]), russian.score(["разминка"])
+    english, default = connote.load("en"), connote.load()
+    english.score(["warm up like this"])
 
     def row(title: str, posts: int, time: float, rate: float, target: str = ""):
         return title, f"{posts / time:,.0f}", f"{rate:,.0f}", f"{posts / time / rate:.1f}", target
@@ -54,6 +54,8 @@ def scoring() -> None:
 
         tweets, rate = texts(TWEETS), vader_rate(TWEETS)
         yield row("`Lexicon.score`, Sentiment140", len(tweets), seconds(lambda: english.score(tweets), 5), rate, "25")
+        time = seconds(lambda: default.score(tweets), 5)
+        yield row("the same, with each post's language recognised", len(tweets), time, rate)
         some = tweets.sample(30_000, seed=0).to_list()
         yield row(
             "`score_text` in a loop", len(some), seconds(lambda: list(map(english.score_text, some)), 3), rate, "1"
@@ -71,11 +73,6 @@ def scoring() -> None:
             posts = texts(corpus(name))
             time = seconds(lambda posts=posts: english.score(posts), 3)
             yield row(f"`Lexicon.score`, {name}", len(posts), time, vader_rate(corpus(name), posts=sample))
-        posts = texts(*RUSSIAN).sample(100_000, seed=0)
-        yield row("Russian, 100,000 posts, first call", len(posts), seconds(lambda: russian.score(posts)), rate, "10")
-        yield row("Russian, the same again", len(posts), seconds(lambda: russian.score(posts), 3), rate, "10")
-        unseen = connote.read(held_out_set("ru_tweets"))["text"]
-        yield row("Russian, 2,842 posts that no table saw", len(unseen), seconds(lambda: russian.score(unseen)), rate)
 
     table("Scoring and tagging (posts a second)", ["job", "connote", "VADER", "times VADER", "target"], rows())
 
@@ -137,7 +134,7 @@ def small() -> None:
         (folder := SCRATCH / "files").mkdir()
         for number, part in enumerate(texts(TWEETS).head(10_000).to_frame().iter_slices(10)):
             part.write_csv(folder / f"{number}.csv")
-        english = connote.load()
+        english = connote.load("en")
         yield (
             "`score`, 1,000 small files",
             f"{process('score', folder)[0]:.2f}",
