@@ -98,6 +98,16 @@ def test_the_output_is_the_local_one_though_a_worker_is_killed(command, cluster,
         assert local.read_bytes() == local.with_name(local.name.replace("local", "spread")).read_bytes()
 
 
+@pytest.mark.parametrize(
+    "arguments",
+    ["measure --by month --checked posts/a.csv", "compare --by label --groups positive --drop-duplicates", "targets"],
+)
+def test_findings_are_the_local_ones(arguments, cluster, posts, run):
+    command, *options = arguments.split()
+    local = run(command, posts, *options)
+    assert local[0] == 0 and run(command, posts, *options, "--scheduler", cluster[0])[:2] == local[:2]
+
+
 def test_a_client_scores_a_table(cluster):
     with distributed.Client(cluster[0], set_as_default=False) as client:
         scores = connote.load({"good": "positive", "bad": "negative"}).score(["good", None, "bad"], scheduler=client)

@@ -9,6 +9,7 @@ from connote.runtime import forks  # noqa: F401  (it must see every fork, also o
 if TYPE_CHECKING:
     from connote.api.building import build, update
     from connote.api.evaluating import drift, evaluate_posts, evaluate_words
+    from connote.api.findings import compare, measure, targets
     from connote.api.loading import load, read, tag
     from connote.api.sampling import sample
     from connote.lexicon.lexicon import Lexicon
@@ -20,19 +21,23 @@ __all__ = [
     "LanguageWarning",
     "Lexicon",
     "build",
+    "compare",
     "drift",
     "evaluate_posts",
     "evaluate_words",
     "load",
+    "measure",
     "read",
     "sample",
     "tag",
+    "targets",
     "update",
 ]
 # Imported on first use, so that `connote --help` starts at once and scoring never loads what building needs.
 _MODULES = {
     "api.building": ("build", "update"),
     "api.evaluating": ("drift", "evaluate_posts", "evaluate_words"),
+    "api.findings": ("compare", "measure", "targets"),
     "api.loading": ("load", "read", "tag"),
     "api.sampling": ("sample",),
     "lexicon.lexicon": ("Lexicon",),

@@ -9,6 +9,7 @@ import reprlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from enum import Enum, auto
+from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 from connote.errors import ConnoteError
@@ -111,6 +112,12 @@ def _checked(name: str, value: Any, option: Option, is_text: bool) -> Any:
     if option.within and not option.within[0] <= value <= option.within[1]:
         raise ConnoteError(f"{name} is {value}; it must be from {' to '.join(map(str, option.within))}")
     return value
+
+
+def checked_whole(name: str, value: Any, lowest: int, highest: int) -> int:
+    if not isinstance(value, Integral) or not lowest <= int(value) <= highest:
+        raise ConnoteError(f"{name} is {value!r}; it must be a whole number from {lowest} to {highest:,}")
+    return int(value)
 
 
 def refuse_unknown(keywords: Iterable[str]) -> None:

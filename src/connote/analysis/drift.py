@@ -29,7 +29,7 @@ from connote.learn.labels.transfer import TransferModel
 from connote.learn.method import VocabularyOptions
 from connote.learn.prepared import Prepared
 from connote.runtime import progress
-from connote.runtime.files import PathLike
+from connote.runtime.files import PathLike, beside
 from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array, positions_of
 from connote.runtime.threads import summed
@@ -66,13 +66,13 @@ class Drift:
             >>> connote.drift("examples/rail_posts.csv").save("drift.csv").name
             'drift.new.csv'
         """
-        write_frames([self.new], beside := new_words_path(path))
+        write_frames([self.new], second := new_words_path(path))
         write_frames([self.moved], path)
-        return beside
+        return second
 
 
 def new_words_path(path: PathLike) -> Path:
-    return Path(path).with_suffix(f".new{Path(path).suffix}")
+    return beside(path, "new")
 
 
 class _Timeline(NamedTuple):

@@ -10,7 +10,8 @@ from connote.corpus.near_duplicates import groups_of
 from connote.corpus.overlap import share_in
 from connote.corpus.shard import tokens_to_hash
 from connote.learn.labels.votes import Voters
-from connote.lexicon.by_language import ScorerByLanguage
+from connote.lexicon.batches import totals_of
+from connote.lexicon.by_language import Pieces
 from connote.lexicon.lexicon import Lexicon
 from connote.metrics import confusion, kappa, macro_f1, macro_recall, polar_auc, precision_recall
 from connote.runtime.kernels import Array, offsets_of, runs
@@ -55,10 +56,8 @@ def trivial(truth: Array) -> dict[str, Any]:
 def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
     language = lexicon.scorer.language
     text = language.analyse(language.tokenize(texts))
-    scorer = lexicon.batch_scorer
-    languages, totals = None, lexicon.scorer.score_words(text).totals
-    if isinstance(scorer, ScorerByLanguage):
-        languages, totals = scorer.languages_and_totals(texts)
+    pieces = Pieces(lexicon.batch_scorer, texts)
+    totals, languages = totals_of(pieces), pieces.languages()
     groups = groups_of(text.words)
     resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in _bootstrap(groups)])
     are_mostly_copies = len(np.unique(groups)) < min(FEWEST_GROUPS, len(groups) / 2)
@@ -74,7 +73,7 @@ def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
     voters = Voters(lexicon.table, language)
     votes = voters.majority(voters.matcher.match_words(text))
     # The other languages' entries cast no votes here, so their posts go by their sums.
-    is_own = True if languages is None else (languages == language.code).to_numpy()
+    is_own = True if languages is None else languages.eq_missing(language.code).to_numpy()
     has_votes = np.where(is_own, votes.has_votes, totals["positive"] != totals["negative"])
     result |= _by_counting(truth, has_votes, np.where(is_own, votes.labels, totals["score"]) > 0)
     hashed = tokens_to_hash(texts, text.written, language)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from functools import partial
-from numbers import Integral
 from typing import Any, Unpack
 
 import polars as pl
@@ -24,17 +23,11 @@ from connote.runtime import progress
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
 from connote.schema import CLASSES
-from connote.settings import Reading
+from connote.settings import Reading, checked_whole
 from connote.text.language import Language
 
 LARGEST_SAMPLE = 100_000
 LARGEST_SEED = 2**32 - 1
-
-
-def _checked_whole(name: str, value: Any, lowest: int, highest: int) -> int:
-    if not isinstance(value, Integral) or not lowest <= int(value) <= highest:
-        raise ConnoteError(f"{name} is {value!r}; it must be a whole number from {lowest} to {highest:,}")
-    return int(value)
 
 
 def _drawn(posts: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
@@ -92,7 +85,7 @@ def sample(
         >>> drawn.columns, len(drawn)
         (['id', 'text', 'label'], 50)
     """
-    size, seed = _checked_whole("n", n, 1, LARGEST_SAMPLE), _checked_whole("seed", seed, 0, LARGEST_SEED)
+    size, seed = checked_whole("n", n, 1, LARGEST_SAMPLE), checked_whole("seed", seed, 0, LARGEST_SEED)
     kept = kept_columns(keep)
     sources, tally, request = sources_of(posts), Tally(), Request(Reading.only(reading), keep=kept)
     if output is not None:

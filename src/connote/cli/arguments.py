@@ -12,6 +12,7 @@ from connote.settings import Reading, Setting, Settings, default_settings
 
 POSTS_HELP = "files, folders, archives or globs of posts; - for standard input"
 LEXICON_HELP = "a lexicon file, or a code such as en or de for a bundled one"
+BY_HELP = "a column or JSON path; or day, week, month, year, file or language"
 Parser = argparse.ArgumentParser
 
 
@@ -86,6 +87,33 @@ def _add_loading(command: Parser) -> None:
     _add_options(command, "words to leave out", _named("ignore"))
 
 
+class _Once(argparse.Action):
+    """For an option that a user may well repeat, and whose first value would then be lost."""
+
+    def __call__(self, parser: Parser, options: argparse.Namespace, value: Any, flag: str | None = None) -> None:
+        if getattr(options, self.dest) is not None:
+            parser.error(f"{flag} can be given only once")
+        setattr(options, self.dest, value)
+
+
+def _add_target(command: Parser, *, with_column: bool = True) -> None:
+    names = "count only what is said of one target: its names, with commas between them"
+    command.add_argument("--target", action=_Once, metavar="WORDS", help=names)
+    if with_column:
+        command.add_argument("--target-column", metavar="NAME", help="the column that has each post's target")
+
+
+def _add_finding(command: Parser) -> None:
+    _add_output(command)
+    _add_report(command)
+    _add_scheduler(command)
+    cluster = "posts that share this column may be alike; or none (default: the author column, if there is one)"
+    command.add_argument("--cluster", action=_Once, metavar="COLUMN", help=cluster)
+    command.add_argument("--drop-duplicates", action="store_true", help="count retweets and copies once in each group")
+    _add_lexicon(command)
+    _add_posts(command)
+
+
 def _add_lexicon(command: Parser) -> None:
     command.add_argument("--lexicon", metavar="FILE", help=f"{LEXICON_HELP} (default: each post's own language's)")
     _add_loading(command)
@@ -115,11 +143,35 @@ def _score(command: Parser) -> None:
     _add_lexicon(command)
     command.add_argument("--text", action="append", metavar="TEXT", help="score this text in place of files")
     _add_keep(command)
+    _add_target(command)
     _add_posts(command, nargs="*")
+
+
+def _measure(command: Parser) -> None:
+    command.add_argument("--by", action="append", default=[], metavar="COLUMN", help=f"{BY_HELP}; repeatable")
+    checked = "a labelled random sample, by which the shares are corrected for the lexicon's mistakes"
+    command.add_argument("--checked", action=_Once, metavar="FILE", help=checked)
+    _add_target(command)
+    _add_finding(command)
+
+
+def _compare(command: Parser) -> None:
+    command.add_argument("--by", action=_Once, required=True, metavar="COLUMN", help=BY_HELP)
+    groups = "from which group to which; a period, or a range such as 2024-01..2024-06, is one too"
+    command.add_argument("--groups", action=_Once, metavar="A,B", help=groups)
+    _add_finding(command)
+
+
+def _targets(command: Parser) -> None:
+    rank = "put the most disliked or the best liked first (default: feeling, of either sign)"
+    command.add_argument("--rank", choices=("feeling", "negative", "positive"), default="feeling", help=rank)
+    command.add_argument("--top", type=int, default=100, metavar="N", help="how many targets (default: 100)")
+    _add_finding(command)
 
 
 def _explain(command: Parser) -> None:
     command.add_argument("text", metavar="TEXT")
+    _add_target(command, with_column=False)
     _add_lexicon(command)
     _add_json(command)
 
@@ -195,6 +247,9 @@ def parser() -> Parser:
     _command(commands, "sample", "draw posts for you to label", _sample)
     _command(commands, "score", "score posts with a lexicon", _score)
     _command(commands, "explain", "show the entries and shifters behind a score", _explain)
+    _command(commands, "measure", "give the mean valence and shares by group and period, with intervals", _measure)
+    _command(commands, "compare", "show the words behind the difference between two groups or periods", _compare)
+    _command(commands, "targets", "find the things that posts have feelings about", _targets)
     evaluate = commands.add_parser("evaluate", help="measure a method on words, or lexicons on posts")
     kinds = evaluate.add_subparsers(metavar="KIND", required=True)
     _command(kinds, "words", "cross-validate a method on the seed's words", _evaluate_words)

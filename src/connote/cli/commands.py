@@ -2,7 +2,7 @@
 
 import json as json_module
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import connote
@@ -91,12 +91,38 @@ def score(
         display.tallied("scored", tally)
 
 
-def explain(text: str, json: bool, **loading: Any) -> None:
-    explanation = connote.load(**loading).explain(text)
+def explain(text: str, json: bool, target: str | None, **loading: Any) -> None:
+    explanation = connote.load(**loading).explain(text, target=target)
     if json:
         _print_json(explanation.as_dict())
     else:
         display.explained(explanation)
+
+
+def _find(call: Callable[..., Any], posts: list[str], output: str | None, options: dict[str, Any]) -> None:
+    from connote.api.results import difference_path
+
+    sources, to_file = _sources(posts), output not in (None, "-")
+    beside = difference_path(output) if output and to_file and options.get("by") and call is connote.measure else None
+    inputs = [options["lexicon"], options.get("checked"), *options.get("ignore", ())]
+    _check_outputs(output, [options["report"], beside], sources, inputs)
+    found = call(sources, **options)
+    written = found.save(output) if to_file else []
+    if not to_file:
+        write_frames([found.table], None)
+    display.found(found, [*written, *filter(None, [options["report"]])])
+
+
+def measure(posts: list[str], output: str | None, **options: Any) -> None:
+    _find(connote.measure, posts, output, options)
+
+
+def compare(posts: list[str], output: str | None, **options: Any) -> None:
+    _find(connote.compare, posts, output, options)
+
+
+def targets(posts: list[str], output: str | None, **options: Any) -> None:
+    _find(connote.targets, posts, output, options)
 
 
 def _show_evaluation(result: dict[str, Any], kind: str, json: bool) -> None:

@@ -19,7 +19,7 @@ from connote.schema import START_NAMES
 
 QUIET_SECONDS = 0.5
 SHOWN_WORDS, SHOWN_CORRECTIONS = 12, 100
-COLUMN_ROLES = ("text", "label", "time", "id")
+COLUMN_ROLES = ("text", "label", "time", "id", "group", "author")
 _bars: list[Any] = []
 
 
@@ -230,6 +230,14 @@ def drifted(found: Any, new_words_file: Path | None) -> None:
         say(f"{title}: {len(table):,}. {', '.join(table['word'].head(SHOWN_WORDS))}")
     if new_words_file:
         say(f"The new words are in {new_words_file}.")
+
+
+def found(finding: Any, written: list[Any]) -> None:
+    tallied("read", finding.account.tally)
+    for line in finding.summary:
+        say(line)
+    if written:
+        say(f"Wrote {', '.join(map(str, written))}.")
 
 
 def explained(explanation: Explanation) -> None:

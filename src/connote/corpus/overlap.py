@@ -3,15 +3,18 @@
 import base64
 
 import numpy as np
+import polars as pl
 
 from connote.corpus.given_labels import Examples, GivenLabels
-from connote.corpus.shard import NO_WORDS, bare_hashes, hashed_posts
+from connote.corpus.shard import NO_WORDS, bare_hashes, hashed_posts, tokens_to_hash
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
+from connote.text.language import Language
 from connote.text.tokenizer import Tokens
 
 SKETCH_SIZE = 1000
 FEWEST_SHARED, LEAST_SHARE = 3, 0.05  # fewer posts in common may be stock phrases
+FEWEST_COMPARABLE = 10
 
 
 def _shortened(words_hashes: Array) -> Array:
@@ -38,16 +41,40 @@ def sketches(given: GivenLabels) -> list[str]:
     return sorted({base64.b64encode(sketch.tobytes()).decode() for sketch in (of_all, of_labelled) if len(sketch)})
 
 
+def _comparable(sketch: Array, hashes: Array) -> Array:
+    return hashes[hashes <= sketch[-1]] if len(sketch) == SKETCH_SIZE else hashes
+
+
 def _share(sketch: Array, hashes: Array) -> float:
-    comparable = hashes[hashes <= sketch[-1]] if len(sketch) == SKETCH_SIZE else hashes
+    comparable = _comparable(sketch, hashes)
     found = int(np.isin(comparable, sketch).sum())
     return found / len(comparable) if found >= max(FEWEST_SHARED, LEAST_SHARE * len(comparable)) else 0.0
 
 
+def _decoded(sketches: list[str]) -> list[Array]:
+    return [np.frombuffer(base64.b64decode(sketch), "<u8") for sketch in sketches]
+
+
+def _both_kinds(written: Tokens, words: Tokens) -> list[Array]:
+    """A sketch doesn't say which kind of hash it holds."""
+    return [np.unique(_shortened(hashes)) for hashes in (hashed_posts(written)["words_hash"], bare_hashes(words))]
+
+
 def share_in(sketches: list[str], written: Tokens, words: Tokens) -> float:
     """The estimated share of these posts that were in the corpus; 0 where that may be chance."""
-    decoded = [np.frombuffer(base64.b64decode(sketch), "<u8") for sketch in sketches]
-    # A sketch doesn't say which kind of hash it holds.
-    both = hashed_posts(written)["words_hash"], bare_hashes(words)
-    kinds = [np.unique(_shortened(hashes)) for hashes in both]
-    return max((_share(sketch, hashes) for sketch in decoded for hashes in kinds), default=0.0)
+    kinds = _both_kinds(written, words)
+    return max((_share(sketch, hashes) for sketch in _decoded(sketches) for hashes in kinds), default=0.0)
+
+
+def may_have_learned(sketches: list[str], texts: pl.Series, language: Language) -> bool:
+    """Whether the labels of these posts went into a build that had labels, or its sketch is too thin to tell."""
+    if not sketches:
+        return True
+    # That of the labelled posts stands for the fewer: it is shorter, or reaches further.
+    sketch = min(_decoded(sketches), key=lambda each: (len(each), -int(each[-1])))
+    text = language.analyse(language.tokenize(texts))
+    kinds = _both_kinds(tokens_to_hash(texts, text.written, language), text.words)
+    return any(
+        _share(sketch, hashes) > 0 or len(_comparable(sketch, hashes)) < min(FEWEST_COMPARABLE, len(hashes))
+        for hashes in kinds
+    )

@@ -40,6 +40,13 @@ TIME = _tiers(
     "time",
 )
 ID = _tiers("id", "id_str tweet_id post_id status_id comment_id review_id")
+# With the platforms' paths. Any of them tells the writers apart, so two are not ambiguous.
+AUTHOR = _tiers(
+    "author_id user.id_str user_id author.did post.author.did value.post.author.did did account.acct reviewer_id",
+    "user.screen_name user.username author.username author.handle username screen_name user_handle",
+    "author author_name reviewer_name автор autor auteur",
+    "user reviewer handle account_id",
+)
 CLEARLY_TEXT = TEXT[:-1]  # the last tier's names often stand for a count or a status
 TEXT_NAMES = set().union(*TEXT)
 KNOWN_NAMES = TEXT_NAMES.union(*LABEL, *TIME, *ID)
@@ -57,7 +64,10 @@ class Request:
     reading: Reading
     labels: bool = False
     times: bool = False
+    authors: bool = False
     keep: tuple[str, ...] = ()
+    optional: tuple[str, ...] = ()  # columns that are kept where a source has them
+    periods: tuple[str, ...] = ()  # each needs the times, unless an optional column stands in for it
     has_other_sources: bool = False  # so that a column which an option names may be another's
 
 
@@ -70,6 +80,13 @@ def _named(names: list[str], tiers: Tiers) -> list[str]:
     """Those of the first tier that has any."""
     by_tier = ([name for name in names if plain(re.sub(r"_\d+$", "", name)) in tier] for tier in tiers)
     return next(filter(None, by_tier), [])
+
+
+def is_asked_for(path: str, request: Request) -> bool:
+    """Whether a field of a column of records is to be read as a column."""
+    reading = request.reading
+    named = (*request.keep, reading.text_column, reading.label_column, reading.time_column)
+    return path in named or (request.authors and bool(_named([path], AUTHOR)))
 
 
 def _holds_short_answers(name: str, cells: Cells) -> bool:
@@ -92,6 +109,7 @@ class Columns:
         self.label: str | None = None
         self.times: tuple[str, ...] = ()  # the first that is filled counts
         self.id: str | None = None
+        self.author: str | None = None
 
     def see(self, sample: Sample) -> None:
         """Fill the open roles, if these cells show anything new."""
@@ -109,8 +127,11 @@ class Columns:
             self._one([self.text, *late], "text")
         if self.request.labels and not self.lacks_label_column:
             self.label = self._given(self.reading.label_column) or self.label or self._label_column()
-        if self.request.times:
+        if self._wants_times:
             self.times = self._time_columns()
+        if self.request.authors and not self.author:
+            filled = [name for name, cells in self.sample.items() if cells and cells != content.NESTED]
+            self.author = next(iter(_named(filled, AUTHOR)), None)
         known = [path for path in self.platform.id if path in self.sample] if self.platform else []
         self.id = self.id or next(iter(known + _named(list(self.sample), ID)), None)
 
@@ -121,8 +142,14 @@ class Columns:
         return self.request.labels and self.request.has_other_sources and bool(named) and named not in self.sample
 
     @property
-    def keep(self) -> list[str]:
-        return [self._given(name) or name for name in self.request.keep]
+    def keep(self) -> dict[str, str]:
+        """By the names that were asked for."""
+        present = (name for name in self.request.optional if self._given(name) in self.sample)
+        return {name: self._given(name) or name for name in (*self.request.keep, *present)}
+
+    @property
+    def _wants_times(self) -> bool:
+        return self.request.times or not self.keep.keys() >= set(self.request.periods)
 
     @property
     def post(self) -> pl.Expr:
@@ -130,7 +157,7 @@ class Columns:
 
     @property
     def needed(self) -> list[str]:
-        named = [*self.post.meta.root_names(), self.label, *self.times, self.id, *self.keep]
+        named = [*self.post.meta.root_names(), self.label, *self.times, self.id, self.author, *self.keep.values()]
         return list(dict.fromkeys(name for name in named if name is not None))
 
     @property
@@ -141,7 +168,7 @@ class Columns:
         """Refuse a column that the user named and the source lacks."""
         reading, wants = self.reading, self.request
         needs_labels = wants.labels and not self.lacks_label_column
-        given = [reading.text_column, needs_labels and reading.label_column, wants.times and reading.time_column]
+        given = [reading.text_column, needs_labels and reading.label_column, self._wants_times and reading.time_column]
         for name in (*given, *wants.keep):
             if name and self._given(name) not in self.sample:
                 raise ConnoteError(f"{self.source} has no column {name!r}; it has {_listed(list(self.sample))}")
@@ -150,6 +177,7 @@ class Columns:
         """The columns of each role, for a summary."""
         texts = [*self.platform.title, *self.platform.text] if self.platform else [self.text]
         roles = {"text": texts, "label": [self.label], "time": list(self.times), "id": [self.id]}
+        roles |= {"author": [self.author], "group": [self.keep.get(name) for name in self.request.optional]}
         if self.request.labels and not self.label and not self.platform:
             roles["possible label"] = [name for name in self.sample if self._may_be_label(name)]
         return {role: [name for name in names if name and name in self.sample] for role, names in roles.items()}

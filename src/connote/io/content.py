@@ -11,6 +11,7 @@ from connote.io.labels import CLASS_NAMES, MISSING, NUMBER, canonical
 Cells = list[str]  # some of a column's filled cells
 Sample = dict[str, Cells]
 SAMPLE_CELLS, CELL_LETTERS = 200, 200
+NESTED = ["[]"]  # the cells of a column of lists or records
 
 _MONTH_OR_DAY = r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 NOT_WRITING = re.compile(
@@ -36,7 +37,7 @@ def sample_of(columns: Iterable[pl.Series]) -> Sample:
             column = column.list.first()
             return [f'["{cell}"]' for cell in cells(column)]
         if column.dtype.is_nested() or column.dtype == pl.Object:
-            return ["[]"]
+            return NESTED
         if len(column) > SAMPLE_CELLS:
             column = column.filter(column != "") if column.dtype == pl.String else column.drop_nulls()
             column = column.gather_every(len(column) // SAMPLE_CELLS + 1)

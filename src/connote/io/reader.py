@@ -18,6 +18,7 @@ from connote.io.columns import Columns, Request
 from connote.io.content import Sample, sample_of
 from connote.io.dates import Dates
 from connote.io.delimited import read_delimited
+from connote.io.fields import with_fields
 from connote.io.folders import File
 from connote.io.header import header_of, is_table
 from connote.io.labels import parse_labels, resolved
@@ -40,7 +41,7 @@ NOT_TEXT = (b"\xd0\xcf\x11\xe0", b"%PDF", b"\x89PNG", b"\xff\xd8\xff")  # old Of
 @dataclass(frozen=True)
 class Batch:
     source: str
-    # `row` and `text`, and where asked for and present `label`, `rating`, `time`, `id` and "kept:NAME"
+    # `row` and `text`, and where asked for and present `label`, `rating`, `time`, `id`, `author` and "kept:NAME"
     posts: pl.DataFrame
     is_first: bool = False  # of its source
 
@@ -59,7 +60,7 @@ class _SourceReader:
 
     def parquet(self, source: str | bytes) -> Iterator[pl.DataFrame]:
         try:
-            scan = pl.scan_parquet(source, glob=False, hive_partitioning=False)
+            scan = with_fields(pl.scan_parquet(source, glob=False, hive_partitioning=False), self.request)
             self.columns.see(sample_of(scan.head(PARQUET_SAMPLE).collect()))
             self.columns.check_given()
             wanted = self.columns.sample.keys() & {*self.columns.needed, *self.columns.empty_so_far}
@@ -106,7 +107,7 @@ class _SourceReader:
 
     def frames(self) -> Iterator[pl.DataFrame]:
         if self.source.file is None:
-            yield from self.source.frames or ()
+            yield from (with_fields(frame, self.request) for frame in self.source.frames or ())
         else:
             with self.source.file.opened() as stream:
                 yield from self.file(self.source.file, stream)
@@ -149,7 +150,9 @@ class _SourceReader:
             written = frame.select(pl.coalesce(columns.times)).to_series()
             out["time"] = self.dates.parse(written)
             self.tally.notes["dates that could not be read"] += out["time"].null_count() - written.null_count()
-        for name, column in zip(self.request.keep, columns.keep, strict=True):
+        if columns.author:
+            out["author"] = self.cells(frame[columns.author])
+        for name, column in columns.keep.items():
             out[KEPT + name] = self.cells(frame[column])
         posts = pl.DataFrame(out)
         if SKIPPED in frame.columns:
@@ -218,12 +221,13 @@ def peek(sources: list[Source], request: Request, files: int) -> list[Batch]:
 
 
 def read_posts(posts: Any, request: Request, tally: Tally) -> pl.DataFrame:
-    """All posts at once, with `row`, `text`, `label` and `time`."""
+    """All posts at once, with `row`, `text`, `label`, `time`, and any kept columns as text."""
     schema = {"row": pl.Int64, "text": pl.String, "label": pl.Float32, "rating": pl.Float32, "time": pl.Int64}
+    schema |= {KEPT + name: pl.String for name in request.keep}
     empty, scales = pl.DataFrame(schema=schema), defaultdict[str, Scale](Scale)
     tables = []
     for batch in read_batches(sources_of(posts), request, tally):
-        tables.append((batch.source, pl.concat([empty, batch.posts], how="diagonal").select(*schema)))
+        tables.append((batch.source, pl.concat([empty, batch.posts], how="diagonal_relaxed").select(*schema)))
         scales[batch.source].see(tables[-1][1]["rating"].to_numpy())
     ends = settle(scales, tally)
     labelled = (

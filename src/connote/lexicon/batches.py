@@ -2,34 +2,34 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import polars as pl
 
 from connote.errors import LanguageWarning, warn
-from connote.io.columns import Request
+from connote.io.columns import Request, kept_columns
+from connote.io.fields import as_names
 from connote.io.mapping import map_batches
 from connote.io.reader import KEPT, Batch, peek
 from connote.io.sources import Source
 from connote.io.tally import Tally
-from connote.lexicon.by_language import ScorerByLanguage
-from connote.lexicon.scorer import Score, Scorer
+from connote.lexicon.by_language import AnyScorer, Pieces
+from connote.lexicon.scorer import Score, Scorer, as_frame, put, unlabelled
+from connote.lexicon.toward.scoring import Targets, Toward, scored_passages
 from connote.runtime import progress
-from connote.schema import Classes
+from connote.runtime.kernels import Array
+from connote.schema import NO_CLASS, Classes
 from connote.text.languages import ENGLISH, WITH_LEXICONS, language_of, recognise
 
 PEEKED_FILES = 20  # to see whether any of several files has ids
 FEWEST_TO_CHECK = 50  # posts, to check a later file's language
 RESULTS = (*Score._fields, "language")
 NO_LEXICON = " with no label, as it has no lexicon"
-AnyScorer = Scorer | ScorerByLanguage
-
-
-class _ScoredBatch(NamedTuple):
-    source: str
-    posts: pl.DataFrame
-    mismatch: str | None  # a warning, if its posts seem to be in another language than the lexicon
+NO_LEXICONS = " with no label, as they have no lexicon"
+NAMED_LANGUAGES, NAMED_SHARE = 3, 0.01  # a summary names the commonest, and any with this share of the posts
 
 
 def _received(entries: pl.DataFrame, code: str, classes: Classes) -> Scorer:
@@ -43,11 +43,37 @@ class _SentScorer(Scorer):
         return _received, (self.entries, self.language.code, self.classes)
 
 
-def _scored(scorer: AnyScorer, first_source: str, batch: Batch) -> _ScoredBatch:
+def for_scheduler(scorer: AnyScorer, scheduler: Any) -> AnyScorer:
+    if scheduler is not None and isinstance(scorer, Scorer):
+        return _SentScorer(scorer.entries, scorer.language, scorer.classes)
+    return scorer
+
+
+def targets_in(batch: Batch, toward: Toward | None) -> Targets | None:
+    if toward is None:
+        return None
+    if toward.column is None:
+        return Targets.shared(batch.posts["text"], (toward.names,))
+    return Targets.by_post(batch.posts["text"], as_names(batch.posts[KEPT + toward.column], toward.column))
+
+
+def totals_of(pieces: Pieces, targets: Targets | None = None) -> Array:
+    """Of each post of a batch. One that doesn't name its target has no label."""
+    totals = unlabelled(len(pieces.texts))
+    for scorer, tokens, rows, is_own in pieces:
+        if targets is None:
+            put(totals, rows[is_own], scorer.score_tokens(tokens).totals.compress(is_own))
+            continue
+        text = scorer.analyse(tokens)
+        mentions = targets.mentions(scorer.language, text, rows)
+        for firsts, scored in scored_passages(scorer, text, mentions[is_own[mentions["post"]]]):
+            put(totals, rows[firsts["post"]], scored.totals)
+    return totals
+
+
+def _mismatch(scorer: Scorer, batch: Batch, first_source: str) -> str | None:
+    """A warning, if the posts seem to be in another language than the lexicon."""
     texts = batch.posts["text"]
-    posts = batch.posts.drop("text").hstack(scorer.score_texts(texts))
-    if isinstance(scorer, ScorerByLanguage):
-        return _ScoredBatch(batch.source, posts, None)
     # Once a file is enough, and for a folder of tiny files the check would cost more than the scoring.
     is_checked = batch.is_first and (batch.source == first_source or len(texts) >= FEWEST_TO_CHECK)
     found = recognise(texts, scorer.language) if is_checked else scorer.language
@@ -55,17 +81,64 @@ def _scored(scorer: AnyScorer, first_source: str, batch: Batch) -> _ScoredBatch:
         f"{batch.source}: the posts seem to be in {found.name}, and this lexicon is for {scorer.language.name}: "
         "its scores mean little (for a bare word list, pass --language)"
     )
-    return _ScoredBatch(batch.source, posts, None if found.code == scorer.language.code else mismatch)
+    return None if found.code == scorer.language.code else mismatch
 
 
-def _note_languages(posts: Counter[str], unlabelled: int, tally: Tally) -> None:
-    """`posts` are by their language's code. That they are all in English goes without saying."""
-    for code in sorted(posts, key=lambda code: (-posts[code], code)) if set(posts) != {ENGLISH.code} else ():
-        tally.notes[f"in {language_of(code).name}" + NO_LEXICON * (code not in WITH_LEXICONS)] = posts[code]
-    lacking = sum(count for code, count in posts.items() if code not in WITH_LEXICONS)
-    tally.notes["with no label, as they are empty or in another script"] += unlabelled - lacking
-    if 2 * lacking > tally.read:
-        warn("most posts got no label, as their language has no bundled lexicon; `build` can make one", LanguageWarning)
+def why_unlabelled(toward: Toward | None) -> str:
+    return "they don't name the target" if toward else "they are empty or in another script"
+
+
+@dataclass
+class Coverage:
+    """Which languages some posts were in, and how many got no label."""
+
+    by_language: Counter[str] = field(default_factory=Counter)
+    unlabelled: int = 0
+    mismatch: str | None = None
+
+    @classmethod
+    def of(cls, batch: Batch, pieces: Pieces, is_unlabelled: Array, first_source: str) -> "Coverage":
+        unlabelled, languages = int(np.count_nonzero(is_unlabelled)), pieces.languages()
+        by_language = Counter({} if languages is None else dict(languages.drop_nulls().value_counts().rows()))
+        mismatch = _mismatch(pieces.scorer, batch, first_source) if isinstance(pieces.scorer, Scorer) else None
+        return cls(by_language, unlabelled, mismatch)
+
+    def add(self, other: "Coverage") -> None:
+        self.by_language += other.by_language
+        self.unlabelled += other.unlabelled
+        if other.mismatch and not self.mismatch:
+            self.mismatch = other.mismatch
+            warn(other.mismatch, LanguageWarning)
+
+    def note(self, tally: Tally, cause: str) -> None:
+        """`cause` is why the other posts have no label. That all are in English goes without saying."""
+        posts = self.by_language
+        codes = sorted(posts, key=lambda code: (-posts[code], code)) if set(posts) != {ENGLISH.code} else []
+        for place, code in enumerate(codes):
+            is_named = place < NAMED_LANGUAGES or posts[code] >= NAMED_SHARE * tally.read
+            lack = NO_LEXICON if is_named else NO_LEXICONS
+            name = language_of(code).name if is_named else "other languages"
+            tally.notes[f"in {name}" + lack * (code not in WITH_LEXICONS)] += posts[code]
+        lacking = sum(count for code, count in posts.items() if code not in WITH_LEXICONS)
+        tally.notes[f"with no label, as {cause}"] += self.unlabelled - lacking
+        if 2 * lacking > tally.read:
+            message = "most posts got no label, as their language has no bundled lexicon; `build` can make one"
+            warn(message, LanguageWarning)
+
+
+class _ScoredBatch(NamedTuple):
+    source: str
+    posts: pl.DataFrame
+    coverage: Coverage
+
+
+def _scored(scorer: AnyScorer, toward: Toward | None, first_source: str, batch: Batch) -> _ScoredBatch:
+    pieces = Pieces(scorer, batch.posts["text"])
+    totals = totals_of(pieces, targets_in(batch, toward))
+    posts = batch.posts.drop("text").hstack(as_frame(totals, scorer.classes))
+    if (languages := pieces.languages()) is not None:
+        posts = posts.with_columns(languages)
+    return _ScoredBatch(batch.source, posts, Coverage.of(batch, pieces, totals["label"] == NO_CLASS, first_source))
 
 
 def _laid_out(batch: _ScoredBatch, keep: Sequence[str], *, with_file: bool, with_id: bool) -> pl.DataFrame:
@@ -86,30 +159,26 @@ def _laid_out(batch: _ScoredBatch, keep: Sequence[str], *, with_file: bool, with
 
 def _no_posts(scorer: AnyScorer, keep: Sequence[str]) -> pl.DataFrame:
     schema = {"row": pl.Int64, "text": pl.String, **{KEPT + name: pl.String for name in keep}}
-    return _laid_out(_scored(scorer, "", Batch("", pl.DataFrame(schema=schema))), keep, with_file=False, with_id=False)
+    batch = _scored(scorer, None, "", Batch("", pl.DataFrame(schema=schema)))
+    return _laid_out(batch, keep, with_file=False, with_id=False)
 
 
 def score_frames(
-    scorer: AnyScorer, sources: list[Source], request: Request, tally: Tally, scheduler: Any = None
+    scorer: AnyScorer, toward: Toward | None, sources: list[Source], request: Request, tally: Tally, scheduler: Any
 ) -> Iterator[pl.DataFrame]:
     """At least one frame, and all of one schema."""
-    with_file = len(sources) > 1
+    with_file, keep = len(sources) > 1, request.keep
+    if toward and toward.column:
+        request = replace(request, keep=kept_columns((*keep, toward.column)))
     with_id = with_file and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
-    is_first, has_warned, unlabelled, by_language = True, False, 0, Counter[str]()
-    if scheduler is not None and isinstance(scorer, Scorer):
-        scorer = _SentScorer(scorer.entries, scorer.language, scorer.classes)
-    score = partial(_scored, scorer, sources[0].name if sources else "")
+    is_first, coverage = True, Coverage()
+    score = partial(_scored, for_scheduler(scorer, scheduler), toward, sources[0].name if sources else "")
     for batch in map_batches(score, sources, request, tally, scheduler):
-        if batch.mismatch and not has_warned:
-            has_warned = True
-            warn(batch.mismatch, LanguageWarning)
-        unlabelled += batch.posts["label"].null_count()
-        if "language" in batch.posts.columns:
-            by_language.update(dict(batch.posts["language"].drop_nulls().value_counts().rows()))
+        coverage.add(batch.coverage)
         progress.step(f"scoring: {tally.read:,} posts")
         with_id |= is_first and "id" in batch.posts.columns
         is_first = False
-        yield _laid_out(batch, request.keep, with_file=with_file, with_id=with_id)
-    _note_languages(by_language, unlabelled, tally)
+        yield _laid_out(batch, keep, with_file=with_file, with_id=with_id)
+    coverage.note(tally, why_unlabelled(toward))
     if is_first:
-        yield _no_posts(scorer, request.keep)
+        yield _no_posts(scorer, keep)

@@ -1,17 +1,22 @@
 """Score each post by the bundled lexicon of its own language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from connote.lexicon.scorer import CACHED_BYTES, Scorer, as_frame, joined, unlabelled
+from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array
 from connote.schema import SENTIMENT
 from connote.text import recognition
+from connote.text.language import Language
 from connote.text.languages import ENGLISH, commonest, shares_in
 from connote.text.tokenizer import Tokens, tokenize_in_pieces
+
+CACHED_BYTES = 1 << 16  # of text at a time, so that its tokens stay in the processor's cache
+LARGE_BYTES = 1 << 22
 
 
 def language_of_one(tokens: Tokens) -> str:
@@ -22,26 +27,61 @@ def language_of_one(tokens: Tokens) -> str:
 @dataclass(frozen=True)
 class ScorerByLanguage:
     of: Callable[[str], Scorer | None]  # by a language's code; None if it has no lexicon
+    classes = SENTIMENT
 
-    def _by_commonest(self, texts: pl.Series, shares: Array) -> tuple[Array, Array]:
-        """Each post's language, and its totals as if it were in the commonest. One pass serves most files."""
+
+AnyScorer = Scorer | ScorerByLanguage
+
+
+class Piece(NamedTuple):
+    """Some posts of a batch, few enough to stay in the processor's cache, and the scorer for them."""
+
+    scorer: Scorer
+    tokens: Tokens
+    rows: Array  # in the batch
+    is_own: Array  # whether each is in the scorer's language; the others are not to be counted
+
+
+class Pieces:
+    """A batch's posts, but for those in a language that has no lexicon."""
+
+    def __init__(self, scorer: AnyScorer, texts: pl.Series) -> None:
+        self.scorer, self.texts = scorer, texts
+        self._columns = np.zeros(len(texts), np.int64)  # of each post's language, in the model that recognises them
+
+    def _cut(self, language: Language, texts: pl.Series, rows: Array) -> Iterator[tuple[Tokens, Array]]:
+        # Work that is done once for each distinct word pays better on a large piece.
+        has_wildcards = isinstance(self.scorer, Scorer) and self.scorer.matcher.has_wildcards
+        for tokens in tokenize_in_pieces(texts, language.conventions, LARGE_BYTES if has_wildcards else CACHED_BYTES):
+            posts = len(tokens.offsets) - 1
+            yield tokens, rows[:posts]
+            rows = rows[posts:]
+
+    def _all_by(self, scorer: Scorer, texts: pl.Series, rows: Array) -> Iterator[Piece]:
+        for tokens, its_rows in self._cut(scorer.language, texts, rows):
+            yield Piece(scorer, tokens, its_rows, np.ones(len(its_rows), np.bool_))
+
+    def _by_language(self, scorers: ScorerByLanguage) -> Iterator[Piece]:
+        """One pass, as if all were in the commonest language, serves most files."""
+        codes, shares = recognition.model().codes, shares_in(self.texts)
         language, prior = commonest(shares), recognition.prior_of(shares)
-        scorer, columns, totals = self.of(language.code), [], []
-        for tokens in tokenize_in_pieces(texts, language.conventions, CACHED_BYTES):
-            columns.append(recognition.likeliest(tokens, prior))
-            totals.append(scorer.score_tokens(tokens).totals if scorer else unlabelled(len(columns[-1])))
-        return np.concatenate(columns), joined(totals)
+        for tokens, rows in self._cut(language, self.texts, np.arange(len(self.texts))):
+            columns = self._columns[rows] = recognition.likeliest(tokens, prior)
+            if scorer := scorers.of(language.code):
+                yield Piece(scorer, tokens, rows, columns == shares.argmax())
+        for column in np.setdiff1d(np.flatnonzero(np.bincount(self._columns)), shares.argmax()):
+            if scorer := scorers.of(codes[column]):
+                rows = np.flatnonzero(self._columns == column)
+                yield from self._all_by(scorer, self.texts.gather(rows), rows)
 
-    def languages_and_totals(self, texts: pl.Series) -> tuple[pl.Series, Array]:
-        codes, shares = recognition.model().codes, shares_in(texts)
-        columns, totals = self._by_commonest(texts, shares)
-        for column in np.setdiff1d(np.flatnonzero(np.bincount(columns)), shares.argmax()):
-            rows, scorer = np.flatnonzero(columns == column), self.of(codes[column])
-            totals[rows] = scorer.totals_of(texts.gather(rows)) if scorer else unlabelled(len(rows))
-        return pl.Series(codes).gather(columns), totals
+    def __iter__(self) -> Iterator[Piece]:
+        if isinstance(self.scorer, ScorerByLanguage):
+            return self._by_language(self.scorer)
+        return self._all_by(self.scorer, self.texts, np.arange(len(self.texts)))
 
-    def score_texts(self, texts: pl.Series) -> pl.DataFrame:
-        """The columns of `Score`, and `language`."""
-        languages, totals = self.languages_and_totals(texts)
-        is_empty = pl.lit(texts.str.len_bytes().fill_null(0) == 0)
-        return as_frame(totals, SENTIMENT).with_columns(language=pl.when(~is_empty).then(languages))
+    def languages(self) -> pl.Series | None:
+        """Once the pieces have been read: each post's code, if they were recognised. An empty post has none."""
+        if isinstance(self.scorer, Scorer):
+            return None
+        codes = pl.Series("language", recognition.model().codes).gather(self._columns)
+        return codes.set(self.texts.str.len_bytes().fill_null(0) == 0, None)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from connote.lexicon.scorer import UNREAD, Scorer
+from connote.lexicon.scorer import UNREAD, Scored, Scorer
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, SCORE, VALUE_COLUMNS, rule_name
 from connote.lexicon.shifters import BEFORE
 from connote.lexicon.shifting import multiplier_for, parts_of
@@ -64,6 +64,7 @@ class Explanation:
     p_positive: float | None
     valence: float | None
     language: str  # the code of the one that it was read in
+    target: tuple[str, ...] = ()  # its names, if only what is said of one counts
 
     def as_dict(self) -> dict[str, Any]:
         """In the types that JSON has."""
@@ -84,12 +85,15 @@ class Explanation:
     def verdict(self) -> str:
         if self.label is None and self.text and self.language not in WITH_LEXICONS and not self.band:
             return f"no label: the text is in {language_of(self.language).name}, which has no bundled lexicon"
+        if self.label is None and self.target:
+            return f"no label: the text doesn't name {' or '.join(self.target)}"
         if self.label is None:
             return "no label: the text is empty, or in a script that this lexicon doesn't cover"
         sums = f"{self.positive:+g} and {self.negative:+g}"
         score = f"score {self.score:+g} ({sums}; the neutral band ends at {self.band:.2f})"
         read_as = "" if self.language == ENGLISH.code else f", read as {language_of(self.language).name}"
-        return f"{self.label}, {score}, valence {self.valence:+.2f}{read_as}"
+        toward = f" toward {self.target[0]}" if self.target else ""
+        return f"{self.label}{toward}, {score}, valence {self.valence:+.2f}{read_as}"
 
     def _named(self, part: Part) -> str:
         """An entry, and what was written where that differs."""
@@ -126,8 +130,10 @@ class _Place(NamedTuple):
     end: int
 
 
-def _shifts(records: Array, at: int, value: float, places: list[_Place], scorer: Scorer) -> Iterator[Shift]:
-    """The multipliers of one match, in the order in which they act on its `value`."""
+def _shifts(
+    records: Array, at: int, value: float, places: list[_Place], scorer: Scorer, weighed_as: str
+) -> Iterator[Shift]:
+    """The multipliers of one match, in the order in which they act on its `value`. The last is its own weight."""
     match = records[at]
     for shift in match["shifts"][: match["shift_count"]].tolist():
         shifter, side = parts_of(shift)
@@ -137,7 +143,7 @@ def _shifts(records: Array, at: int, value: float, places: list[_Place], scorer:
         if multiplier != 1 or KINDS[KIND_NAMES[role["kind"]]].calls_up != SCORE:
             yield Shift(rule_name(KIND_NAMES[role["kind"]], is_before=side == BEFORE), multiplier, *places[shifter])
     if match["weight"] != 1:
-        yield Shift("repeated" if match["weight"] else "used as a shifter", float(match["weight"]), *places[at])
+        yield Shift(weighed_as if match["weight"] else "used as a shifter", float(match["weight"]), *places[at])
 
 
 def unread(text: str, language: str) -> Explanation:
@@ -146,12 +152,12 @@ def unread(text: str, language: str) -> Explanation:
     return Explanation(text=text, language=language, band=0.0, parts=(), **result)
 
 
-def explanation_of(text: str, tokens: Tokens, scorer: Scorer) -> Explanation:
-    """`tokens` are those of `text` alone."""
-    analysed = scorer.language.analyse(tokens)
-    matches, contributions, totals = scorer.score_words(analysed)
+def explanation_of(text: str, words: Tokens, scored: Scored, scorer: Scorer, target: tuple[str, ...]) -> Explanation:
+    """`words` and `scored` are those of `text` alone."""
+    matches, contributions, totals = scored
+    weighed_as = f"for its distance from {target[0]}" if target else "repeated"
     entries = scorer.entries[np.ascontiguousarray(matches.entries)]
-    starts, ends = matches.spans(analysed.words)
+    starts, ends = matches.spans(words)
     places = list(map(_Place, entries["word"], starts.tolist(), ends.tolist()))
 
     parts = []
@@ -159,7 +165,7 @@ def explanation_of(text: str, tokens: Tokens, scorer: Scorer) -> Explanation:
         value, band = entry[VALUE_COLUMNS[match["value"]]], entry["band"] * float(match["band_weight"])
         if entry["shifter"] and not value and not band:
             continue
-        shifts = tuple(_shifts(matches.records, at, value, places, scorer)) if value else ()
+        shifts = tuple(_shifts(matches.records, at, value, places, scorer, weighed_as)) if value else ()
         rules = tuple(shift.rule for shift in shifts)
         word, start, end = places[at]
         parts.append(Part(word, entry["pos"], start, end, value, rules, float(contributions[at]), band, shifts))
@@ -167,5 +173,10 @@ def explanation_of(text: str, tokens: Tokens, scorer: Scorer) -> Explanation:
     result = scorer.as_score(totals)._asdict()
     del result["matched"]
     return Explanation(
-        text=text, language=scorer.language.code, band=totals["band"].item(), parts=tuple(parts), **result
+        text=text,
+        language=scorer.language.code,
+        band=totals["band"].item(),
+        parts=tuple(parts),
+        target=target,
+        **result,
     )

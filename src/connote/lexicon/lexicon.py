@@ -16,14 +16,15 @@ from connote.io.tally import LONGEST_POST, MB, Tally
 from connote.io.writing import write_frames
 from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.batches import score_frames
-from connote.lexicon.by_language import ScorerByLanguage
+from connote.lexicon.by_language import AnyScorer
 from connote.lexicon.correction_files import read_corrections
 from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import completed, first_of_each_pole, most_telling_first, rounded, with_exact_words
 from connote.lexicon.explanation import Explanation, explanation_of
 from connote.lexicon.ignoring import ignored_words, without_words
-from connote.lexicon.scorer import Score, Scorer
+from connote.lexicon.scorer import Score, Scored, Scorer
 from connote.lexicon.storage import write_lexicon
+from connote.lexicon.toward.scoring import TargetNames, Toward, scored_toward, toward_of
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import Resident, fork_safe
 from connote.schema import ANY, ENTRY_COLUMNS, SENTIMENT, Classes
@@ -102,7 +103,7 @@ class Lexicon(Resident):
         return with_exact_words(language_of(self.language), self.table)
 
     @cached_property
-    def batch_scorer(self) -> Scorer | ScorerByLanguage:
+    def batch_scorer(self) -> AnyScorer:
         return self.scorer
 
     @cached_property
@@ -116,13 +117,22 @@ class Lexicon(Resident):
     @fork_safe
     @spelled_out(Reading)
     def score(
-        self, posts: Any, *, keep: Sequence[str] = (), scheduler: Any = None, **reading: Unpack[ReadingKeywords]
+        self,
+        posts: Any,
+        *,
+        keep: Sequence[str] = (),
+        target: TargetNames = None,
+        target_column: str | None = None,
+        scheduler: Any = None,
+        **reading: Unpack[ReadingKeywords],
     ) -> Any:
         """Score many posts. For one text, `score_text` is quicker.
 
         Args:
             posts: A path, a list of paths, texts, or a pandas, polars or Arrow column or table.
             keep: Columns to copy from the input.
+            target: Count only what is said of this: its names, in a list or with commas between them.
+            target_column: The column that has each post's target.
             scheduler: A Dask client, or its scheduler's address.
 
         Returns:
@@ -135,8 +145,9 @@ class Lexicon(Resident):
             >>> connote.load({"good": "positive"}).score(["a good day", "a day"])["score"].to_list()
             [1.5, 0.0]
         """
-        sources, tally = _sources(posts), Tally()
-        scores = pl.concat(list(self._frames(sources, keep, scheduler, Reading.only(reading), tally)))
+        sources, tally, toward = _sources(posts), Tally(), toward_of(target, target_column)
+        request = Request(Reading.only(reading), keep=kept_columns(keep))
+        scores = pl.concat(list(score_frames(self.batch_scorer, toward, sources, request, tally, scheduler)))
         tally.warn_of_damage()
         return like_input(scores, sources)
 
@@ -148,6 +159,8 @@ class Lexicon(Resident):
         output: PathLike | None,
         *,
         keep: Sequence[str] = (),
+        target: TargetNames = None,
+        target_column: str | None = None,
         scheduler: Any = None,
         **reading: Unpack[ReadingKeywords],
     ) -> Tally:
@@ -157,6 +170,8 @@ class Lexicon(Resident):
             posts: As for `score`.
             output: A file, whose extension picks the format, or None for standard output.
             keep: Columns to copy from the input.
+            target: Count only what is said of this: its names, in a list or with commas between them.
+            target_column: The column that has each post's target.
             scheduler: A Dask client, or its scheduler's address.
 
         Returns:
@@ -167,26 +182,23 @@ class Lexicon(Resident):
             >>> connote.load().score_to(["a good day", "a day"], "scores.csv").read
             2
         """
-        sources, tally = _sources(posts), Tally()
+        sources, tally, toward = _sources(posts), Tally(), toward_of(target, target_column)
+        request = Request(Reading.only(reading), keep=kept_columns(keep))
         if output is not None:
             check_output(output, paths_of(sources))
-        write_frames(self._frames(sources, keep, scheduler, Reading.only(reading), tally), output)
+        write_frames(score_frames(self.batch_scorer, toward, sources, request, tally, scheduler), output)
         tally.warn_of_damage()
         return tally
-
-    def _frames(
-        self, sources: list[Source], keep: Sequence[str], scheduler: Any, reading: Reading, tally: Tally
-    ) -> Iterator[pl.DataFrame]:
-        return score_frames(self.batch_scorer, sources, Request(reading, keep=kept_columns(keep)), tally, scheduler)
 
     def _tokens(self, text: str | None) -> Tokens:
         return tokenize_one(one_text(text), self.scorer.language.conventions)
 
-    def score_text(self, text: str | None) -> Score:
+    def score_text(self, text: str | None, *, target: TargetNames = None) -> Score:
         """Score one text, with no data frame.
 
         Args:
             text: A post. A missing value counts as an empty one.
+            target: Count only what is said of this: its names, in a list or with commas between them.
 
         Returns:
             The fields that `score` gives for a post.
@@ -196,22 +208,29 @@ class Lexicon(Resident):
             >>> connote.load({"good": "positive"}).score_text("very good")[:5]
             ('positive', 1.95, 1.95, 0.0, 1)
         """
-        # Only wildcards need polars, so most lexicons score in a forked process at full speed.
-        return self._score_text_safely(text) if self.scorer.matcher.has_wildcards else self._score_text(text)
-
-    def _score_text(self, text: str | None) -> Score:
+        # Only wildcards and targets need polars, so most texts are scored in a forked process at full speed.
+        if self.scorer.matcher.has_wildcards or target is not None:
+            return self._score_text_safely(text, toward_of(target))
         return self.scorer.as_score(self.scorer.score_tokens(self._tokens(text)).totals)
 
     @fork_safe
-    def _score_text_safely(self, text: str | None) -> Score:
-        return self._score_text(text)
+    def _score_text_safely(self, text: str | None, toward: Toward | None) -> Score:
+        return self.scorer.as_score(self._scored(text, toward)[1].totals)
+
+    def _scored(self, text: str | None, toward: Toward | None) -> tuple[Tokens, Scored]:
+        """And the words that the matches point to."""
+        analysed = self.scorer.language.analyse(self._tokens(text))
+        if toward is None:
+            return analysed.words, self.scorer.score_words(analysed)
+        return analysed.words, scored_toward(self.scorer, analysed, as_text(text) or "", toward)
 
     @fork_safe
-    def explain(self, text: str) -> Explanation:
+    def explain(self, text: str, *, target: TargetNames = None) -> Explanation:
         """Show the entries and shifters behind a text's score.
 
         Args:
             text: A post.
+            target: Count only what is said of this: its names, in a list or with commas between them.
 
         Returns:
             Its label and sums, and `parts`, whose contributions add up to its score.
@@ -224,9 +243,9 @@ class Lexicon(Resident):
             >>> part.shifts
             (Shift(rule='negated', multiplier=-0.5, word='not', start=0, end=3),)
         """
-        tokens = self._tokens(text)
-        as_read = clean(pl.Series([as_text(text) if len(tokens.keys) else ""]))[0]
-        return explanation_of(as_read, tokens, self.scorer)
+        words, scored = self._scored(text, toward := toward_of(target))
+        as_read = clean(pl.Series([as_text(text) if len(words.keys) else ""]))[0]
+        return explanation_of(as_read, words, scored, self.scorer, toward.names if toward else ())
 
     @fork_safe
     def correct(self, corrections: Any) -> "Lexicon":

@@ -12,6 +12,7 @@ from connote.lexicon.explanation import Explanation, unread
 from connote.lexicon.lexicon import Lexicon, one_text
 from connote.lexicon.scorer import UNREAD, Score, Scorer
 from connote.lexicon.storage import read_lexicon
+from connote.lexicon.toward.scoring import TargetNames
 from connote.runtime.forks import fork_safe
 from connote.text.languages import WITH_LEXICONS
 from connote.text.tokenizer import tokenize_one
@@ -53,16 +54,16 @@ class Multilingual(Lexicon):
             self._others[code] = _bundled(code, self.ignored)
         return self._others.get(code)
 
-    def score_text(self, text: str | None) -> Score:
+    def score_text(self, text: str | None, *, target: TargetNames = None) -> Score:
         if (code := language_of_one(tokenize_one(one_text(text)))) == self.language:
-            return super().score_text(text)
-        return UNREAD if (other := self._other(code)) is None else other.score_text(text)
+            return super().score_text(text, target=target)
+        return UNREAD if (other := self._other(code)) is None else other.score_text(text, target=target)
 
     @fork_safe
-    def explain(self, text: str) -> Explanation:
+    def explain(self, text: str, *, target: TargetNames = None) -> Explanation:
         if (code := language_of_one(tokenize_one(one_text(text)))) == self.language:
-            return super().explain(text)
-        return unread(text, code) if (other := self._other(code)) is None else other.explain(text)
+            return super().explain(text, target=target)
+        return unread(text, code) if (other := self._other(code)) is None else other.explain(text, target=target)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Multilingual, (self.table, self.card, self.ignored)

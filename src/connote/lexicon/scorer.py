@@ -1,6 +1,6 @@
 """Add up a post's matches. Every score, label and probability comes from here."""
 
-from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -19,8 +19,6 @@ from connote.text.tokenizer import Tokens
 
 # Contributions and probabilities are rounded to whole numbers of these, so that they add up exactly.
 UNITS_PER_POINT = 10_000
-CACHED_BYTES = 1 << 16  # of text at a time, so that its tokens stay in the processor's cache
-LARGE_BYTES = 1 << 22
 PROBABILITIES = ("p_negative", "p_neutral", "p_positive", "valence")
 ENTRY_VALUES = np.dtype([("values", np.float64, len(VALUE_COLUMNS)), ("band", np.float64), ("is_counted", np.int64)])
 
@@ -130,18 +128,19 @@ def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, totals
             _unlabel(totals[post])
 
 
-def joined(totals: Iterable[Array]) -> Array:
-    """As rows of plain numbers, NumPy copies them far faster than as records."""
-    return np.concatenate([each.view(np.int64) for each in totals]).view(TOTALS)
+def put(totals: Array, rows: Array, some: Array) -> None:
+    """As plain bytes, NumPy copies them far faster than as records."""
+    whole = np.dtype((np.void, TOTALS.itemsize))
+    totals.view(whole)[rows] = some.view(whole)
 
 
 def unlabelled(posts: int) -> Array:
     """The totals of posts that no lexicon can read."""
-    totals = np.zeros(posts, TOTALS)
-    totals["label"] = NO_CLASS
+    total = np.zeros(1, TOTALS)
+    total["label"] = NO_CLASS
     for name in PROBABILITIES:
-        totals[name] = np.nan
-    return totals
+        total[name] = np.nan
+    return np.tile(total.view(np.int64), posts).view(TOTALS)
 
 
 def as_frame(totals: Array, classes: Classes) -> pl.DataFrame:
@@ -165,13 +164,18 @@ class Scorer:
         self.entries = with_any_shifters(table, language)
         self.matcher = Matcher(self.entries, language)
         self.language = self.matcher.language
-        self._values = _entry_values(self.entries)
+        self.values = _entry_values(self.entries)
         self.classes, self._labels = classes, (*classes, None)  # NO_CLASS counts from the end
+
+    @cached_property
+    def first_entries(self) -> Array:
+        """For each entry, the first that has its word. A word may have one for each part of speech."""
+        return self.entries.with_row_index().select(pl.col("index").min().over("word")).to_series().to_numpy().copy()
 
     def add_up(self, offsets: Array, matches: Matches) -> Scored:
         """`offsets` says where each post's tokens start."""
         contributions, totals = np.empty(len(matches.records)), np.empty(len(offsets) - 1, TOTALS)
-        _add_up(offsets, matches, self._values, contributions, totals)
+        _add_up(offsets, matches, self.values, contributions, totals)
         return Scored(matches, contributions, totals)
 
     def score_words(self, text: Analysed) -> Scored:
@@ -179,8 +183,12 @@ class Scorer:
         _unlabel_foreign(text.words, *self.language.script, scored.totals)
         return scored
 
+    def analyse(self, tokens: Tokens) -> Analysed:
+        """As far as scoring needs."""
+        return self.language.analyse(tokens, spells_all=self.matcher.has_wildcards)
+
     def score_tokens(self, tokens: Tokens) -> Scored:
-        return self.score_words(self.language.analyse(tokens, spells_all=self.matcher.has_wildcards))
+        return self.score_words(self.analyse(tokens))
 
     def as_score(self, totals: Array) -> Score:
         """Of a single post. Unpacking is several times quicker than reading the fields by name."""
@@ -192,12 +200,3 @@ class Scorer:
     def scores_of(self, words: pl.Series) -> Array:
         """What each of some words or phrases scores by itself."""
         return self.score_tokens(self.language.tokenize(words)).totals["score"]
-
-    def totals_of(self, texts: pl.Series) -> Array:
-        # Work that is done once for each distinct word pays better on a large piece.
-        piece_bytes = LARGE_BYTES if self.matcher.has_wildcards else CACHED_BYTES
-        pieces = tok.tokenize_in_pieces(texts, self.language.conventions, piece_bytes)
-        return joined(self.score_tokens(tokens).totals for tokens in pieces)
-
-    def score_texts(self, texts: pl.Series) -> pl.DataFrame:
-        return as_frame(self.totals_of(texts), self.classes)

@@ -125,14 +125,14 @@ def _act(matches: Array, roles: Array, shifter: int, side: int, stop: int) -> bo
 
 
 @inlined
-def _drop_doubts(matches: Array, roles: Array, target: int) -> bool:
-    """Take the shifts that leave a match open off it, and say whether it had any."""
+def drop_shifts(matches: Array, roles: Array, target: int, traits_after: int, traits_before: int) -> bool:
+    """Take the shifts with these traits, by the side that they act on, off a match. Says whether it had any."""
     match, kept = matches[target], 0
     for place in range(match["shift_count"]):
         shift = match["shifts"][place]
-        doubt = DOUBTS_AFTER if parts_of(shift)[1] == AFTER else DOUBTS_BEFORE
+        traits = traits_after if parts_of(shift)[1] == AFTER else traits_before
         match["shifts"][kept] = shift
-        kept += _role_behind(matches, roles, shift)["traits"] & doubt == 0
+        kept += _role_behind(matches, roles, shift)["traits"] & traits == 0
     had_any, match["shift_count"] = kept < match["shift_count"], kept
     return had_any
 
@@ -150,7 +150,8 @@ def _settle(matches: Array, roles: Array, answer: int, stop: int) -> None:
             match, matches[answer], own["reaches"][BEFORE]
         ):
             break
-        if role["values"] and not match["is_face"] and _drop_doubts(matches, roles, target):
+        may_be_open = role["values"] and not match["is_face"]
+        if may_be_open and drop_shifts(matches, roles, target, int64(DOUBTS_AFTER), int64(DOUBTS_BEFORE)):
             _attach(matches, roles, target, shift_of(answer, int64(BEFORE)))
             earliest, matches[answer]["weight"] = match["sentence"], 0  # its own score gives way
 
@@ -187,7 +188,8 @@ def multiplier_for(role: Array, side: int, so_far: float) -> float:
 
 
 @inlined
-def _multiply(matches: Array, roles: Array, at: int) -> None:
+def multiply(matches: Array, roles: Array, at: int) -> None:
+    """Set a match's factors and value from its shifts."""
     match = matches[at]
     up, down, value = 1.0, -1.0, int64(SCORE)  # what becomes of a value of 1, and of -1
     for place in range(match["shift_count"]):
@@ -234,7 +236,7 @@ def shift_all(offsets: Array, matches: Array, roles: Array, seen: Array) -> None
         _act_all(matches, roles, offsets[post], offsets[post + 1])
         for at in range(offsets[post], offsets[post + 1]):
             match = matches[unsigned(at)]
-            _multiply(matches, roles, at)
+            multiply(matches, roles, at)
             _weigh_repeat(match, roles[match["entry"]]["repeats"], seen, post)
             match["factors"][OF_POSITIVE] *= match["weight"]
             match["factors"][OF_NEGATIVE] *= match["weight"]

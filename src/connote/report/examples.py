@@ -1,6 +1,7 @@
 """Example posts for each entry, found by the matcher that scores, with names and links masked."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -78,3 +79,11 @@ def find_examples(raw: RawPosts, scorer: Scorer, priority: Array) -> dict[int, l
         if not wanted.any():
             break
     return examples
+
+
+def masked(texts: pl.Series) -> list[str]:
+    """Whole texts, without names, links and addresses."""
+    tokens = tok.tokenize(texts)
+    ends = pairwise(tokens.offsets.tolist())
+    whole = (_masked(text, tokens, *each, 0, len(text)) for text, each in zip(clean(texts), ends, strict=True))
+    return [ADDRESS.sub("@user", text) for text in whole]

@@ -1,84 +1,37 @@
 """The papers' figures for the user's own data, as SVG."""
 
-import base64
-import io
-import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
-import matplotlib
 import numpy as np
 import polars as pl
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from connote.learn.features.series import Series
 from connote.lexicon.entries import most_telling_first
 from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR
 from connote.report.details import strongest_edges
+from connote.report.drawing import COLOURS, Picture, canvas, date_axis, picture_of, short
 from connote.report.word_cloud import HALF_HEIGHT, HALF_WIDTH, laid_out
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES
 
-COLOURS = dict(zip(CLASSES, (NEGATIVE_COLOUR, "#8a8f98", POSITIVE_COLOUR), strict=True))
 MARKERS = dict(zip(CLASSES, "v.^", strict=True))
-STYLE: Any = {
-    "svg.fonttype": "none",  # the browser has the fonts for emoji and other scripts
-    "svg.hashsalt": "connote",
-    "text.parse_math": False,  # $AAPL is no formula
-    "font.size": 9,
-    "axes.titlesize": 10,
-    "axes.edgecolor": "#8a8f98",
-    "xtick.color": "#5d646f",
-    "ytick.color": "#5d646f",
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "legend.frameon": False,
-}
-MOST_POINTS, CLOUD_WORDS, LONGEST_LABEL = 500, 40, 24
-
-
-class Picture(NamedTuple):
-    name: str
-    caption: str
-    svg: str  # in base 64
-
-
-@contextmanager
-def styled() -> Iterator[None]:
-    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
-        yield
-
-
-def _canvas(columns: int = 1, rows: int = 1, height: float = 3.2, **shared: Any) -> tuple[Figure, Any]:
-    figure = Figure((7.2, height), layout="constrained")
-    return figure, figure.subplots(rows, columns, squeeze=False, **shared).ravel()
-
-
-def _picture(figure: Figure, name: str, caption: str) -> Picture:
-    figure.savefig(svg := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
-    return Picture(name, caption, base64.b64encode(svg.getvalue()).decode())
-
-
-def _short(word: str) -> str:
-    plain = "".join(c for c in word if c >= " " and c not in "\ufffe\uffff")
-    return plain if len(plain) <= LONGEST_LABEL else plain[: LONGEST_LABEL - 1] + "…"
+MOST_POINTS, CLOUD_WORDS = 500, 40
 
 
 def series_lines(series: Series, words: pl.DataFrame) -> Picture:
     """`words` has the `row` (a column of the series), `word` and `label` of the lines to draw."""
-    figure, axes = _canvas(2)
+    figure, axes = canvas(2)
     posts = np.arange(1, series.points + 1) * series.window
     for panel, values, title in zip(axes, (series.sgd, series.pmi), ("SGD-SO", "PMI-SO"), strict=True):
         for k, (row, word, label) in enumerate(words.select("row", "word", "label").rows()):
-            panel.plot(posts, values[:, row], ["-", "--", ":"][k % 3], color=COLOURS[label], label=" " + _short(word))
+            panel.plot(posts, values[:, row], ["-", "--", ":"][k % 3], color=COLOURS[label], label=" " + short(word))
         panel.axhline(0, color="#ccc", linewidth=0.8, zorder=0)
         panel.set(title=title, xlabel="posts seen")
         panel.locator_params(axis="x", nbins=4)
     figure.legend(*axes[0].get_legend_handles_labels(), loc="outside right center")
-    return _picture(figure, "series", "How the orientation of the most telling words settled as posts came in.")
+    return picture_of(figure, "series", "How the orientation of the most telling words settled as posts came in.")
 
 
 def _by_class(words: pl.DataFrame, most: int | None = None) -> Iterator[tuple[str, Array]]:
@@ -86,17 +39,17 @@ def _by_class(words: pl.DataFrame, most: int | None = None) -> Iterator[tuple[st
 
 
 def scatter(series: Series, words: pl.DataFrame) -> Picture:
-    figure, (panel,) = _canvas(height=3.8)
+    figure, (panel,) = canvas(height=3.8)
     for label, rows in _by_class(words, MOST_POINTS):
         style = {"marker": MARKERS[label], "color": COLOURS[label], "alpha": 0.55, "markersize": 4, "linestyle": ""}
         panel.plot(series.pmi[-1, rows], series.sgd[-1, rows], label=label, markeredgewidth=0, **style)
     panel.set(xlabel="PMI-SO", ylabel="SGD-SO")
     panel.legend(markerscale=2)
-    return _picture(figure, "pmi-against-sgd", "The two orientations of each class's commonest words.")
+    return picture_of(figure, "pmi-against-sgd", "The two orientations of each class's commonest words.")
 
 
 def boxes(series: Series, words: pl.DataFrame) -> Picture:
-    figure, axes = _canvas(2)
+    figure, axes = canvas(2)
     for panel, values, title in zip(axes, (series.sgd, series.pmi), ("SGD-SO", "PMI-SO"), strict=True):
         data = [values[-1, rows] for _, rows in _by_class(words)]
         drawn = panel.boxplot(
@@ -105,26 +58,26 @@ def boxes(series: Series, words: pl.DataFrame) -> Picture:
         for box, colour in zip(drawn["boxes"], COLOURS.values(), strict=True):
             box.set(facecolor=colour, alpha=0.6)
         panel.set_title(title)
-    return _picture(figure, "box-plots", "Orientation by class. The less the boxes overlap, the more the labels say.")
+    return picture_of(figure, "box-plots", "Orientation by class. The less the boxes overlap, the more the labels say.")
 
 
 def clouds(table: pl.DataFrame) -> Picture:
-    figure, axes = _canvas(2, height=3.4)
+    figure, axes = canvas(2, height=3.4)
     odds = ((pl.col("positive") + 0.002) / (pl.col("negative") + 0.002)).log(2).abs()
     for panel, label in zip(axes, ("positive", "negative"), strict=True):
         chosen = table.filter(label=label).with_columns(odds=odds).unique("word", keep="first", maintain_order=True)
         top = most_telling_first(chosen, pl.col("odds")).head(CLOUD_WORDS)
         top = top.sort("odds", descending=True, maintain_order=True)
-        for word, size, (x, y) in laid_out(list(map(_short, top["word"])), top["odds"].to_list()):
+        for word, size, (x, y) in laid_out(list(map(short, top["word"])), top["odds"].to_list()):
             panel.text(x, y, word, size=size, color=COLOURS[label], ha="center", va="center")
         panel.set(xlim=(-HALF_WIDTH, HALF_WIDTH), ylim=(-HALF_HEIGHT, HALF_HEIGHT), title=label)
         panel.axis("off")
-    return _picture(figure, "word-clouds", "Learned words, sized by the log odds of positive against negative.")
+    return picture_of(figure, "word-clouds", "Learned words, sized by the log odds of positive against negative.")
 
 
 def neighbours(graph: Any, words: pl.DataFrame, centres: list[int]) -> Picture:
     """`words` has the `word` and `label` of each of the graph's vertices."""
-    figure, axes = _canvas(len(centres))
+    figure, axes = canvas(len(centres))
     for panel, centre in zip(axes, centres, strict=True):
         edges = strongest_edges(graph, centre)
         angles = np.linspace(0, 2 * np.pi, len(edges), endpoint=False) + 0.3
@@ -135,11 +88,11 @@ def neighbours(graph: Any, words: pl.DataFrame, centres: list[int]) -> Picture:
             )
         for vertex, x, y in [(centre, 0, 0), *zip((k for k, _ in edges), np.cos(angles), np.sin(angles), strict=True)]:
             word, label = words.select("word", "label").row(vertex)
-            text = _short(word) + {"positive": " +", "negative": " −"}.get(label, "")
+            text = short(word) + {"positive": " +", "negative": " −"}.get(label, "")
             panel.text(x, y, text, color=COLOURS.get(label, "k"), ha="center", va="center", backgroundcolor="white")
         panel.set(xlim=(-1.5, 1.5), ylim=(-1.2, 1.2))
         panel.axis("off")
-    return _picture(figure, "neighbours", "Two words' strongest edges in the graph. A dashed edge is a negated one.")
+    return picture_of(figure, "neighbours", "Two words' strongest edges in the graph. A dashed edge is a negated one.")
 
 
 def calibration(bands: list[dict[str, float]]) -> Picture:
@@ -148,27 +101,22 @@ def calibration(bands: list[dict[str, float]]) -> Picture:
     panel.plot([0.3, 1], [0.3, 1], "--", color="#aaa")
     panel.plot(table["confidence"], table["accuracy"], "o-", color=POSITIVE_COLOUR)
     panel.set(xlabel="probability claimed", ylabel="share that was right")
-    return _picture(figure, "calibration", "On the dashed line, a probability means what it says.")
-
-
-def _date_axis(panel: Any, most_ticks: int) -> None:
-    panel.xaxis.set_major_locator(ticks := AutoDateLocator(minticks=2, maxticks=most_ticks))
-    panel.xaxis.set_major_formatter(ConciseDateFormatter(ticks))
+    return picture_of(figure, "calibration", "On the dashed line, a probability means what it says.")
 
 
 def mood(timeline: pl.DataFrame) -> Picture:
-    figure, (panel,) = _canvas(height=2.4)
+    figure, (panel,) = canvas(height=2.4)
     name = "mean_score" if timeline["mean_score"].count() else "mean_label"
     panel.plot(timeline["period"], timeline[name], ".-", color=POSITIVE_COLOUR)
     panel.set_ylabel(name.replace("_", " "))
-    _date_axis(panel, 9)
-    return _picture(figure, "mood", "The mood of all posts over time. Each word's orientation is corrected for it.")
+    date_axis(panel, 9)
+    return picture_of(figure, "mood", "The mood of all posts over time. Each word's orientation is corrected for it.")
 
 
 def paths(moved: pl.DataFrame, orientations: pl.DataFrame) -> Picture:
     rows = -(-len(moved) // 3)
-    figure, axes = _canvas(3, rows, 0.2 + 1.5 * rows, sharex=True, sharey=True)
-    _date_axis(axes[0], 5)
+    figure, axes = canvas(3, rows, 0.2 + 1.5 * rows, sharex=True, sharey=True)
+    date_axis(axes[0], 5)
     for panel, (word, when, before, after) in zip(
         axes, moved.select("word", "when", "before", "after").rows(), strict=False
     ):
@@ -179,8 +127,8 @@ def paths(moved: pl.DataFrame, orientations: pl.DataFrame) -> Picture:
         panel.scatter(path["period"], path["orientation"], s=sizes, color="#8a8f98", linewidths=0)
         colour = POSITIVE_COLOUR if after > before else NEGATIVE_COLOUR
         panel.plot([first, when, when, last], [before, before, after, after], color=colour)
-        panel.set(title=_short(word), ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
+        panel.set(title=short(word), ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
         panel.tick_params(labelbottom=True, labelsize=8)
     for panel in axes[len(moved) :]:
         panel.axis("off")
-    return _picture(figure, "moved-words", "The surest moves. A dot is one period, sized by its posts.")
+    return picture_of(figure, "moved-words", "The surest moves. A dot is one period, sized by its posts.")

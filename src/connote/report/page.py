@@ -1,10 +1,9 @@
-"""Fill the templates. Every value is escaped, and the page's own policy forbids any request."""
+"""The pages about a lexicon and about drift."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import polars as pl
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from connote.analysis.drift import Drift
 from connote.corpus.ingest import RawPosts
@@ -14,24 +13,16 @@ from connote.lexicon.entries import STRENGTH, first_of_each_pole, most_telling_f
 from connote.lexicon.lexicon import Lexicon
 from connote.report import figures
 from connote.report.details import entry_rows, payload
-from connote.report.figures import Picture
+from connote.report.drawing import Picture, styled
+from connote.report.rendering import write_page
 from connote.runtime import progress
-from connote.runtime.files import PathLike, atomic
+from connote.runtime.files import PathLike
 from connote.runtime.threads import together
 from connote.schema import GENERAL_LABEL, SIGN
 
 SHOWN, PLOTTED, LISTED = 12, 12, 500  # words in a list of findings, in drift's figure, and in drift's tables
 SERIES_LINES = 3  # of each sign
 WEAKEST_FINDING = 0.5  # the score of a new word that is worth showing
-
-
-def _render(path: PathLike, template: str, **values: Any) -> None:
-    environment = Environment(loader=PackageLoader("connote.report"), autoescape=True, undefined=StrictUndefined)
-    environment.filters["number"] = "{:,}".format
-    environment.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
-    environment.filters["signed"] = lambda value: f"{value:+.2f}".replace("-", "−")
-    with atomic(path) as temporary:
-        temporary.write_text(environment.get_template(template).render(values), encoding="utf-8")
 
 
 def _pictures(table: pl.DataFrame, diagnostics: Diagnostics) -> Iterator[Picture]:
@@ -75,11 +66,11 @@ def write_report(path: PathLike, lexicon: Lexicon, diagnostics: Diagnostics, pre
     table, words = lexicon.table.with_row_index("entry"), lexicon.card["quality"].get("words")
 
     def draw() -> tuple[list[Picture], Picture | None]:
-        with figures.styled():
+        with styled():
             return list(_pictures(table, diagnostics)), figures.calibration(words["reliability"]) if words else None
 
     data, (pictures, calibration) = together(lambda: payload(lexicon, diagnostics, prepared, raw), draw)
-    _render(
+    write_page(
         path,
         "lexicon.html",
         card=lexicon.card,
@@ -94,10 +85,10 @@ def write_report(path: PathLike, lexicon: Lexicon, diagnostics: Diagnostics, pre
 
 
 def write_drift_report(path: PathLike, drift: Drift) -> None:
-    with figures.styled():
+    with styled():
         mood = figures.mood(drift.timeline)
         plotted = figures.paths(drift.moved.head(PLOTTED), drift.paths) if len(drift.moved) else None
-    _render(
+    write_page(
         path,
         "drift.html",
         summary=drift.summary,

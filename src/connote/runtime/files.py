@@ -73,3 +73,11 @@ def atomic(path: PathLike) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def beside(path: PathLike, part: str) -> Path:
+    """
+    >>> beside("drift.csv", "new").name
+    'drift.new.csv'
+    """
+    return Path(path).with_suffix(f".{part}{Path(path).suffix}")

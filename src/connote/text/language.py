@@ -117,6 +117,10 @@ class Language:
         keys[single] = np.where(found.keys[first] == keys[single], found.fallbacks[first], keys[single])
         return keys
 
+    def other_forms(self, names: pl.Series) -> list[pl.Series]:
+        """Columns of the other forms of some nouns, where words aren't reduced to lemmas. A cell may be null."""
+        return []
+
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
         return BY_KIND[tokens.flags >> tokenizer.KIND_SHIFT]
 

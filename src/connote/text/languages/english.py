@@ -1,9 +1,25 @@
-"""English has a tagger."""
+"""English has a tagger, and no lemmas."""
+
+import numpy as np
+import polars as pl
 
 from connote.runtime.kernels import Array
 from connote.text import tagger
 from connote.text.language import Language
+from connote.text.tags import TAGS
 from connote.text.tokenizer import Tokens
+
+NAME = pl.col("name")
+PLURAL = (
+    pl.when(NAME.str.contains("[^aeiou]y$"))
+    .then(NAME.str.replace("y$", "ies"))
+    .when(NAME.str.contains("(ss|..us|x|z|ch|sh)$"))
+    .then(NAME + "es")
+    .when(NAME.str.contains(r"\p{L}[^s]$"))
+    .then(NAME + "s")
+)
+SINGULARS = [NAME.str.replace("ies$", "y"), NAME.str.replace("(s|x|z|ch|sh)es$", "$1")]
+SINGULARS += [NAME.str.replace(r"(\p{L}[^su])s$", "$1")]
 
 
 class English(Language):
@@ -11,3 +27,14 @@ class English(Language):
 
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
         return tagger.tag(tokens, wanted)
+
+    def _may_be_nouns(self, names: pl.Series) -> pl.Series:
+        """By the tag of each one's last word, standing alone. Many a noun is then taken for a verb."""
+        tokens = self.tokenize(names.str.extract(r"(\S+)$").fill_null("?"))
+        return pl.Series(np.isin(self.tags(tokens)[tokens.offsets[1:] - 1], [TAGS.index(tag) for tag in "N^V"]))
+
+    def other_forms(self, names: pl.Series) -> list[pl.Series]:
+        """The other number, and the possessive. "New" is no singular of "news", nor is "up" of "UPS"."""
+        forms = (names.to_frame("name").select(form).to_series() for form in (PLURAL, NAME + "'s", *SINGULARS))
+        plural, possessive, *singulars = forms
+        return [plural, possessive, *(each.set(~self._may_be_nouns(each), None) for each in singulars)]

@@ -1,0 +1,181 @@
+"""The words behind the difference between two groups' mean scores."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.analysis.findings.estimates import are_too_small, in_units, jackknife_of, size_columns, with_interval
+from connote.analysis.findings.examples import Examples, examples_among
+from connote.analysis.findings.plan import Plan
+from connote.analysis.findings.sides import SHOWN, in_order, on_sides, refuse_more_than_two
+from connote.analysis.findings.stream import Account, Observed, alone_if_one_author, as_lone, copy_keys, summaries
+from connote.analysis.findings.sums import Sums, cells_of, combined, moments
+from connote.analysis.findings.word_shift import FIRST, POINTS, SECOND, USES, WordCells, word_shift
+from connote.io.reader import Batch
+from connote.io.sources import Source
+from connote.lexicon.batches import Coverage
+from connote.lexicon.by_language import AnyScorer, Pieces
+from connote.lexicon.matcher import Matches
+from connote.lexicon.scorer import UNITS_PER_POINT, Scorer, put, unlabelled
+from connote.runtime.kernels import Array, int64, kernel
+from connote.schema import NO_CLASS
+from connote.text.languages import WITH_LEXICONS
+
+SIDE = "group_0"
+ENTRY_BITS = 32  # a word is known by its first entry and, above these bits, by its lexicon
+# A word in a post. `match` is its first there.
+USE = np.dtype([(USES, np.float64), (POINTS, np.float64), ("word", np.int64), ("post", np.int32), ("match", np.int32)])
+
+
+class Compared(NamedTuple):
+    table: pl.DataFrame
+    groups: pl.DataFrame  # a row for each side
+    difference: dict[str, Any]
+    examples: pl.DataFrame | None  # with the `row` of the table, and the `side`
+
+
+class _Summary(NamedTuple):
+    posts: pl.DataFrame
+    words: pl.DataFrame
+    examples: pl.DataFrame | None
+    seen: list[str]  # some of the groups as they were read
+
+
+@kernel
+def _uses(matches: Matches, contributions: Array, roles: Array, words: Array, places: Array, out: Array) -> int:
+    """`words` has each entry's, and `places` has room to note where each word last stood in `out`."""
+    count = int64(0)
+    for post in range(len(matches.offsets) - 1):
+        first = count
+        for at in range(matches.offsets[post], matches.offsets[post + 1]):
+            match = matches.records[at]
+            if match["weight"] == 0 or not (roles[match["entry"]]["values"] or contributions[at]):
+                continue
+            word = words[match["entry"]]
+            if not (first <= places[word] < count and out[places[word]]["word"] == word):
+                use, places[word], count = out[count], count, count + 1
+                use["word"], use["post"], use["match"], use["uses"], use["points"] = word, post, at, 0, 0
+            out[places[word]]["uses"] += np.rint(match["weight"] * UNITS_PER_POINT)
+            out[places[word]]["points"] += np.rint(contributions[at] * UNITS_PER_POINT)
+    return count
+
+
+def _lexicon_number(scorer: Scorer, of: AnyScorer) -> int:
+    return 0 if isinstance(of, Scorer) else WITH_LEXICONS.index(scorer.language.code)
+
+
+def _scored(pieces: Pieces, *, with_spans: bool) -> tuple[Array, pl.DataFrame]:
+    """The posts' totals, and their uses of words."""
+    totals, found, spans = unlabelled(len(pieces.texts)), [np.empty(0, USE)], [np.empty((2, 0), np.int32)]
+    for scorer, tokens, rows, is_own in pieces:
+        text = scorer.analyse(tokens)
+        matches, contributions, its_totals = scorer.score_words(text)
+        put(totals, rows[is_own], its_totals.compress(is_own))
+
+        uses, places = np.empty(len(contributions), USE), np.empty(len(scorer.entries), np.int32)
+        uses = uses[: _uses(matches, contributions, scorer.matcher.roles, scorer.first_entries, places, uses)]
+        uses = uses if is_own.all() else uses.compress(is_own[uses["post"]])
+        uses["post"] = rows[uses["post"]]
+        uses["word"] |= _lexicon_number(scorer, pieces.scorer) << ENTRY_BITS
+        found.append(uses)
+        spans += [np.array(matches.spans(text.words))[:, uses["match"]]] if with_spans else []
+    columns = {name: np.concatenate([each[name] for each in found]) for name in (USES, POINTS, "word", "post")}
+    marks = dict(zip(("start", "end"), np.concatenate(spans, axis=1), strict=True)) if with_spans else {}
+    return totals, pl.DataFrame(columns | marks)
+
+
+def _observe(plan: Plan, sides: tuple[str, ...], first_source: str, batch: Batch) -> Observed:
+    pieces = Pieces(plan.scorer, texts := batch.posts["text"])
+    totals, uses = _scored(pieces, with_spans=plan.with_examples)
+    posts = plan.places(batch, pieces.languages()).with_columns(score=in_units(totals["score"]), as_read=SIDE)
+    posts = posts.with_columns(on_sides(posts[SIDE], sides, plan.by[0]).alias(SIDE))
+    if plan.drop_duplicates:
+        posts = posts.with_columns(copy_keys(texts))
+    coverage = Coverage.of(batch, pieces, totals["label"] == NO_CLASS, first_source)
+    return Observed(texts, posts.filter(totals["label"] != NO_CLASS), (uses,), coverage)
+
+
+def _summarise(plan: Plan, observed: Observed) -> _Summary:
+    seen = observed.posts["as_read"].drop_nulls().unique().sort().head(SHOWN + 1).to_list()
+    observed = observed._replace(posts=observed.posts.drop_nulls(SIDE))
+    uses = observed.placed(observed.details[0], SIDE, "cluster")
+    return _Summary(
+        posts=cells_of(observed.posts, [SIDE], *moments("score")),
+        words=cells_of(uses, [SIDE, "word"], *moments(USES, POINTS)),
+        examples=examples_among(uses, [SIDE, "word"], observed.texts) if plan.with_examples else None,
+        seen=seen,
+    )
+
+
+def _spelled(words: Array, scorer: AnyScorer) -> pl.DataFrame:
+    """`words` are sorted. Where they are of several languages, a column says which."""
+    numbers, entries = np.divmod(words, 1 << ENTRY_BITS)
+    parts = [pl.DataFrame(schema={"word": pl.String, "language": pl.String})]
+    for number in np.unique(numbers):
+        own = scorer if isinstance(scorer, Scorer) else scorer.of(WITH_LEXICONS[number])
+        assert own is not None
+        parts.append(own.entries.select("word", "language")[entries[numbers == number]])
+    return pl.concat(parts) if len(parts) > 2 else pl.concat(parts).drop("language")
+
+
+def _tabulated(
+    posts: Sums, words: Sums, examples: Examples, names: list[str], plan: Plan, account: Account
+) -> Compared:
+    def numbered(cells: pl.DataFrame) -> pl.DataFrame:
+        return cells.with_columns(group=(pl.col(SIDE) == names[SECOND]).cast(pl.Int64))
+
+    exact, exact_bits, word_cells = posts.cells(), posts.bits, words.cells(posts.bits)
+    alike = posts.cells(words.bits)  # the words' cells are many more, and their clusters may have been merged
+    if alone_if_one_author(exact, [SIDE], plan, account):
+        exact = alike = as_lone(exact, [SIDE])
+        word_cells = as_lone(word_cells, words.keys)
+
+    exact = numbered(exact).sort("group", "cluster")
+    jackknife = jackknife_of(exact, len(names))[0]
+    scores = jackknife.means(*combined(exact, {"score": 1 / UNITS_PER_POINT}))
+    total = scores.take(np.array([SECOND])).plus(scores.take(np.array([FIRST])), -1)
+    groups = pl.DataFrame(
+        {"group": names} | size_columns(jackknife, is_clustered=bool(account.cluster), bits=exact_bits)
+    )
+    groups = groups.with_columns(
+        **with_interval("score", scores.values, scores.interval()), too_small=are_too_small(jackknife)
+    )
+    difference = pl.DataFrame(with_interval("score", total.values, total.interval())).fill_nan(None).row(0, named=True)
+
+    word_cells = numbered(word_cells).sort("word", "group", "cluster")
+    keys, rows = np.unique(word_cells["word"].to_numpy(), return_inverse=True)
+    of_posts, clusters = jackknife_of(numbered(alike).sort("group", "cluster"), len(names), word_cells["cluster"])
+    cells = WordCells(word_cells.with_columns(row=rows), clusters, len(keys), of_posts)
+    columns, mean_scores = word_shift(cells, np.minimum(total.degrees[0], of_posts.degrees.sum()))
+    for side, name in enumerate(names):
+        columns |= {f"rate_{name}": cells.rates[side], f"score_{name}": mean_scores[side]}
+    table = (
+        _spelled(keys, plan.scorer)
+        .with_columns(**columns, key=keys)
+        .fill_nan(None)
+        .filter(np.abs(cells.means).sum(0) > 0)
+    )
+    table = table.sort(-pl.col("contribution").abs(), "word", "key")
+
+    found = examples.table()
+    if found is not None:
+        found = numbered(found).join(table.select(word="key").with_row_index("row"), on="word", maintain_order="left")
+    return Compared(table.drop("key"), groups.fill_nan(None), difference, found)
+
+
+def compare(plan: Plan, sides: tuple[str, ...], sources: list[Source], account: Account, scheduler: Any) -> Compared:
+    posts, words, examples = Sums([SIDE]), Sums([SIDE, "word"]), Examples([SIDE, "word"])
+    observe, found, seen, used = partial(_observe, plan, sides, sources[0].name), set[str](), set[str](), 0
+    for summary in summaries(observe, partial(_summarise, plan), plan, sources, account, scheduler):
+        found.update(summary.posts[SIDE].unique())
+        refuse_more_than_two(found, plan.by[0])
+        seen.update(summary.seen if len(seen) <= SHOWN else ())
+        used += int(summary.posts["posts"].sum())
+        posts.add(summary.posts)
+        words.add(summary.words)
+        examples.add(summary.examples)
+    account.tally.drop("in neither group", account.counted - used)
+    account.counted = used
+    return _tabulated(posts, words, examples, in_order(found, seen, sides, plan.by[0]), plan, account)
