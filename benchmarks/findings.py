@@ -121,7 +121,7 @@ def checked() -> None:
             yield name, *_checked(lambda _, posts=posts: (posts, _shares(posts)))
         yield "airlines, with retweets", *_checked(with_retweets, is_simple=False)
         yield "airlines, by 100 authors", *_checked(with_authors, is_simple=False)
-        built = _checked(lambda _: (airlines, _shares(airlines)), connote.build, CHECKS // 8)
+        built = _checked(lambda _: (airlines, _shares(airlines)), connote.build, CHECKS // 10)
         yield "airlines, by a lexicon built from the sample", *built
 
     header = [
@@ -135,21 +135,26 @@ def checked() -> None:
 
 
 def targets() -> None:
-    def measured(posts: pl.DataFrame, **target) -> tuple[float, float]:
+    def measured(posts: pl.DataFrame, lexicon=None, **target) -> tuple[float, float]:
         """A post in which its target isn't found counts as neutral."""
-        scores = connote.load().score(posts.drop("label"), **target).with_columns(pl.col("label").fill_null("neutral"))
+        scores = (
+            connote.load(lexicon)
+            .score(posts.drop("label"), **target)
+            .with_columns(pl.col("label").fill_null("neutral"))
+        )
         truth, labels = (each["label"].replace_strict(CLASSES, range(3)).to_numpy() for each in (posts, scores))
         result = figures_of(truth, {"score": scores["score"].to_numpy(), "label": labels})
         return result["auc"], result["macro_recall"]
 
-    sets = {
-        name: pl.read_csv(DATA / "targets" / f"{name}_test.csv")
-        for name in ("laptops", "restaurants", "tweets", "news")
-    }
-    results = {name: (measured(posts, target_column="target"), measured(posts)) for name, posts in sets.items()}
+    results = {}
+    for name in ("laptops", "restaurants", "tweets", "news"):
+        train, test = (pl.read_csv(DATA / "targets" / f"{name}_{part}.csv") for part in ("train", "test"))
+        built = connote.build(train.drop("target"))
+        results[name] = [measured(test), *(measured(test, each, target_column="target") for each in (None, built))]
     results["**mean** (target 0.92 / 0.65)"] = np.mean(list(results.values()), axis=0)
-    rows = ((name, figures(*toward), figures(*whole)) for name, (toward, whole) in results.items())
-    table("Sentiment toward a target (AUC / macro-recall)", ["test set", "toward it", "the whole post"], rows)
+    rows = ((name, *(figures(*each) for each in row)) for name, row in results.items())
+    header = ["test set", "the whole post", "toward it", "the same, by a build from its training file"]
+    table("Sentiment toward a target (AUC / macro-recall)", header, rows)
 
 
 def _load_and_score(posts, **options):

@@ -76,6 +76,8 @@ DATED = {
         ("year", None, [1, 3]),
         ("year", [2024, 2023], [3, 1]),
         ("month", "2024-01,2024-02-10", [1, 2]),
+        ("year", "..2024-02-01,2024-02-02..", [3, 1]),
+        ("week", "2023,2024-02", [1, 2]),
         ("day", "..2024-01,2024-02-02..", [2, 1]),
         ("stars", "1..2,4", [2, 1]),
         ("place", '"Paris, Texas", Rome', [1, 2]),
@@ -94,6 +96,8 @@ def test_choosing_the_groups(by, groups, sizes):
         ("place", "Oslo,Oslo", "takes two groups"),
         ("stars", "1..2,2..4", "overlap"),
         ("text", None, "two groups"),
+        ("stars", "..1.1,1.9..", "whole numbers or dates"),
+        ("stars", [[1, 2], [4]], "takes two groups"),
         (["place", "year"], None, "by one column"),
     ],
 )

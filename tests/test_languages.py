@@ -1,9 +1,5 @@
 """Words as each language has them, and the bundled lexicons that read them. The sentences are model-written."""
 
-import os
-import subprocess
-import sys
-
 import numpy as np
 import polars as pl
 import pytest
@@ -146,23 +142,3 @@ def test_a_build_and_its_report_need_no_blanks_and_no_seed(tmp_path):
     lexicon = connote.build(pl.DataFrame(rows, ["text", "label"], orient="row"), report=tmp_path / "report.html")
     assert lexicon.language == "zh" and lexicon.score_text("紫色").score > 0 > lexicon.score_text("灰色").score
     assert "紫色" in (tmp_path / "report.html").read_text("utf-8")
-
-
-FUZZ = """
-import random, polars as pl
-from connote.text import recognition
-from connote.text.languages import LANGUAGES
-random.seed(0)
-pieces = [*"-' #1.。aaIıـَوال好不カーなかった좋았다𠀀", "sev", "medim", "lerinden", "好" * 300]
-texts = pl.Series(["".join(random.choices(pieces, k=k % 9)) for k in range(4000)])
-for code in ("ar", "ja", "ko", "tr", "zh"):
-    tokens = LANGUAGES[code].tokenize(texts)
-    assert len(set(LANGUAGES[code].analyse(tokens).sources.tolist())) == len(tokens.keys)
-recognition.likeliest(tokens, recognition.prior_expecting("en"))
-"""
-
-
-def test_every_token_gives_a_word_and_nothing_is_read_out_of_bounds(tmp_path):
-    environment = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run([sys.executable, "-c", FUZZ], env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr

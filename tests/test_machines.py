@@ -95,7 +95,7 @@ import connote, polars
 from connote.text.languages import RUSSIAN
 print(connote.__file__, len(connote.load("ru")) > 0, RUSSIAN.normalised(polars.Series(["дни"]))[0] == "день")
 """
-    done = python(code, PYTHONPATH=str(package.parent), **nowhere)
+    done = python(code, PYTHONPATH=str(package.parent), NUMBA_OPT="0", **nowhere)
     assert done.stdout.decode().strip() == f"{package / '__init__.py'} True True"
     assert b"until NUMBA_CACHE_DIR names a writable folder" in done.stderr
 

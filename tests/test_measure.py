@@ -120,7 +120,28 @@ def test_a_column_with_a_periods_name():
     assert len(measured(posts, "year", time_column="date", date_order="day-first")) == 1
 
 
-def test_a_column_with_a_results_name():
+@pytest.mark.parametrize("names", [["1", "1.0", "1.9", "1.10", "2.0.1"], ["0.25", "0.5", "10"], ["wave 2", "wave 10"]])
+def test_groups_keep_their_names_and_go_by_their_numbers(names):
+    assert measured({"text": ["good"] * len(names), "x": names[::-1]}, "x")["x"].to_list() == names
+
+
+def test_chosen_groups_give_the_differences_direction():
+    posts = {"text": ["bad", "good", "fine"], "when": ["pre", "post", "during"]}
+    found = measured(posts, "when", groups="pre,post")
+    assert found["when"].to_list() == ["pre", "post"] and found.difference["valence"].item() > 0
+
+
+def test_an_author_column_of_lists_is_no_default():
+    assert "authors" not in measured({"text": ["good", "bad"], "author": [["a", "b"], ["c"]]}).table.columns
+
+
+def test_a_column_with_a_results_name(tmp_path):
+    posts = {"text": ["good"], "posts": ["x"], "input_posts": ["y"], "*": ["z"]}
+    assert measured(posts, ["posts", "input_posts", "*"], report=tmp_path / "a.html").table.row(0)[:3] == (
+        "x",
+        "y",
+        "z",
+    )
     assert measured({"text": ["good"], "posts": ["x"]}, "posts").table.row(0)[:2] == ("x", 1)
 
 
@@ -220,6 +241,21 @@ def test_an_unlabelled_viral_post_widens_the_interval_until_it_is_labelled(sarca
         return measured(posts, checked=checked).table.select(pl.col("negative_high") - pl.col("negative_low")).item()
 
     assert width(sarcastic.head(200)) > 3 * width(pl.concat([sarcastic.head(199), sarcastic.tail(1)]))
+
+
+def test_copies_of_every_post_and_merged_texts_leave_the_interval_alone(sarcastic, monkeypatch):
+    def interval(posts):
+        return measured(posts, checked=sarcastic.head(300)).table.select("negative_low", "negative_high").row(0)
+
+    plain = interval(sarcastic)
+    assert interval(pl.concat([sarcastic] * 2)) == pytest.approx(plain, abs=0.005)
+    monkeypatch.setattr(sums, "MOST_CELLS", 1100)
+    assert interval(sarcastic) == pytest.approx(plain, abs=0.01)
+
+
+def test_a_sample_that_is_not_random_is_noticed(sarcastic):
+    assert not measured(sarcastic, checked=sarcastic.head(200)).account.notes
+    assert "unlike the rest" in measured(sarcastic, checked=sarcastic.filter(label="negative").head(200)).summary[-1]
 
 
 def test_labels_that_built_the_lexicon_do_not_check_it(rail_posts, tmp_path):

@@ -4,12 +4,18 @@ import os
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
 import connote
+from connote.metrics import polar_auc
+from connote.schema import CLASSES
 
 DATA = Path(os.environ.get("CONNOTE_DATA", Path(__file__).parents[2] / "shared" / "data"))
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here")
+pytestmark = [
+    pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here"),
+    pytest.mark.usefixtures("real_classifier"),
+]
 
 
 def quality(lexicon, *test_sets):
@@ -55,3 +61,14 @@ def test_a_build_from_unlabelled_posts():
 def test_a_small_build_from_unlabelled_posts_gains(domain):
     lexicon = connote.build(connote.read(DATA / f"labelled/train/{domain}.csv")["text"])
     assert quality(lexicon, domain)[0] > quality(connote.load("en"), domain)[0]
+
+
+def test_sentiment_toward_targets():
+    posts = pl.read_csv(DATA / "targets/restaurants_test.csv")
+    scores = connote.load("en").score(posts, target_column="target")["score"].to_numpy()
+    assert polar_auc(posts["label"].replace_strict(CLASSES, range(3)).to_numpy(), scores) >= 0.915
+
+
+def test_what_app_reviews_complain_of():
+    found = connote.targets(DATA / "corpora/app_reviews.parquet", rank="negative", top=30)["target"].to_list()
+    assert {"update", "ads"} <= set(found[:5]) and "login" in found and not {"worst", "not"} & set(found)

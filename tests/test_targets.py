@@ -57,6 +57,13 @@ def test_the_targets_own_words_neither_score_nor_shift(english, name):
         ("r/apple", "r/android", False),
         ("news", "new", False),
         ("UPS", "up", False),
+        ("US", "us", False),
+        ("US", "US", True),
+        ("NASA", "nasa", True),
+        ("woman", "women", True),
+        ("children", "child", True),
+        ("user", "@user", False),
+        ("#", "tea", False),
         ("battery life", "battery", False),
     ],
 )
@@ -82,6 +89,14 @@ def test_a_column_gives_each_post_its_target(run, file):
     scores = pl.read_csv(out.encode())
     assert scores["label"].to_list() == ["positive", "negative", None, "negative", None]
     assert "about" not in scores.columns
+
+
+def test_a_column_without_any_target(english):
+    assert english.score({"text": ["good"], "about": [None]}, target_column="about")["label"].to_list() == [None]
+
+
+def test_a_sample_of_the_posts_that_name_a_target(rail_posts):
+    assert connote.sample(rail_posts, 9, target="seat")["text"].str.contains("(?i)seat").all()
 
 
 def test_an_explanation_adds_up_and_points_into_the_text(english, run):
@@ -141,6 +156,12 @@ def test_a_targets_row_is_what_measure_gives(rail_posts):
     for row in connote.targets(rail_posts, top=2).table.iter_slices(1):
         alone = connote.measure(rail_posts, target=row["target"].item(), lexicon="en").table
         assert alone.select(columns).row(0) == pytest.approx(row.select(columns).row(0))
+
+
+def test_posts_that_mention_others_are_no_duplicates():
+    posts = [*REVIEWS, *(f"@{name} is {word}" for name in ("login", "update", "update") for word in ("bad", "awful"))]
+    counts = dict(connote.targets(posts, drop_duplicates=True).table.select("target", "posts").rows())
+    assert (counts["login"], counts["update"]) == (3, 3)
 
 
 def test_a_lexicon_that_scores_a_thing_still_finds_it():

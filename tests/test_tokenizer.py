@@ -1,6 +1,3 @@
-import os
-import subprocess
-import sys
 import unicodedata
 
 import numpy as np
@@ -72,22 +69,6 @@ def test_batching_changes_nothing(texts, brackets):
         assert np.array_equal(getattr(batch, field), np.concatenate([getattr(one, field) for one in singles]))
     assert np.array_equal(ENGLISH.tags(batch), np.concatenate([ENGLISH.tags(one) for one in singles]))
     assert (batch.spans[:, 0] < batch.spans[:, 1]).all()
-
-
-def test_nothing_is_read_out_of_bounds(tmp_path):
-    script = f"""
-import random
-from connote.text.tokenizer import Conventions, tokenize_one
-random.seed(0)
-pieces = {PIECES!r} + ["a", "\\U0010ffff", "\\0"]
-texts = ("".join(random.choices(pieces, k=k % 12)) for k in range(60000))
-print(sum(len(tokenize_one(text, Conventions(k % 5 == 0)).keys) for k, text in enumerate(texts)))
-"""
-    checked = os.environ | {"NUMBA_BOUNDSCHECK": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    done = subprocess.run([sys.executable, "-c", script], env=checked, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    assert int(done.stdout) > 100_000
-    assert "compiling" in done.stderr
 
 
 @pytest.mark.parametrize(

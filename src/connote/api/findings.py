@@ -75,12 +75,19 @@ class _Job(NamedTuple):
 
 
 def _job(
-    posts: Any, keywords: Mapping[str, Any], by: Any = (), toward: Toward | None = None, checked: Any = None
+    posts: Any,
+    keywords: Mapping[str, Any],
+    by: Any = (),
+    groups: Any = None,
+    toward: Toward | None = None,
+    checked: Any = None,
 ) -> _Job:
     options, sources = FindingOptions.only(keywords), sources_of(posts)
     names = kept_columns(by or ()) if isinstance(by, str | Sequence | None) else (by,)
     if not all(isinstance(name, str) and name for name in names):
-        raise ConnoteError("by takes the names of columns, or day, week, month, year, file or language")
+        raise ConnoteError("by takes the names of columns, or day, week, month, quarter, year, file or language")
+    if groups is not None and not names:
+        raise ConnoteError("--groups chooses among the groups of --by, which is missing")
     if options.report is not None:
         named = [options.lexicon, checked, *Settings(ignore=options.ignore).ignore]
         check_output(
@@ -92,6 +99,7 @@ def _job(
         scorer=for_scheduler(lexicon.batch_scorer, options.scheduler),
         reading=Reading.among(keywords),
         by=names,
+        sides=sides_of(groups),
         cluster=options.cluster,
         toward=toward,
         drop_duplicates=options.drop_duplicates,
@@ -105,6 +113,7 @@ def _job(
 def measure(
     posts: Any,
     by: str | Sequence[str] = (),
+    groups: Any = None,
     *,
     checked: Any = None,
     target: TargetNames = None,
@@ -115,7 +124,8 @@ def measure(
 
     Args:
         posts: A path, a list of paths, texts, or a pandas, polars or Arrow column or table.
-        by: Columns or JSON paths; or "day", "week", "month", "year", "file" or "language".
+        by: Columns or JSON paths; or "day", "week", "month", "quarter", "year", "file" or "language".
+        groups: Only these two of the first of `by`, in this order, as for `compare`.
         checked: A labelled random sample of the posts, by which the shares are corrected for the lexicon's mistakes.
         target: Count only what is said of this: its names, in a list or with commas between them.
         target_column: The column that has each post's target.
@@ -130,7 +140,7 @@ def measure(
         >>> connote.measure(posts, "side").table.select("side", "posts", "positive", "too_small").rows()
         [('a', 2, 1.0, True), ('b', 2, 0.0, True)]
     """
-    job = _job(posts, options, by, toward_of(target, target_column), checked)
+    job = _job(posts, options, by, groups, toward_of(target, target_column), checked)
     sample = None if checked is None else read_checked(checked, job.lexicon, job.plan, job.account.notes)
     return job.finished(Measurement, measuring.measure(job.plan, sample, *job.arguments))
 
@@ -157,10 +167,10 @@ def compare(posts: Any, by: str, groups: Any = None, **options: Unpack[FindingKe
         >>> found.table.select("word", "contribution", "used_more", "used_differently").rows()
         [('good', -1.5, 0.0, -1.5)]
     """
-    job, sides = _job(posts, options, by), sides_of(groups)
+    job = _job(posts, options, by, groups)
     if len(job.plan.by) != 1:
         raise ConnoteError("a comparison is by one column or period")
-    return job.finished(Comparison, comparing.compare(job.plan, sides, *job.arguments))
+    return job.finished(Comparison, comparing.compare(job.plan, *job.arguments))
 
 
 @fork_safe

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, Unpack
 
+import numpy as np
 import polars as pl
 
 from connote.corpus.drawing import first_drawn, varied_rows
@@ -19,6 +20,8 @@ from connote.io.sources import paths_of, sources_of
 from connote.io.tally import Tally
 from connote.io.writing import write_frames
 from connote.keywords import ReadingKeywords, spelled_out
+from connote.lexicon.batches import targets_in
+from connote.lexicon.toward.scoring import TargetNames, Toward, toward_of
 from connote.runtime import progress
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
@@ -34,9 +37,12 @@ def _drawn(posts: pl.DataFrame, size: int, seed: int) -> pl.DataFrame:
     return posts[first_drawn(posts["hash"].to_numpy(), size, seed)]
 
 
-def _candidates(language: Language, size: int, seed: int, batch: Batch) -> pl.DataFrame:
+def _candidates(language: Language, toward: Toward | None, size: int, seed: int, batch: Batch) -> pl.DataFrame:
     """A post without an id goes by its file and its row, from 1."""
-    posts = batch.posts.with_columns(hash=hashed_posts(language.tokenize(batch.posts["text"]))["words_hash"])
+    tokens = language.tokenize(batch.posts["text"])
+    posts = batch.posts.with_columns(hash=hashed_posts(tokens)["words_hash"])
+    if targets := targets_in(batch, toward):
+        posts = posts[np.unique(targets.mentions(language, language.analyse(tokens), np.arange(len(posts)))["post"])]
     posts = _drawn(posts.filter(pl.col("hash") != NO_WORDS), size, seed)
     given = pl.col("id").cast(pl.String) if "id" in posts.columns else pl.lit(None, pl.String)
     return posts.with_columns(id=given, source=pl.lit(os.path.basename(batch.source)))
@@ -62,10 +68,11 @@ def sample(
     seed: int = 0,
     output: PathLike | None = None,
     keep: Sequence[str] = (),
+    target: TargetNames = None,
     language: str | None = None,
     **reading: Unpack[ReadingKeywords],
 ) -> Any:
-    """Draw a random sample without near-duplicates, to be labelled and passed to `build` beside the posts.
+    """Draw a random sample without near-duplicates, to be labelled for `build` or for `measure`.
 
     Args:
         posts: As for `build`.
@@ -73,6 +80,7 @@ def sample(
         seed: The same posts and seed give the same sample, and a larger sample starts with a smaller one.
         output: A file to write it to. In xlsx, each label is chosen from a list.
         keep: Columns to copy from the input.
+        target: Draw only posts that name this, as for `measure`.
         language: The posts' language. By default it is recognised.
         **reading: How to read the posts.
 
@@ -86,7 +94,7 @@ def sample(
         (['id', 'text', 'label'], 50)
     """
     size, seed = checked_whole("n", n, 1, LARGEST_SAMPLE), checked_whole("seed", seed, 0, LARGEST_SEED)
-    kept = kept_columns(keep)
+    kept, toward = kept_columns(keep), toward_of(target)
     sources, tally, request = sources_of(posts), Tally(), Request(Reading.only(reading), keep=kept)
     if output is not None:
         check_output(output, paths_of(sources))
@@ -94,12 +102,13 @@ def sample(
     spoken, sources = language_for(sources, language, request, tally)
 
     candidates = pl.DataFrame(schema={"hash": pl.Int64})
-    for more in map_batches(partial(_candidates, spoken, size, seed), sources, request, tally):
+    for more in map_batches(partial(_candidates, spoken, toward, size, seed), sources, request, tally):
         candidates = _drawn(pl.concat([candidates, more], how="diagonal_relaxed"), size, seed)
         progress.step(f"reading: {tally.read:,} posts")
     tally.warn_of_damage()
     if candidates.is_empty():
-        raise ConnoteError(f"none of the {tally.read:,} posts has any words, so there is nothing to label")
+        lack = f"names {toward}" if toward else "has any words"
+        raise ConnoteError(f"none of the {tally.read:,} posts {lack}, so there is nothing to label")
     drawn = candidates[varied_rows(spoken.words_in(candidates["text"]), size)]
     if len(drawn) < size:
         warn(f"the sample has only {len(drawn):,} posts, since the others are copies or near-duplicates of these")

@@ -12,7 +12,7 @@ from connote.settings import Reading, Setting, Settings, default_settings
 
 POSTS_HELP = "files, folders, archives or globs of posts; - for standard input"
 LEXICON_HELP = "a lexicon file, or a code such as en or de for a bundled one"
-BY_HELP = "a column or JSON path; or day, week, month, year, file or language"
+BY_HELP = "a column or JSON path; or day, week, month, quarter, year, file or language"
 Parser = argparse.ArgumentParser
 
 
@@ -103,6 +103,11 @@ def _add_target(command: Parser, *, with_column: bool = True) -> None:
         command.add_argument("--target-column", metavar="NAME", help="the column that has each post's target")
 
 
+def _add_groups(command: Parser) -> None:
+    groups = "only these two groups, from A to B; a period, or a range such as 2024-01..2024-06, is one too"
+    command.add_argument("--groups", action=_Once, metavar="A,B", help=groups)
+
+
 def _add_finding(command: Parser) -> None:
     _add_output(command)
     _add_report(command)
@@ -132,6 +137,7 @@ def _sample(command: Parser) -> None:
     _add_output(command)
     command.add_argument("-n", type=int, default=200, metavar="N", help="how many posts (default: 200)")
     command.add_argument("--seed", type=int, default=0, metavar="N", help="another one gives another sample")
+    command.add_argument("--target", action=_Once, metavar="WORDS", help="draw only posts that name this target")
     _add_keep(command)
     _add_options(command, "language", _named("language"))
     _add_posts(command)
@@ -149,6 +155,7 @@ def _score(command: Parser) -> None:
 
 def _measure(command: Parser) -> None:
     command.add_argument("--by", action="append", default=[], metavar="COLUMN", help=f"{BY_HELP}; repeatable")
+    _add_groups(command)
     checked = "a labelled random sample, by which the shares are corrected for the lexicon's mistakes"
     command.add_argument("--checked", action=_Once, metavar="FILE", help=checked)
     _add_target(command)
@@ -157,8 +164,7 @@ def _measure(command: Parser) -> None:
 
 def _compare(command: Parser) -> None:
     command.add_argument("--by", action=_Once, required=True, metavar="COLUMN", help=BY_HELP)
-    groups = "from which group to which; a period, or a range such as 2024-01..2024-06, is one too"
-    command.add_argument("--groups", action=_Once, metavar="A,B", help=groups)
+    _add_groups(command)
     _add_finding(command)
 
 

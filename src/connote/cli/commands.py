@@ -70,7 +70,10 @@ def sample(posts: list[str], output: str | None, **options: Any) -> None:
     if not to_file:
         write_frames([drawn], None)
     display.say(f"Drew {len(drawn):,} posts" + f" into {output}" * to_file + ".")
-    display.say("Give each a label (negative, neutral or positive), and pass the file to `build` beside the posts.")
+    display.say(
+        "Give each a label (negative, neutral or positive), and pass the file to `build` beside the posts, "
+        "or to `measure` as --checked."
+    )
 
 
 def score(

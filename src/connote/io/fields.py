@@ -33,7 +33,7 @@ def as_names(cells: pl.Series, column: str) -> pl.Series:
     """
     if cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Binary, pl.Duration):
         raise ConnoteError(f"the column {column!r} must hold one name or number for each post, not {cells.dtype}")
-    names = (cells.fill_nan(None) if cells.dtype.is_float() else cells).cast(pl.String).str.strip_chars()
-    if names.str.ends_with(".0").any():  # pandas makes floats of whole numbers with gaps
-        names = names.str.replace(r"^(-?\d+)\.0$", "$1")
+    if cells.dtype.is_float():  # pandas makes floats of whole numbers with gaps
+        return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    names = cells.cast(pl.String).str.strip_chars()
     return names.set(names == "", None)

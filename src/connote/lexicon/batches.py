@@ -18,7 +18,7 @@ from connote.io.sources import Source
 from connote.io.tally import Tally
 from connote.lexicon.by_language import AnyScorer, Pieces
 from connote.lexicon.scorer import Score, Scorer, as_frame, put, unlabelled
-from connote.lexicon.toward.scoring import Targets, Toward, scored_passages
+from connote.lexicon.toward.scoring import Targets, Toward
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.schema import NO_CLASS, Classes
@@ -49,25 +49,27 @@ def for_scheduler(scorer: AnyScorer, scheduler: Any) -> AnyScorer:
     return scorer
 
 
+def target_cells(posts: pl.DataFrame, toward: Toward | None) -> pl.Series | None:
+    return as_names(posts[KEPT + toward.column], toward.column) if toward and toward.column else None
+
+
 def targets_in(batch: Batch, toward: Toward | None) -> Targets | None:
     if toward is None:
         return None
-    if toward.column is None:
+    if (cells := target_cells(batch.posts, toward)) is None:
         return Targets.shared(batch.posts["text"], (toward.names,))
-    return Targets.by_post(batch.posts["text"], as_names(batch.posts[KEPT + toward.column], toward.column))
+    return Targets.by_post(batch.posts["text"], cells)
 
 
 def totals_of(pieces: Pieces, targets: Targets | None = None) -> Array:
     """Of each post of a batch. One that doesn't name its target has no label."""
     totals = unlabelled(len(pieces.texts))
-    for scorer, tokens, rows, is_own in pieces:
+    for piece in pieces:
         if targets is None:
-            put(totals, rows[is_own], scorer.score_tokens(tokens).totals.compress(is_own))
-            continue
-        text = scorer.analyse(tokens)
-        mentions = targets.mentions(scorer.language, text, rows)
-        for firsts, scored in scored_passages(scorer, text, mentions[is_own[mentions["post"]]]):
-            put(totals, rows[firsts["post"]], scored.totals)
+            put(totals, piece.rows[piece.is_own], piece.scorer.score_tokens(piece.tokens).totals.compress(piece.is_own))
+        else:
+            for _, firsts, scored in targets.scored_in(piece):
+                put(totals, piece.rows[firsts["post"]], scored.totals)
     return totals
 
 

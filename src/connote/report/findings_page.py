@@ -20,7 +20,7 @@ from connote.runtime.files import PathLike
 from connote.schema import CLASSES
 
 PLOTTED, LISTED, IN_NOTEBOOK = 30, 300, 10  # rows; a trend lists all that it draws
-MOST_EXAMPLES = 15_000  # which keep a page under 10 MB
+MOST_SHOWN = 15_000  # which keep a page under 10 MB
 LETTERS_BEFORE, LETTERS_AFTER = 120, 240
 NO_GROUP = "(none)"
 VALENCE = Quantity("valence", "", "mean valence")
@@ -61,9 +61,9 @@ def _sizes(rows: pl.DataFrame) -> dict[str, list[Cell]]:
     return {name: _plain(rows, name, ",") for name in ("posts", "authors", "checked") if name in rows.columns}
 
 
-def _name(groups: list[str]) -> pl.Expr:
-    names = (pl.nth(place).cast(pl.String).fill_null(NO_GROUP) for place in range(len(groups)))
-    return pl.concat_str(names, separator=", ") if groups else pl.lit("all posts")
+def _names(columns: list[pl.Series]) -> pl.Expr:
+    names = (pl.lit(column.cast(pl.String).fill_null(NO_GROUP)) for column in columns)
+    return pl.concat_str(names, separator=", ") if columns else pl.lit("all posts")
 
 
 def _by_class(examples: pl.DataFrame | None, study: Study) -> pl.DataFrame | None:
@@ -73,12 +73,9 @@ def _by_class(examples: pl.DataFrame | None, study: Study) -> pl.DataFrame | Non
 
 def _own_columns(table: pl.DataFrame, groups: list[str], period: str | None) -> pl.DataFrame:
     """The user's names for the groups could be any, so they make way for `name`, `line` and `period`."""
-    others = [name for name in groups if name != period]
-    named = {"name": table.select(_name(groups)), "line": table[others].select(_name(others))}
-    columns = {
-        name: frame.to_series() if len(frame) == len(table) else pl.lit("all posts") for name, frame in named.items()
-    }
-    return table.drop(groups).with_columns(**columns, period=table[period] if period else None).with_row_index("row")
+    name, line = _names([table[each] for each in groups]), _names([table[each] for each in groups if each != period])
+    figures = pl.DataFrame(table.get_columns()[len(groups) :])
+    return figures.with_columns(name=name, line=line, period=table[period] if period else None).with_row_index("row")
 
 
 def _lines(table: pl.DataFrame, step: str | None) -> dict[str, pl.DataFrame]:
@@ -179,7 +176,7 @@ def _of_compared(found: Compared) -> Layout:
         if examples is None
         else examples.with_columns(heading=pl.Series(names).gather(examples["group"]), place="group")
     )
-    return Layout(f"Why {second} differs from {first}", [picture], rows, columns, examples)
+    return Layout(f"From {first} to {second}, word by word", [picture], rows, columns, examples)
 
 
 def _of_ranked(found: Ranked, study: Study) -> Layout:
@@ -204,7 +201,7 @@ def _examples(layout: Layout) -> dict[int, list[list[str]]]:
     assert layout.examples is not None
     examples = layout.examples.filter(pl.col("row").is_in(layout.rows["row"].implode()))
     turn = pl.int_range(pl.len()).over("row", "place")
-    examples = examples.sort(turn, maintain_order=True).head(MOST_EXAMPLES).sort("row", "place", maintain_order=True)
+    examples = examples.sort(turn, maintain_order=True).head(MOST_SHOWN).sort("row", "place", maintain_order=True)
     by_row = defaultdict(list)
     parts = (masked(examples[name]) for name in ("before", "marked", "after"))
     for row, heading, before, marked, after in zip(examples["row"], examples["heading"], *parts, strict=True):

@@ -45,8 +45,9 @@ def _lexicon_in_words(lexicon: Lexicon, account: Account) -> str:
     digest = hashlib.sha256(lexicon.table.select("word", "pos", "score").write_csv().encode()).hexdigest()
     facts = f"{len(lexicon):,} entries, digest {digest[:DIGEST_LETTERS]}"
     language = language_of(lexicon.language).name
-    if isinstance(lexicon.batch_scorer, ScorerByLanguage) and account.languages != [lexicon.language]:
-        names = [language_of(code).name for code in account.languages if code in WITH_LEXICONS]
+    codes = [code for code, _ in account.coverage.by_language.most_common() if code in WITH_LEXICONS]
+    if isinstance(lexicon.batch_scorer, ScorerByLanguage) and codes != [lexicon.language]:
+        names = [language_of(code).name for code in codes]
         return f"the bundled lexicon of each post's language, as it was recognised ({_listed(names)})"
     if "training/" in lexicon.card.get("made_with", ""):
         is_corrected = (lexicon.table["source"] == "corrected").any()
@@ -90,16 +91,22 @@ def _measured(found: Measured, study: Study) -> list[str]:
         else:
             clear = ((difference["low"] > 0) | (difference["high"] < 0)).sum()
             lines += [
-                f"Difference, {pair}: the interval of valence excludes 0 in {clear:,} of {len(difference):,} rows."
+                f"Difference, {pair}: in {clear:,} of {len(difference):,} rows, that of valence is beyond chance."
             ]
     if found.labels:
         lines += [f"The shares are corrected by {found.labels:,} checked labels; the valence is the lexicon's own."]
         if few := table["too_few_checked"].sum():
             lines += [
-                f"{few:,} of {len(table):,} groups have under {ENOUGH_LABELS} of them, and under {FEWEST_LABELS} "
+                f"Groups with under {ENOUGH_LABELS} labels: {few:,} of {len(table):,}. Under {FEWEST_LABELS} "
                 "give no shares; label more, or use fewer groups."
             ]
     return lines
+
+
+def _change(row: dict[str, Any], is_commoner: bool) -> str:
+    if abs(row["used_differently"]) > abs(row["used_more"]):
+        return f'"{row["word"]}" used differently'
+    return f'{"more" if is_commoner else "less"} "{row["word"]}"'
 
 
 def _compared(found: Compared) -> list[str]:
@@ -108,8 +115,9 @@ def _compared(found: Compared) -> list[str]:
     lines = [f"Mean score: {means}."]
     lines += [f"Difference, {second['group']} less {first['group']}: {with_interval(found.difference, 'score')}."]
     for verb, sign in (("raise", 1), ("lower", -1)):
-        words = found.table.filter(pl.col("contribution") * sign > 0)["word"].head(SHOWN)
-        lines += [f"Words that {verb} {second['group']}: {', '.join(words)}"] * bool(len(words))
+        rows = found.table.filter(pl.col("contribution") * sign > 0).head(SHOWN).rows(named=True)
+        words = [_change(row, row[f"rate_{second['group']}"] > row[f"rate_{first['group']}"]) for row in rows]
+        lines += [f"What {verb}s {second['group']}: {', '.join(words)}."] * bool(words)
     return lines
 
 
@@ -134,7 +142,7 @@ def _clustering(study: Study) -> str:
 def summary(found: AnyFound, study: Study) -> list[str]:
     account, toward = study.account, f" toward {study.toward}" if study.toward else ""
     copies = "once in each group" if study.drop_duplicates else "each time"
-    lines = [f"Measured {account.counted:,} posts{toward}; retweets and copies count {copies}.", _clustering(study)]
+    lines = [f"Posts measured{toward}: {account.counted:,}; retweets and copies count {copies}.", _clustering(study)]
     if isinstance(found, Measured):
         lines += _measured(found, study)
     else:
@@ -168,7 +176,8 @@ WORD_SHIFT = (
     "by the delta method, are not adjusted for the number of words."
 )
 TARGETS = (
-    "Targets are the commonest nouns and names in {language} that are no opinion words, ranked by their summed valence."
+    "Targets are the commonest nouns and names in {language} that are no opinion words, ranked by the size or the sign "
+    "of their summed valence."
 )
 CLUSTERED = (
     "The 95% intervals are clustered by {column}: they use the leave-one-cluster-out jackknife, scaled to be unbiased "
@@ -194,9 +203,9 @@ def methods(found: AnyFound, study: Study) -> str:
     parts += [
         CLUSTERED.format(column=account.cluster)
         if account.cluster
-        else "The 95% intervals are Student's, and take the posts as independent."
+        else "The 95% intervals take the posts as independent, and use the t distribution."
     ]
     if isinstance(found, Measured):
-        parts += ["Those of shares are Wilson's, at the effective sample size."]
+        parts += ["Those of a group's shares are Wilson's, at the effective sample size."]
     parts += [CHECKED.format(labels=found.labels) if isinstance(found, Measured) and found.labels else UNCHECKED]
     return " ".join(parts)

@@ -319,13 +319,18 @@ def by_post(values: pl.Series, offsets: Array) -> pl.Series:
     return cuts.select(pl.lit(values).implode().list.slice(pl.col("start"), pl.col("size"))).to_series()
 
 
-def as_written(texts: pl.Series, tokens: Tokens) -> pl.Series:
-    """Each post's tokens as its author typed them."""
+def as_typed(texts: pl.Series, tokens: Tokens, chosen: Array) -> pl.Series:
+    """Some tokens as their authors typed them."""
     cleaned = clean(texts)
     codes = np.frombuffer(cleaned.str.join("").item().encode("utf-32-le"), "<u4")
     starts = offsets_of(cleaned.str.len_chars().to_numpy())[owners(tokens.offsets)]
-    edges, positions = runs((tokens.spans + starts[:, None]).ravel(), 2 * np.arange(len(starts)))
-    return by_post(strings(codes[positions], edges), tokens.offsets)
+    edges, positions = runs((tokens.spans + starts[:, None]).ravel(), 2 * chosen)
+    return strings(codes[positions], edges)
+
+
+def as_written(texts: pl.Series, tokens: Tokens) -> pl.Series:
+    """The same for all, as a list for each post."""
+    return by_post(as_typed(texts, tokens, np.arange(len(tokens.keys))), tokens.offsets)
 
 
 def split(texts: pl.Series) -> pl.Series:

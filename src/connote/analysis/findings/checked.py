@@ -10,16 +10,17 @@ import numpy as np
 import polars as pl
 
 from connote.analysis.findings.estimates import in_groups, jackknife_of
-from connote.analysis.findings.jackknife import Jackknife, Means, quotient
+from connote.analysis.findings.jackknife import Jackknife, Means, least_variance, quotient
+from connote.analysis.findings.label_weights import design_of
 from connote.analysis.findings.plan import Plan
 from connote.analysis.findings.stream import copy_keys
-from connote.analysis.findings.sums import Sums, combined, folded
+from connote.analysis.findings.sums import ALL_BITS, Sums, combined
 from connote.corpus.overlap import may_have_learned
 from connote.errors import ConnoteError
 from connote.io.columns import Request
-from connote.io.fields import as_names
-from connote.io.reader import KEPT, read_posts
+from connote.io.reader import read_posts
 from connote.io.tally import Tally
+from connote.lexicon.batches import target_cells
 from connote.lexicon.by_language import AnyScorer
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.storage import read_lexicon
@@ -30,9 +31,7 @@ from connote.text.languages import WITH_LEXICONS
 PREDICTORS = ("f_negative", "f_positive")  # the probabilities by a lexicon that never saw the labels
 FEWEST_FOUND = 10  # labelled posts, in all
 FEWEST_LABELS, ENOUGH_LABELS = 5, 30  # in a group: for any figure, and for one that isn't marked
-COPY_LEVELS = (2, 8, 32)  # a stratum of texts starts at so many copies
-FEWEST_IN_STRATUM = 4  # labels
-STRATUM_SPREAD = 1 / 12  # the variance of a stratum's mean error, for a post's of 1; chosen by simulation
+UNLIKELY_Z = 4
 
 
 class Checked(NamedTuple):
@@ -66,7 +65,7 @@ def read_checked(posts: Any, lexicon: Lexicon, plan: Plan, notes: list[str]) -> 
     if blank := len(table) - len(labelled):
         notes.append(f"{blank:,} posts of the checked sample have no label; if they are the hard ones, label them too")
 
-    keys = keys_for(labelled["text"], as_names(labelled[KEPT + column], column) if column else None)
+    keys = keys_for(labelled["text"], target_cells(labelled, plan.toward))
     classes = pl.DataFrame(np.eye(len(CLASSES))[classes_of(labelled["label"].to_numpy())], CLASSES, orient="row")
     labels = classes.with_columns(copy_key=keys).group_by("copy_key").mean()
     if not _has_learned(lexicon, labelled["text"]):
@@ -96,40 +95,6 @@ def copy_cells(posts: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
     return posts.group_by(*keys, text).agg(posts=pl.len().cast(pl.Float64))
 
 
-class _Design(NamedTuple):
-    """`connote sample` draws a text once however often it was posted, while every post counts."""
-
-    weights: Array  # of each labelled text, with a mean of 1 in each group
-    # By group: the pairs of its posts that share an error which no label shows. They are copies of one unlabelled
-    # text or, as far as that matters, in a stratum that had too few labels.
-    unseen_pairs: Array
-
-
-def _design(labelled: pl.DataFrame, texts: pl.DataFrame, groups: int) -> _Design:
-    """Texts are stratified by their number of copies. A stratum with few labels joins the one below."""
-    group, text_group, copies = labelled["group"].to_numpy(), texts["group"].to_numpy(), texts["posts"].to_numpy()
-    strata = np.digitize(labelled["as_counted"].to_numpy(), COPY_LEVELS)
-    labels, posts = np.zeros((2, groups, len(COPY_LEVELS) + 1))
-    np.add.at(labels, (group, strata), 1)
-    np.add.at(posts, (text_group, np.digitize(copies, COPY_LEVELS)), copies)
-
-    pairs = np.bincount(text_group, copies * (copies - 1), groups)
-    seen = labelled["copies"].to_numpy()
-    pairs -= np.bincount(group, seen * (seen - 1), groups)
-    unseen = posts.copy()
-    np.subtract.at(unseen, (group, strata), seen)
-
-    for level in range(len(COPY_LEVELS), 0, -1):
-        joins = (labels[:, level] < FEWEST_IN_STRATUM) | (labels[:, :level].sum(1) < FEWEST_IN_STRATUM)
-        pairs += joins * unseen[:, level] ** 2 * STRATUM_SPREAD
-        strata -= joins[group] & (strata == level)
-        for counts in (labels, posts):
-            counts[joins, level - 1] += counts[joins, level]
-            counts[joins, level] = 0
-    weights = posts[group, strata] / labels[group, strata] * (labels.sum(1) / posts.sum(1))[group]
-    return _Design(weights, pairs)
-
-
 def _slopes(predictors: Array, truth: Array, group: Array, weights: Array) -> tuple[Array, float]:
     """By least squares within the groups. Also by what factor that makes the errors' variance too small."""
 
@@ -144,13 +109,10 @@ def _slopes(predictors: Array, truth: Array, group: Array, weights: Array) -> tu
     return slopes, free / (free - rank)
 
 
-def _found(labelled: pl.DataFrame, checked: Checked, copies: Sums, groups: pl.DataFrame) -> tuple[pl.DataFrame, ...]:
-    """The labelled texts with their labels, and all the texts."""
-    texts = in_groups(copies.cells(), groups)
-    labelled = in_groups(labelled, groups).join(checked.labels, on="copy_key").sort("group", "copy_key")
-    text = folded(pl.col("copy_key").reinterpret(signed=False), copies.bits)
-    counted = texts.select("group", text=pl.col("cluster"), as_counted="posts")
-    return labelled.with_columns(text=text).join(counted, on=["group", "text"], maintain_order="left"), texts
+def _warn_if_not_random(gaps: Array, notes: list[str]) -> None:
+    """`gaps` are the labelled posts' weighted predictors, less their groups' means."""
+    if (np.abs(gaps.sum(0)) > UNLIKELY_Z * np.sqrt((gaps**2).sum(0))).any():
+        notes.append("the checked posts score unlike the rest; unless they were drawn at random, the shares are wrong")
 
 
 def check_found(labelled: pl.DataFrame, checked: Checked, notes: list[str]) -> int:
@@ -167,11 +129,12 @@ def check_found(labelled: pl.DataFrame, checked: Checked, notes: list[str]) -> i
 
 
 def corrected_shares(
-    cells: pl.DataFrame, groups: pl.DataFrame, labelled: pl.DataFrame, checked: Checked, copies: Sums
+    cells: pl.DataFrame, groups: pl.DataFrame, labelled: pl.DataFrame, checked: Checked, copies: Sums, notes: list[str]
 ) -> tuple[list[Means], Array]:
-    """And each group's number of labels. `labelled` is as `once_each` gives it, with clusters like the cells'."""
-    labelled, texts = _found(labelled, checked, copies, groups)
-    group, design = labelled["group"].to_numpy(), _design(labelled, texts, len(groups))
+    """Each class's shares, and each group's labels. `labelled` is from `once_each`, with clusters like the cells'."""
+    labelled = in_groups(labelled, groups).join(checked.labels, on="copy_key").sort("group", "copy_key")
+    texts, group = in_groups(copies.cells(), groups), labelled["group"].to_numpy()
+    design = design_of(labelled, texts, len(groups), are_merged=copies.bits != ALL_BITS)
     predictors, truth = labelled.select(PREDICTORS).to_numpy(), labelled.select(CLASSES).to_numpy()
     slopes, inflation = _slopes(predictors, truth, group, design.weights)
 
@@ -181,6 +144,8 @@ def corrected_shares(
     places, rows = np.unique(np.stack([group, numbers]), axis=1, return_inverse=True)
     of_labelled = Jackknife(places[0], places[1], np.bincount(rows, design.weights), of_all.shape)
     labels = np.bincount(group, minlength=len(groups))
+    means = np.transpose([of_all.by_group(cells[name].to_numpy()) / of_all.totals for name in PREDICTORS])
+    _warn_if_not_random((predictors - means[group]).round() * design.weights[:, None], notes)
 
     def share(its_slopes: Array, its_truth: Array) -> Means:
         predicted = of_all.means(*combined(cells, dict(zip(PREDICTORS, its_slopes, strict=True))))
@@ -191,8 +156,8 @@ def corrected_shares(
         known = np.bincount(group, (labelled["copies"].to_numpy() - 1) * residuals, len(groups)) / of_all.totals
         rectifier = rectifier._replace(
             values=np.where(labels >= FEWEST_LABELS, rectifier.values + known, np.nan),
-            pulls=rectifier.pulls * np.sqrt(inflation),
-            lone_variance=np.mean(residuals**2) * design.unseen_pairs / of_all.totals**2,
+            influence=rectifier.influence * np.sqrt(inflation),
+            lone_variance=np.mean(residuals**2) * design.unseen_pairs / of_all.totals**2 + least_variance(labels),
         )
         return predicted.plus(rectifier)
 

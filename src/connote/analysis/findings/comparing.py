@@ -6,16 +6,26 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.analysis.findings.estimates import are_too_small, in_units, jackknife_of, size_columns, with_interval
+from connote.analysis.findings.estimates import (
+    are_too_small,
+    grouped,
+    in_groups,
+    in_units,
+    jackknife_of,
+    size_columns,
+    with_interval,
+)
 from connote.analysis.findings.examples import Examples, examples_among
+from connote.analysis.findings.jackknife import Means
 from connote.analysis.findings.plan import Plan
-from connote.analysis.findings.sides import SHOWN, in_order, on_sides, refuse_more_than_two
-from connote.analysis.findings.stream import Account, Observed, alone_if_one_author, as_lone, copy_keys, summaries
+from connote.analysis.findings.sides import check_sides, some_of
+from connote.analysis.findings.stream import Account, Observed, copy_keys, settle_clusters, summaries
 from connote.analysis.findings.sums import Sums, cells_of, combined, moments
 from connote.analysis.findings.word_shift import FIRST, POINTS, SECOND, USES, WordCells, word_shift
+from connote.errors import ConnoteError
 from connote.io.reader import Batch
 from connote.io.sources import Source
-from connote.lexicon.batches import Coverage
+from connote.lexicon.batches import Coverage, why_unlabelled
 from connote.lexicon.by_language import AnyScorer, Pieces
 from connote.lexicon.matcher import Matches
 from connote.lexicon.scorer import UNITS_PER_POINT, Scorer, put, unlabelled
@@ -33,14 +43,13 @@ class Compared(NamedTuple):
     table: pl.DataFrame
     groups: pl.DataFrame  # a row for each side
     difference: dict[str, Any]
-    examples: pl.DataFrame | None  # with the `row` of the table, and the `side`
+    examples: pl.DataFrame | None  # with the `row` of the table, and the `group`
 
 
 class _Summary(NamedTuple):
     posts: pl.DataFrame
     words: pl.DataFrame
     examples: pl.DataFrame | None
-    seen: list[str]  # some of the groups as they were read
 
 
 @kernel
@@ -86,11 +95,10 @@ def _scored(pieces: Pieces, *, with_spans: bool) -> tuple[Array, pl.DataFrame]:
     return totals, pl.DataFrame(columns | marks)
 
 
-def _observe(plan: Plan, sides: tuple[str, ...], first_source: str, batch: Batch) -> Observed:
+def _observe(plan: Plan, first_source: str, batch: Batch) -> Observed:
     pieces = Pieces(plan.scorer, texts := batch.posts["text"])
     totals, uses = _scored(pieces, with_spans=plan.with_examples)
-    posts = plan.places(batch, pieces.languages()).with_columns(score=in_units(totals["score"]), as_read=SIDE)
-    posts = posts.with_columns(on_sides(posts[SIDE], sides, plan.by[0]).alias(SIDE))
+    posts = plan.places(batch, pieces.languages()).with_columns(score=in_units(totals["score"]))
     if plan.drop_duplicates:
         posts = posts.with_columns(copy_keys(texts))
     coverage = Coverage.of(batch, pieces, totals["label"] == NO_CLASS, first_source)
@@ -98,14 +106,12 @@ def _observe(plan: Plan, sides: tuple[str, ...], first_source: str, batch: Batch
 
 
 def _summarise(plan: Plan, observed: Observed) -> _Summary:
-    seen = observed.posts["as_read"].drop_nulls().unique().sort().head(SHOWN + 1).to_list()
     observed = observed._replace(posts=observed.posts.drop_nulls(SIDE))
     uses = observed.placed(observed.details[0], SIDE, "cluster")
     return _Summary(
         posts=cells_of(observed.posts, [SIDE], *moments("score")),
         words=cells_of(uses, [SIDE, "word"], *moments(USES, POINTS)),
         examples=examples_among(uses, [SIDE, "word"], observed.texts) if plan.with_examples else None,
-        seen=seen,
     )
 
 
@@ -120,62 +126,57 @@ def _spelled(words: Array, scorer: AnyScorer) -> pl.DataFrame:
     return pl.concat(parts) if len(parts) > 2 else pl.concat(parts).drop("language")
 
 
-def _tabulated(
-    posts: Sums, words: Sums, examples: Examples, names: list[str], plan: Plan, account: Account
-) -> Compared:
-    def numbered(cells: pl.DataFrame) -> pl.DataFrame:
-        return cells.with_columns(group=(pl.col(SIDE) == names[SECOND]).cast(pl.Int64))
-
-    exact, exact_bits, word_cells = posts.cells(), posts.bits, words.cells(posts.bits)
-    alike = posts.cells(words.bits)  # the words' cells are many more, and their clusters may have been merged
-    if alone_if_one_author(exact, [SIDE], plan, account):
-        exact = alike = as_lone(exact, [SIDE])
-        word_cells = as_lone(word_cells, words.keys)
-
-    exact = numbered(exact).sort("group", "cluster")
-    jackknife = jackknife_of(exact, len(names))[0]
-    scores = jackknife.means(*combined(exact, {"score": 1 / UNITS_PER_POINT}))
-    total = scores.take(np.array([SECOND])).plus(scores.take(np.array([FIRST])), -1)
-    groups = pl.DataFrame(
-        {"group": names} | size_columns(jackknife, is_clustered=bool(account.cluster), bits=exact_bits)
+def _means(sides: pl.DataFrame, cells: pl.DataFrame, bits: int, account: Account) -> tuple[pl.DataFrame, Means]:
+    """A row for each side, and the difference of their mean scores."""
+    jackknife = jackknife_of(cells, len(sides))[0]
+    scores = jackknife.means(*combined(cells, {"score": 1 / UNITS_PER_POINT}))
+    table = sides.select(group=pl.col(SIDE).cast(pl.String)).with_columns(
+        **size_columns(jackknife, is_clustered=bool(account.cluster), bits=bits),
+        **with_interval("score", scores.values, scores.interval()),
+        too_small=are_too_small(jackknife),
     )
-    groups = groups.with_columns(
-        **with_interval("score", scores.values, scores.interval()), too_small=are_too_small(jackknife)
-    )
-    difference = pl.DataFrame(with_interval("score", total.values, total.interval())).fill_nan(None).row(0, named=True)
+    return table.fill_nan(None), scores.take(np.array([SECOND])).plus(scores.take(np.array([FIRST])), -1)
 
-    word_cells = numbered(word_cells).sort("word", "group", "cluster")
+
+def _words(posts: Sums, words: Sums, sides: pl.DataFrame, degrees: float, scorer: AnyScorer) -> pl.DataFrame:
+    """With each one's `key`. The words have many more cells than the posts, so more of their clusters may be merged."""
+    word_cells = in_groups(words.cells(posts.bits), sides).sort("word", "group", "cluster")
+    post_cells = grouped(posts.cells(words.bits), [SIDE]).cells
     keys, rows = np.unique(word_cells["word"].to_numpy(), return_inverse=True)
-    of_posts, clusters = jackknife_of(numbered(alike).sort("group", "cluster"), len(names), word_cells["cluster"])
+    of_posts, clusters = jackknife_of(post_cells, len(sides), word_cells["cluster"])
     cells = WordCells(word_cells.with_columns(row=rows), clusters, len(keys), of_posts)
-    columns, mean_scores = word_shift(cells, np.minimum(total.degrees[0], of_posts.degrees.sum()))
-    for side, name in enumerate(names):
+
+    columns, mean_scores = word_shift(cells, np.minimum(degrees, of_posts.degrees.sum()))
+    for side, name in enumerate(sides[SIDE]):
         columns |= {f"rate_{name}": cells.rates[side], f"score_{name}": mean_scores[side]}
-    table = (
-        _spelled(keys, plan.scorer)
-        .with_columns(**columns, key=keys)
-        .fill_nan(None)
-        .filter(np.abs(cells.means).sum(0) > 0)
-    )
-    table = table.sort(-pl.col("contribution").abs(), "word", "key")
+    table = _spelled(keys, scorer).with_columns(**columns, key=keys).fill_nan(None)
+    return table.filter(np.abs(cells.means).sum(0) > 0).sort(-pl.col("contribution").abs(), "word", "key")
 
-    found = examples.table()
+
+def _tabulated(posts: Sums, words: Sums, examples: Examples, plan: Plan, account: Account) -> Compared:
+    sides, cells = grouped(settle_clusters(posts, [SIDE], plan, account), [SIDE])
+    groups, total = _means(sides, cells, posts.bits, account)
+    difference = pl.DataFrame(with_interval("score", total.values, total.interval())).fill_nan(None).row(0, named=True)
+    table, found = _words(posts, words, sides, total.degrees[0], plan.scorer), examples.table()
     if found is not None:
-        found = numbered(found).join(table.select(word="key").with_row_index("row"), on="word", maintain_order="left")
-    return Compared(table.drop("key"), groups.fill_nan(None), difference, found)
+        rows = table.select(word="key").with_row_index("row")
+        found = in_groups(found, sides).join(rows, on="word", maintain_order="left")
+    return Compared(table.drop("key"), groups, difference, found)
 
 
-def compare(plan: Plan, sides: tuple[str, ...], sources: list[Source], account: Account, scheduler: Any) -> Compared:
+def compare(plan: Plan, sources: list[Source], account: Account, scheduler: Any) -> Compared:
     posts, words, examples = Sums([SIDE]), Sums([SIDE, "word"]), Examples([SIDE, "word"])
-    observe, found, seen, used = partial(_observe, plan, sides, sources[0].name), set[str](), set[str](), 0
+    observe, found, used = partial(_observe, plan, sources[0].name), set[str](), 0
     for summary in summaries(observe, partial(_summarise, plan), plan, sources, account, scheduler):
         found.update(summary.posts[SIDE].unique())
-        refuse_more_than_two(found, plan.by[0])
-        seen.update(summary.seen if len(seen) <= SHOWN else ())
+        if len(found) > 2:
+            raise ConnoteError(f"{plan.by[0]!r} has more than two groups ({some_of(found)}); choose with --groups A,B")
         used += int(summary.posts["posts"].sum())
         posts.add(summary.posts)
         words.add(summary.words)
         examples.add(summary.examples)
+    check_sides((), found, found, plan.by[0])
+    account.coverage.note(account.tally, why_unlabelled(None))
     account.tally.drop("in neither group", account.counted - used)
     account.counted = used
-    return _tabulated(posts, words, examples, in_order(found, seen, sides, plan.by[0]), plan, account)
+    return _tabulated(posts, words, examples, plan, account)

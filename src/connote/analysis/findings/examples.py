@@ -8,7 +8,8 @@ from connote.text.markup import clean
 
 PER_KEY = 3
 MARGIN = 600  # letters on each side; a page shows fewer, so it shows no name or link that was cut here
-MOST_EXAMPLES = 100_000
+LATEST_START = 50_000  # letters; finding a place in a text takes as long as reading up to it
+MOST_KEPT = 100_000
 
 
 def _first(examples: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
@@ -18,7 +19,7 @@ def _first(examples: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
 
 def examples_among(rows: pl.DataFrame, keys: Sequence[str], texts: pl.Series) -> pl.DataFrame:
     """`rows` have their `post`, and the `start` and `end` of what is to be marked in its cleaned text."""
-    rows = rows.select(*keys, "post", "start", "end")
+    rows = rows.select(*keys, "post", "start", "end").filter(pl.col("start") < LATEST_START)
     chosen = _first(rows.with_columns(order=texts.hash().gather(rows["post"])), keys)
     text, start, end = pl.lit(clean(texts).gather(chosen["post"])), pl.col("start"), pl.col("end")
     first = (start - MARGIN).clip(0)
@@ -38,10 +39,10 @@ class Examples:
 
     def add(self, examples: pl.DataFrame | None) -> None:
         self._parts += [] if examples is None else [examples]
-        if sum(map(len, self._parts)) > 2 * MOST_EXAMPLES:
+        if sum(map(len, self._parts)) > 2 * MOST_KEPT:
             self.table()
 
     def table(self) -> pl.DataFrame | None:
         if self._parts:
-            self._parts = [_first(pl.concat(self._parts), self.keys).head(MOST_EXAMPLES)]
+            self._parts = [_first(pl.concat(self._parts), self.keys).head(MOST_KEPT)]
         return next(iter(self._parts), None)

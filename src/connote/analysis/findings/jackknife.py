@@ -23,6 +23,11 @@ def quotient(top: Array | float, bottom: Array) -> Array:
     return top / np.where(bottom > 0, bottom, np.nan)
 
 
+def least_variance(size: Array) -> Array:
+    """A share of 0 or 1 is not certain. This is about its variance if one more outcome went the other way."""
+    return 1 / (size + 2) ** 2
+
+
 def row_sums(matrix: csr_array) -> Array:
     return np.asarray(matrix.sum(axis=1)).ravel()
 
@@ -31,26 +36,28 @@ class Means(NamedTuple):
     """One for each group. With a single cluster or post, the degrees of freedom and so the interval are NaN."""
 
     values: Array
-    pulls: csr_array  # by group and cluster: how far the cluster moves the mean
+    influence: csr_array  # by group and cluster: how far the cluster moves the mean
     lone_variance: Array  # what the posts without a cluster add
     degrees: Array
 
     @property
     def variance(self) -> Array:
-        return row_sums(self.pulls * self.pulls) + self.lone_variance
+        return row_sums(self.influence * self.influence) + self.lone_variance
 
     def take(self, rows: Array) -> "Means":
-        return Means(self.values[rows], self.pulls[rows], self.lone_variance[rows], self.degrees[rows])
+        return Means(self.values[rows], self.influence[rows], self.lone_variance[rows], self.degrees[rows])
 
     def plus(self, other: "Means", sign: int = 1) -> "Means":
         """The two may share clusters. As far as they do, their degrees of freedom don't add up."""
         first, second = self.variance, other.variance
-        shared = row_sums(abs(self.pulls * other.pulls)) * np.sqrt(first * second / (self.degrees * other.degrees))
-        unsteadiness = first**2 / self.degrees + second**2 / other.degrees + 2 * shared
-        degrees = quotient((first + second) ** 2, unsteadiness)
+        shared = row_sums(abs(self.influence * other.influence)) * np.sqrt(
+            first * second / (self.degrees * other.degrees)
+        )
+        variance_of_variance = first**2 / self.degrees + second**2 / other.degrees + 2 * shared
+        degrees = quotient((first + second) ** 2, variance_of_variance)
         return Means(
             values=self.values + sign * other.values,
-            pulls=self.pulls + sign * other.pulls,
+            influence=self.influence + sign * other.influence,
             lone_variance=self.lone_variance + other.lone_variance,
             degrees=np.where(np.isnan(degrees), np.minimum(self.degrees, other.degrees), degrees),
         )
@@ -91,7 +98,9 @@ class Jackknife:
         inflation = self.by_group(repeats * sizes / others)  # of the jackknife's variance, were all posts independent
         self.leverage = np.nan_to_num(quotient(1 / others, np.sqrt(inflation[groups])))
 
-        # The variance is a quadratic form in the units' means. Of its matrix, these are the diagonal and the rest.
+        # With n a unit's posts and N its group's, the variance is the sum of w (unit's mean - mean)², where
+        # w = (n / (N - n))². For independent posts those deviations have the covariance C = diag(1 / n) - 1 / N. With
+        # M = diag(w) C, the degrees of freedom are tr(M)² / tr(M²). `rest` is what lies off the diagonal in tr(M²).
         weights = (sizes / others) ** 2
         diagonal = weights * (1 / sizes - 1 / total)
         rest = self.by_group(repeats * weights / total) ** 2 - self.by_group(repeats * (weights / total) ** 2)
@@ -110,5 +119,5 @@ class Jackknife:
         values = quotient(self.by_group(sums), self.totals)
         mean = values[self.groups]
         spread = (squares - 2 * mean * sums + self.posts * mean**2).clip(0)
-        pulls = self.by_cluster(self.leverage * (sums - self.posts * mean))
-        return Means(values, pulls, self.by_group(self.is_lone * self.leverage**2 * spread), self.degrees)
+        influence = self.by_cluster(self.leverage * (sums - self.posts * mean))
+        return Means(values, influence, self.by_group(self.is_lone * self.leverage**2 * spread), self.degrees)

@@ -24,15 +24,14 @@ from connote.analysis.findings.estimates import (
     with_interval,
 )
 from connote.analysis.findings.examples import Examples, examples_among
-from connote.analysis.findings.jackknife import Means
+from connote.analysis.findings.jackknife import Means, least_variance
 from connote.analysis.findings.plan import Plan, sorted_groups, typed
-from connote.analysis.findings.stream import Account, Observed, alone_if_one_author, as_lone, summaries
-from connote.analysis.findings.sums import Sums, cells_of, folded, moments
+from connote.analysis.findings.stream import Account, Observed, settle_clusters, summaries
+from connote.analysis.findings.sums import Sums, cells_of, moments
 from connote.errors import ConnoteError
-from connote.io.fields import as_names
-from connote.io.reader import KEPT, Batch
+from connote.io.reader import Batch
 from connote.io.sources import Source
-from connote.lexicon.batches import Coverage, targets_in, totals_of
+from connote.lexicon.batches import Coverage, target_cells, targets_in, totals_of, why_unlabelled
 from connote.lexicon.by_language import Pieces
 from connote.runtime.kernels import Array
 from connote.schema import NO_CLASS
@@ -68,9 +67,7 @@ def _observe(plan: Plan, checked: Checked | None, first_source: str, batch: Batc
     totals = totals_of(pieces, targets_in(batch, plan.toward))
     posts = plan.places(batch, pieces.languages()).with_columns(**post_columns(totals))
     if checked or plan.drop_duplicates:
-        column = plan.toward and plan.toward.column
-        targets = as_names(batch.posts[KEPT + column], column) if column else None
-        posts = posts.with_columns(copy_key=ppi.keys_for(texts, targets))
+        posts = posts.with_columns(copy_key=ppi.keys_for(texts, target_cells(batch.posts, plan.toward)))
     if checked:
         posts = posts.with_columns(**_predictions(plan, checked, batch, totals))
     coverage = Coverage.of(batch, pieces, totals["label"] == NO_CLASS, first_source)
@@ -88,7 +85,7 @@ def _summarise(plan: Plan, checked: Checked | None, observed: Observed) -> _Summ
     )
 
 
-def refuse_nothing_counted(plan: Plan, account: Account) -> None:
+def _refuse_nothing_counted(plan: Plan, account: Account) -> None:
     if not account.counted:
         cause = f"names {plan.toward}" if plan.toward else "could be scored; see the columns that `score` reads"
         raise ConnoteError(f"none of the {account.tally.read:,} posts {cause}")
@@ -118,8 +115,7 @@ def _differences(
     first, second = pairs["first_row"].to_numpy(), pairs["second_row"].to_numpy()
     columns = valence_columns(valence.take(second).plus(valence.take(first), -1), limit=2)
     for name, share in shares.items():
-        # A share of 0 or 1 is not certain. This is about the variance that it would have with one post the other way.
-        share = share._replace(lone_variance=share.lone_variance + 1 / (sizes + 2) ** 2)
+        share = share._replace(lone_variance=share.lone_variance + least_variance(sizes))
         difference = share.take(second).plus(share.take(first), -1)
         low, high = np.clip(difference.interval(), -1, 1)
         columns |= with_interval(name, difference.values, (low, high), f"{name}_")
@@ -128,7 +124,12 @@ def _differences(
 
 
 def _shown_names(plan: Plan, taken: set[str]) -> dict[str, str]:
-    return {key: f"input_{name}" if name in taken else name for key, name in zip(plan.keys, plan.by, strict=True)}
+    names: dict[str, str] = {}
+    for key, name in zip(plan.keys, plan.by, strict=True):
+        while name in taken or name in names.values():
+            name = f"input_{name}"
+        names[key] = name
+    return names
 
 
 class _Gathered:
@@ -145,24 +146,22 @@ class _Gathered:
 
 
 def _tabulated(gathered: _Gathered, plan: Plan, checked: Checked | None, account: Account) -> Measured:
-    cells, bits = gathered.sums.cells(), gathered.sums.bits
-    if is_lone := alone_if_one_author(cells, plan.keys, plan, account):
-        cells = as_lone(cells, plan.keys)
-    groups, cells = grouped(cells, plan.keys)
+    groups, cells = grouped(settle_clusters(gathered.sums, plan.keys, plan, account), plan.keys)
     jackknife, found = jackknife_of(cells, len(groups))[0], 0
     valence, shares, sizes = valence_of(cells, jackknife), shares_of(cells, jackknife), jackknife.units
     classes, marks, more = plan.scorer.classes, pl.DataFrame({"too_small": are_too_small(jackknife)}), {}
 
     if checked:
         found = ppi.check_found(gathered.labelled, checked, account.notes)
-        cluster = pl.lit(None, pl.UInt64) if is_lone else folded(pl.col("cluster"), bits)
         more = {f"uncorrected_{name}": share.values for name, share in zip(classes, shares, strict=True)}
-        labelled = gathered.labelled.with_columns(cluster=cluster)
-        shares, more["checked"] = ppi.corrected_shares(cells, groups, labelled, checked, gathered.copies)
+        labelled = gathered.labelled.with_columns(cluster=gathered.sums.clusters)
+        shares, more["checked"] = ppi.corrected_shares(cells, groups, labelled, checked, gathered.copies, account.notes)
         sizes = np.minimum(sizes, more["checked"])
         marks = marks.with_columns(too_few_checked=more["checked"] < ENOUGH_LABELS)
 
-    columns = size_columns(jackknife, is_clustered=bool(account.cluster), bits=bits) | valence_columns(valence)
+    columns = size_columns(jackknife, is_clustered=bool(account.cluster), bits=gathered.sums.bits) | valence_columns(
+        valence
+    )
     for name, share in zip(classes, shares, strict=True):
         columns |= with_interval(name, share.values, share.share_interval(sizes), f"{name}_")
     examples = gathered.examples.table()
@@ -184,5 +183,6 @@ def measure(plan: Plan, checked: Checked | None, sources: list[Source], account:
     gathered = _Gathered(plan.keys)
     for summary in summaries(observe, partial(_summarise, plan, checked), plan, sources, account, scheduler):
         gathered.add(summary)
-    refuse_nothing_counted(plan, account)
+    account.coverage.note(account.tally, why_unlabelled(plan.toward))
+    _refuse_nothing_counted(plan, account)
     return _tabulated(gathered, plan, checked, account)

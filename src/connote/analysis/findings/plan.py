@@ -14,11 +14,12 @@ from connote.lexicon.by_language import AnyScorer
 from connote.lexicon.toward.scoring import Toward
 from connote.settings import Reading
 
-PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "year": "1y"}
+PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 NO_CLUSTER = "none"
 # What platforms put in place of many different writers.
 NOBODY = ["[deleted]", "[removed]", "anonymous", "a google user", "amazon customer", "kindle customer", "unknown"]
 NOBODY += ["nan", "null", "none", "na", "n/a"]
+DIGITS = 20  # to which a number inside a name is padded
 WHOLE_NUMBER, ISO_DAY = r"^(0|-?[1-9]\d{0,17})$", r"^\d{4}-\d\d-\d\d$"
 
 
@@ -27,6 +28,7 @@ class Plan:
     scorer: AnyScorer
     reading: Reading
     by: tuple[str, ...] = ()
+    sides: tuple[str, ...] = ()  # the groups that were chosen from the first of those
     cluster: str | None = None  # a column, or NO_CLUSTER; by default the input's author column, if it has one
     toward: Toward | None = None
     drop_duplicates: bool = False
@@ -62,17 +64,20 @@ class Plan:
         if name == "file":
             return pl.lit(os.path.relpath(batch.source) if os.path.isabs(batch.source) else batch.source)
         if name == "language" and languages is None:
-            raise ConnoteError(f"{batch.source} has no column 'language'; without --lexicon, each post's is recognised")
+            raise ConnoteError(
+                f"{batch.source} has no column 'language'; leave out --lexicon and --language to have it recognised"
+            )
         if name == "language":
             return pl.lit(languages)
         if "time" not in posts.columns:
             return pl.lit(None, pl.String)
-        return pl.from_epoch(posts["time"]).dt.date().dt.truncate(PERIODS[name]).cast(pl.String)
+        step = PERIODS["day" if self.sides and name == self.by[0] else name]  # a side may start on any day
+        return pl.from_epoch(posts["time"]).dt.date().dt.truncate(step).cast(pl.String)
 
     def _clusters(self, batch: Batch) -> pl.Expr:
         """A hash, or null for a post that stands by itself."""
         column = KEPT + self.cluster_column if self.cluster_column else "author"
-        if column not in batch.posts.columns:
+        if column not in batch.posts.columns or (not self.cluster and batch.posts[column].dtype.is_nested()):
             return pl.lit(None, pl.UInt64)
         names = as_names(batch.posts[column], column.removeprefix(KEPT))
         return pl.when(~names.str.to_lowercase().is_in(NOBODY)).then(names.hash())
@@ -84,17 +89,28 @@ class Plan:
         return posts.with_columns(**groups, cluster=self._clusters(batch))
 
 
+def _order_of(names: pl.Series) -> pl.Series:
+    """Numbers go by their size. So do those inside a name or a version: 1.9 comes before 1.10."""
+    if names.dtype != pl.String:
+        return names
+    numbers = names.cast(pl.Float64, strict=False)
+    if numbers.count() == names.count() and not names.str.contains(r"^\d+\.\d+0$").any():
+        return numbers
+    return names.str.replace_all(r"\d+", "0" * DIGITS + "$0").str.replace_all(rf"0*(\d{{{DIGITS}}})", "$1")
+
+
 def sorted_groups(table: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
-    """Numbers go by their size, and the posts without a group come last."""
-    order = [each for key in keys for each in (pl.col(key).cast(pl.Float64, strict=False), pl.col(key))]
-    return table.sort(order, nulls_last=True) if keys else table
+    """The posts without a group come last."""
+    return table.sort([each for key in keys for each in (_order_of(table[key]), key)], nulls_last=True)
 
 
 def typed(names: pl.Series) -> pl.Series:
     """Groups are read as text. Whole numbers and days get their types back."""
-    if names.count() and names.str.contains(WHOLE_NUMBER).all():
+    if names.dtype != pl.String or not names.count():
+        return names
+    if names.str.contains(WHOLE_NUMBER).all():
         return names.cast(pl.Int64)
-    if names.count() and names.str.contains(ISO_DAY).all():
+    if names.str.contains(ISO_DAY).all():
         days = names.str.to_date("%Y-%m-%d", strict=False)
         return days if days.count() == names.count() else names
     return names

@@ -1,5 +1,6 @@
 """One pass over the posts: score each batch, and boil it down to sums."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -9,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from connote.analysis.findings.plan import PERIODS, Plan
-from connote.analysis.findings.sums import merged
+from connote.analysis.findings.sides import SHOWN, check_sides, on_sides
+from connote.analysis.findings.sums import NO_BITS, Sums
 from connote.corpus.shard import NO_WORDS, hashed_posts
 from connote.errors import ConnoteError
 from connote.io.mapping import map_batches
@@ -17,7 +19,7 @@ from connote.io.reader import Batch
 from connote.io.rows import plain
 from connote.io.sources import Source
 from connote.io.tally import Tally
-from connote.lexicon.batches import Coverage, why_unlabelled
+from connote.lexicon.batches import Coverage
 from connote.lexicon.by_language import CACHED_BYTES
 from connote.runtime import progress
 from connote.runtime.kernels import Array, kernel, slot_of, slots_for
@@ -79,23 +81,38 @@ class Account:
     tally: Tally = field(default_factory=Tally)
     counted: int = 0  # posts
     cluster: str | None = None  # the column that the intervals allow for
-    languages: list[str] = field(default_factory=list)  # that were recognised, commonest first
+    coverage: Coverage = field(default_factory=Coverage)
     notes: list[str] = field(default_factory=list)
 
 
-def _summarised(observe: Callable[[Batch], Observed], summarise: Callable[[Observed], Summary], batch: Batch) -> Any:
-    observed = observe(batch)
-    return summarise(observed), len(observed.posts), observed.coverage
+class _Counts(NamedTuple):
+    """Of one batch."""
+
+    posts: int
+    dropped: Counter[str]
+    sides: set[str]  # that have posts
+    seen: set[str]  # some of the groups that the sides were chosen from
+    coverage: Coverage
 
 
-def _without_duplicates(
-    batches: Iterator[Observed], summarise: Callable[[Observed], Summary], plan: Plan, tally: Tally
-) -> Iterator[Any]:
-    seen = _Seen()
-    for observed in batches:
-        posts = observed.posts.filter(seen.are_new(observed.posts.select(*plan.keys, "copy_key").hash_rows()))
-        tally.drop("duplicates", len(observed.posts) - len(posts))
-        yield summarise(observed._replace(posts=posts)), len(posts), observed.coverage
+def _summarised(
+    summarise: Callable[[Observed], Summary], plan: Plan, seen: _Seen | None, observed: Observed
+) -> tuple[Summary, _Counts]:
+    posts, dropped, sides, groups = observed.posts, Counter[str](), set[str](), set[str]()
+    if plan.sides:
+        key = plan.keys[0]
+        groups.update(posts[key].drop_nulls().unique().sort().head(SHOWN + 1))
+        posts = posts.with_columns(on_sides(posts[key], plan.sides, plan.by[0])).drop_nulls(key)
+        dropped["in neither group"] = len(observed.posts) - len(posts)
+        sides.update(posts[key].unique())
+    if seen is not None:
+        is_new = seen.are_new(posts.select(*plan.keys, "copy_key").hash_rows())
+        posts, dropped["duplicates"] = posts.filter(is_new), int((~is_new).sum())
+    return summarise(observed._replace(posts=posts)), _Counts(len(posts), +dropped, sides, groups, observed.coverage)
+
+
+def _one_after_another(first: Callable[[Any], Any], second: Callable[[Any], Any], batch: Batch) -> Any:
+    return second(first(batch))
 
 
 def _check_dates(plan: Plan, tally: Tally) -> None:
@@ -112,43 +129,39 @@ def summaries(
     sources: list[Source],
     account: Account,
     scheduler: Any,
-    why_left_out: str | None = None,
 ) -> Iterator[Summary]:
     """One for each batch. Only duplicates must be found in one place; else the workers do it all."""
-    tally, coverage = account.tally, Coverage()
+    tally, sides, seen = account.tally, set[str](), set[str]()
     if plan.drop_duplicates:
         observed = map_batches(observe, sources, plan.request, tally, scheduler)
-        results = _without_duplicates(observed, summarise, plan, tally)
+        results: Iterator[Any] = map(partial(_summarised, summarise, plan, _Seen()), observed)
     else:
-        results = map_batches(partial(_summarised, observe, summarise), sources, plan.request, tally, scheduler)
-    for summary, counted, covered in results:
-        account.counted += counted
-        coverage.add(covered)
+        work = partial(_one_after_another, observe, partial(_summarised, summarise, plan, None))
+        results = map_batches(work, sources, plan.request, tally, scheduler)
+    for summary, counts in results:
+        account.counted += counts.posts
+        account.coverage.add(counts.coverage)
+        tally.dropped += counts.dropped
+        sides |= counts.sides
+        seen |= counts.seen if len(seen) <= SHOWN else set()
         progress.step(f"measuring: {tally.read:,} posts")
         yield summary
 
-    coverage.note(tally, why_left_out or why_unlabelled(plan.toward))
     tally.warn_of_damage()
     if not tally.read:
         raise ConnoteError("the input holds no posts")
     _check_dates(plan, tally)
-    account.languages = [code for code, _ in coverage.by_language.most_common()]
-    account.cluster = plan.cluster_column or " and ".join(tally.read_as.get("author", [])) or None
+    if plan.sides:
+        check_sides(plan.sides, sides, seen, plan.by[0])
 
 
-def alone_if_one_author(cells: pl.DataFrame, keys: list[str], plan: Plan, account: Account) -> bool:
-    """Whether the default gives way: where each group is one author's, a finding is about those authors themselves."""
-    if cells["cluster"].count() == 0:
-        account.cluster = None
-    if plan.cluster or not account.cluster or cells["cluster"].has_nulls():
-        return False
-    if cells.n_unique([*keys, "cluster"]) > (cells.n_unique(keys) if keys else 1):
-        return False
-    who = "each group is" if keys else "all the posts are"
-    account.notes.append(f"{who} by a single author in {account.cluster!r}, so the posts count as independent")
-    account.cluster = None
-    return True
-
-
-def as_lone(cells: pl.DataFrame, keys: list[str]) -> pl.DataFrame:
-    return merged(cells, keys, pl.lit(None, pl.UInt64))
+def settle_clusters(sums: Sums, groups: list[str], plan: Plan, account: Account) -> pl.DataFrame:
+    """The final cells. Where each group is one author's, the finding is about them, and by default has no clusters."""
+    cells, column = sums.cells(), plan.cluster_column or " and ".join(account.tally.read_as.get("author", []))
+    is_one_each = cells.n_unique([*groups, "cluster"]) == (cells.n_unique(groups) if groups else 1)
+    if is_one_each and not plan.cluster and not cells["cluster"].has_nulls():
+        who = "each group is" if groups else "all the posts are"
+        account.notes.append(f"{who} by a single author in {column!r}, so the posts count as independent")
+        return sums.cells(NO_BITS)
+    account.cluster = column if cells["cluster"].count() else None
+    return cells

@@ -14,7 +14,8 @@ import polars as pl
 from connote.runtime.kernels import Array
 
 MOST_CELLS = 1_000_000
-ALL_BITS, FEWEST_BITS = 64, 7  # of the hash that a cluster is known by
+ALL_BITS, FEWEST_BITS, NO_BITS = 64, 7, 0  # of the hash that a cluster is known by
+CLUSTER = pl.col("cluster")
 
 
 def product_of(first: str, second: str) -> str:
@@ -38,13 +39,9 @@ def combined(cells: pl.DataFrame, weights: Mapping[str, float | Array]) -> tuple
     return sums, squares  # type: ignore[return-value]
 
 
-def folded(clusters: pl.Expr, bits: int) -> pl.Expr:
-    return clusters if bits == ALL_BITS else clusters % (1 << bits)
-
-
-def merged(cells: pl.DataFrame, keys: Sequence[str], clusters: pl.Expr) -> pl.DataFrame:
-    """With these clusters in place of their own."""
-    return cells.with_columns(cluster=clusters).group_by(*keys, "cluster").sum()
+def _folded(bits: int) -> pl.Expr:
+    """The cluster's hash with so many bits; with none, no post has a cluster."""
+    return CLUSTER if bits == ALL_BITS else CLUSTER % (1 << bits) if bits else pl.lit(None, pl.UInt64)
 
 
 class Sums:
@@ -68,28 +65,30 @@ class Sums:
     def is_empty(self) -> bool:
         return not any(map(len, self._parts))
 
-    def _fitting_bits(self, cells: pl.DataFrame) -> int:
-        """The most. More than it takes to number the cells would merge next to none."""
-        keys = (
-            cells.select(*self.keys, pl.col("cluster").is_null())
-            .hash_rows()
-            .to_frame("keys")
-            .with_columns(cells["cluster"])
-        )
+    @property
+    def clusters(self) -> pl.Expr:
+        """What becomes of a `cluster` in these sums."""
+        return _folded(self.bits)
+
+    def _most_bits_that_fit(self, cells: pl.DataFrame) -> int:
+        keys = cells.select(*self.keys, CLUSTER.is_null()).hash_rows().to_frame("keys").with_columns(cells["cluster"])
 
         def are_too_many(bits: int) -> bool:
-            cell = pl.col("keys") + folded(pl.col("cluster").fill_null(0), bits)
-            return keys.select(cell.n_unique()).item() > MOST_CELLS
+            return keys.select((pl.col("keys") + _folded(bits).fill_null(0)).n_unique()).item() > MOST_CELLS
 
+        # More bits than it takes to number the cells would merge next to none.
         choices = range(FEWEST_BITS + 1, min(self.bits, MOST_CELLS.bit_length()))
         return FEWEST_BITS + bisect_left(choices, True, key=are_too_many)
 
+    def _merged(self, cells: pl.DataFrame) -> pl.DataFrame:
+        return cells.with_columns(cluster=self.clusters).group_by(*self.keys, "cluster").sum()
+
     def cells(self, bits: int = ALL_BITS) -> pl.DataFrame:
-        """With no more than these bits."""
+        """From now on with no more than these bits."""
         self.bits = min(bits, self.bits)
-        cells = merged(pl.concat(self._parts), self.keys, folded(pl.col("cluster"), self.bits))
+        cells = self._merged(pl.concat(self._parts))
         if len(cells) > MOST_CELLS and self.bits > FEWEST_BITS and cells["cluster"].n_unique() > 1 << FEWEST_BITS:
-            self.bits = self._fitting_bits(cells)
-            cells = merged(cells, self.keys, folded(pl.col("cluster"), self.bits))
+            self.bits = self._most_bits_that_fit(cells)
+            cells = self._merged(cells)
         self._parts = [cells]
         return cells

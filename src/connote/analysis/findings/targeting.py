@@ -1,5 +1,6 @@
 """Rank the things that posts speak of by the feeling toward them. A first pass finds them, and a second measures."""
 
+from collections import Counter
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -20,9 +21,9 @@ from connote.analysis.findings.estimates import (
 from connote.analysis.findings.examples import Examples, examples_among
 from connote.analysis.findings.plan import Plan
 from connote.analysis.findings.sampling import sampled
-from connote.analysis.findings.stream import Account, Observed, alone_if_one_author, as_lone, copy_keys, summaries
+from connote.analysis.findings.stream import Account, Observed, copy_keys, settle_clusters, summaries
 from connote.analysis.findings.sums import Sums, cells_of
-from connote.analysis.findings.things import FEWEST_POSTS, things_in
+from connote.analysis.findings.things import FEWEST_NAMING, things_in
 from connote.errors import ConnoteError
 from connote.io.reader import Batch
 from connote.io.sources import Source
@@ -34,14 +35,15 @@ from connote.lexicon.shifter_kinds import SCORE
 from connote.lexicon.shifters import BEFORE
 from connote.lexicon.shifting import multiplier_for, parts_of, shift_of
 from connote.lexicon.storage import read_lexicon
-from connote.lexicon.toward.scoring import Targets, scored_passages
-from connote.runtime.kernels import Array, int64, kernel
+from connote.lexicon.toward.scoring import Targets
+from connote.runtime.kernels import Array, inlined, int64, kernel
 from connote.schema import CLAUSE_END, NEUTRAL
 from connote.text.languages import WITH_LEXICONS, recognise
 
 SAID_OF = 0.5  # the least contribution of a word that counts as said of a target
 WORDS_SAID = 6  # of each sign
 NOT_TURNED = -1
+LONGEST_GAP = 1  # words between a shifter and an entry that are still listed together: "not very good"
 SAID_KEYS = ["target", "entry", "turn", "is_negative"]
 # `turn` is the shifter that called up another value of the entry or reversed it, and its side, as in `shift_of`.
 SAID = np.dtype([("points", np.float64), ("passage", np.int32), ("entry", np.int32), ("turn", np.int32)])
@@ -61,21 +63,33 @@ class _Summary(NamedTuple):
     examples: pl.DataFrame | None
 
 
+@inlined
+def _turning_shift(matches: Array, roles: Array, at: int) -> int:
+    for shift in matches[at]["shifts"][: matches[at]["shift_count"]]:
+        shifter, side = parts_of(shift)
+        role = roles[matches[shifter]["entry"]]
+        if role["calls_up"] != SCORE or multiplier_for(role, side, 1.0) < 0:
+            return int64(shift)
+    return int64(NOT_TURNED)
+
+
 @kernel
 def _said(scored: Scored, roles: Array, out: Array) -> int:
     count, matches = int64(0), scored.matches.records
     for passage in range(len(scored.totals)):
         for at in range(scored.matches.offsets[passage], scored.matches.offsets[passage + 1]):
-            if abs(scored.contributions[at]) < SAID_OF:
+            match, points = matches[at], scored.contributions[at]
+            if abs(points) < SAID_OF * max(match["weight"], 1):  # a faint word is none for being near
                 continue
+            turn = _turning_shift(matches, roles, at)
+            if turn != NOT_TURNED:
+                shifter, side = matches[parts_of(turn)[0]], parts_of(turn)[1]
+                gap = max(match["first_word"] - shifter["last_word"], shifter["first_word"] - match["last_word"]) - 1
+                if gap > LONGEST_GAP:
+                    continue
+                turn = shift_of(shifter["entry"], side)
             said, count = out[count], count + 1
-            said["points"], said["passage"] = scored.contributions[at], passage
-            said["entry"], said["turn"] = matches[at]["entry"], NOT_TURNED
-            for place in range(matches[at]["shift_count"] - 1, -1, -1):
-                shifter, side = parts_of(matches[at]["shifts"][place])
-                role = roles[matches[shifter]["entry"]]
-                if role["calls_up"] != SCORE or multiplier_for(role, side, 1.0) < 0:
-                    said["turn"] = shift_of(matches[shifter]["entry"], side)
+            said["points"], said["passage"], said["entry"], said["turn"] = points, passage, match["entry"], turn
     return count
 
 
@@ -83,22 +97,23 @@ def _observe(plan: Plan, names: tuple[str, ...], language: str, first_source: st
     """The details are the passages, and the words that were said in them."""
     pieces, targets = Pieces(plan.scorer, texts := batch.posts["text"]), Targets.shared(texts, tuple(zip(names)))
     passages, sayings, is_read = [], [], np.zeros(len(texts), np.bool_)
-    for scorer, tokens, rows, is_own in (piece for piece in pieces if piece.scorer.language.code == language):
-        is_read[rows] = is_own & (np.diff(tokens.offsets) > 0)
-        text = scorer.analyse(tokens)
-        mentions = targets.mentions(scorer.language, text, rows)
-        for firsts, scored in scored_passages(scorer, text, mentions[is_own[mentions["post"]]]):
-            places = {"post": rows[firsts["post"]], "target": firsts["target"]}
-            spans = {"start": text.words.spans[firsts["start"], 0], "end": text.words.spans[firsts["end"] - 1, 1]}
+    for piece in (piece for piece in pieces if piece.scorer.language.code == language):
+        is_read[piece.rows] = piece.is_own & (np.diff(piece.tokens.offsets) > 0)
+        for words, firsts, scored in targets.scored_in(piece):
+            places = {"post": piece.rows[firsts["post"]], "target": firsts["target"]}
+            spans = {"start": words.spans[firsts["start"], 0], "end": words.spans[firsts["end"] - 1, 1]}
             passages.append(places | spans | post_columns(scored.totals))
             said = np.empty(len(scored.contributions), SAID)
-            said = said[: _said(scored, scorer.matcher.roles, said)]
+            said = said[: _said(scored, piece.scorer.matcher.roles, said)]
             of_said = {name: values[said["passage"]] for name, values in places.items()}
             sayings.append(of_said | {name: said[name] for name in ("points", "entry", "turn")})
 
-    posts = plan.places(batch, None)
-    posts = posts.with_columns(copy_keys(texts)) if plan.drop_duplicates else posts
-    details = (_joined(passages), _joined(sayings)) if passages else ()
+    posts, details = plan.places(batch, None), (_joined(passages), _joined(sayings)) if passages else ()
+    if plan.drop_duplicates:  # posts that differ only in whom they mention are no copies here
+        keys = copy_keys(texts).to_numpy().copy()
+        if details:
+            np.add.at(keys, details[0]["post"].to_numpy(), details[0]["target"].hash().to_numpy().view(np.int64))
+        posts = posts.with_columns(copy_key=keys)
     return Observed(texts, posts.filter(is_read), details, Coverage.of(batch, pieces, ~is_read, first_source))
 
 
@@ -139,10 +154,7 @@ def _tabulated(
     sums: Sums, said: Sums, names: tuple[str, ...], scorer: Scorer, plan: Plan, account: Account
 ) -> pl.DataFrame:
     """With each target's `number`."""
-    cells = sums.cells()
-    if alone_if_one_author(cells, [], plan, account):
-        cells = as_lone(cells, sums.keys)
-    groups, cells = grouped(cells, sums.keys)
+    groups, cells = grouped(settle_clusters(sums, [], plan, account), sums.keys)
     jackknife = jackknife_of(cells, len(groups))[0]
     valence, shares = valence_of(cells, jackknife), shares_of(cells, jackknife)
 
@@ -172,21 +184,20 @@ def find_targets(plan: Plan, rank: str, top: int, sources: list[Source], account
     sample, sources = sampled(sources, plan.request, account.tally)
     scorer, general = _scorers(sample, plan)
     if not (names := tuple(things_in(sample, general))):
-        raise ConnoteError(f"no thing or name is spoken of in {FEWEST_POSTS} different posts or more")
+        raise ConnoteError(f"no thing or name is spoken of in {FEWEST_NAMING} different posts or more")
 
     sums, said, examples = Sums(["target"]), Sums(SAID_KEYS), Examples(["target", "class"])
     observe = partial(_observe, plan, names, scorer.language.code, sources[0].name)
-    cause = f"they are empty or not in {scorer.language.name}"
-    for summary in filter(
-        None, summaries(observe, partial(_summarise, plan), plan, sources, account, scheduler, cause)
-    ):
+    for summary in filter(None, summaries(observe, partial(_summarise, plan), plan, sources, account, scheduler)):
         sums.add(summary.cells)
         said.add(summary.said)
         examples.add(summary.examples)
+    account.tally.notes[f"left out, as they are empty or not in {scorer.language.name}"] += account.coverage.unlabelled
+    account.coverage.by_language = Counter([scorer.language.code])
     if sums.is_empty:
         raise ConnoteError(f"no post in {scorer.language.name} speaks of any thing or name")
 
-    table = _tabulated(sums, said, names, scorer, plan, account).filter(pl.col("posts") >= FEWEST_POSTS)
+    table = _tabulated(sums, said, names, scorer, plan, account).filter(pl.col("posts") >= FEWEST_NAMING)
     table, found = table.sort(RANKS[rank], "target").head(top), examples.table()
     if found is not None:
         found = found.join(table.select(target="number").with_row_index("row"), on="target", maintain_order="left")

@@ -11,14 +11,14 @@ from connote.schema import IS_SHIFTER
 from connote.text import tokenizer as tok
 from connote.text.language import Language
 from connote.text.tags import TAGS
-from connote.text.words import Types, types_of
+from connote.text.words import types_of
 
 MOST_TARGETS = 600
-FEWEST_POSTS = 3
-OPINION = 0.6  # a word with such a score is said of things, and is none itself
+FEWEST_NAMING = 3  # posts
+OPINION_SCORE = 0.6  # a word with such a score is said of things, and is none itself
 NOUN_SHARE = 0.4  # of a word's uses, since "update" and "login" are often verbs
 NAME_SHARE = 0.6  # of a word of praise that is a name, as "Spirit" is
-LONGEST_TARGET = 3  # words
+MOST_WORDS = 3  # in a target
 BOND = 0.2  # several words are one target if they have this share of the posts of the rarest
 ABSORBED = 0.7  # a target with this share of its posts inside a longer one is left out
 ENDING_SHARE = 0.2  # of the listed words with an ending; rarer words are more often nouns than those are
@@ -62,14 +62,13 @@ def _are_things(words: pl.Series, noun_shares: Array, language: Language) -> Arr
     return (verdicts.fill_null(guesses) & is_long_enough).to_numpy()
 
 
-def _shares_with_forms(types: Types, is_counted: Array, language: Language) -> Array:
-    """Of each word's tokens and its other forms' together: "tries" may be a noun, but would be found in every "try"."""
-    counts = np.stack([np.bincount(types.ids, is_counted), np.bincount(types.ids)])
-    pooled, own = counts.copy(), np.arange(len(types.words))
-    for forms in language.other_forms(types.words):
-        ids = forms.replace_strict(types.words, own, default=-1, return_dtype=pl.Int64).to_numpy()
-        pooled += counts[:, ids] * ((ids >= 0) & (ids != own))
-    return pooled[0] / pooled[1]
+def _ids_of_forms(words: pl.Series, language: Language) -> list[Array]:
+    """For each kind of other form, each word's; or -1."""
+    own = np.arange(len(words))
+    found = (
+        forms.replace_strict(words, own, default=-1, return_dtype=pl.Int64) for forms in language.other_forms(words)
+    )
+    return [np.where(ids.to_numpy() == own, -1, ids.to_numpy()) for ids in found]
 
 
 def _runs(ids: Array, posts: Array, may_be_part: Array, goes_on: Array, words: int) -> pl.DataFrame:
@@ -79,7 +78,7 @@ def _runs(ids: Array, posts: Array, may_be_part: Array, goes_on: Array, words: i
         starts = starts[may_be_part[starts + step] & goes_on[starts + step]]
     parts = [f"part_{step}" for step in range(words)]
     runs = pl.DataFrame({"post": posts[starts]} | {part: ids[starts + step] for step, part in enumerate(parts)})
-    counted = runs.group_by(parts).agg(posts=pl.col("post").n_unique()).filter(POSTS >= FEWEST_POSTS)
+    counted = runs.group_by(parts).agg(posts=pl.col("post").n_unique()).filter(POSTS >= FEWEST_NAMING)
     return counted.select(POSTS, ids=pl.concat_list(parts))
 
 
@@ -90,15 +89,18 @@ def _candidates(texts: pl.Series, general: Scorer) -> pl.DataFrame:
     types, flags, tags = types_of(text.words), text.words.flags, language.word_tags(text)
     is_name = tags == TAGS.index("^")
     is_noun = is_name | (tags == TAGS.index("N"))
-    name_shares = np.bincount(types.ids, is_name) / np.bincount(types.ids)
-    noun_shares = _shares_with_forms(types, is_noun, language)
+    counts = np.bincount(types.ids)
+    noun_shares, name_shares = (np.bincount(types.ids, mask) / counts for mask in (is_noun, is_name))
 
     scores, shifters = general.scores_of(types.words), general.entries.filter(IS_SHIFTER)["word"]
-    is_plain = (np.abs(scores) < OPINION) | ((scores > 0) & (name_shares >= NAME_SHARE))
+    is_plain = (np.abs(scores) < OPINION_SCORE) | ((scores > 0) & (name_shares >= NAME_SHARE))
     is_plain &= np.isin(flags[types.firsts] >> tok.KIND_SHIFT, (tok.WORD, tok.CASHTAG))
-    is_thing = (
-        is_plain & _are_things(types.words, noun_shares, language) & ~types.words.is_in(shifters.implode()).to_numpy()
-    )
+    is_plain &= ~types.words.str.ends_with("'s").to_numpy()
+    is_thing = is_plain & _are_things(types.words, noun_shares, language)
+    is_thing &= ~types.words.is_in(shifters.implode()).to_numpy()
+    # "Tries" may be a noun, but would be found in every "try".
+    for ids in _ids_of_forms(types.words, language):
+        is_thing &= (ids < 0) | is_thing[ids] | (counts[ids] <= counts)
 
     # With a tagger, a vague noun may be a part, as in "battery life", and so may any word of a name.
     may_be_part = (is_noun & is_plain[types.ids]) | is_name if language.has_tags else is_thing[types.ids]
@@ -106,8 +108,8 @@ def _candidates(texts: pl.Series, general: Scorer) -> pl.DataFrame:
     posts, goes_on = owners(text.words.offsets), flags & tok.CLAUSE == 0
     uses = pl.Series(np.bincount(np.unique(posts.astype(np.int64) * len(is_thing) + types.ids) % len(is_thing)))
 
-    found = [types.words.to_frame("word").with_columns(posts=uses).filter(is_thing, POSTS >= FEWEST_POSTS)]
-    for words in range(2, LONGEST_TARGET + 1):
+    found = [types.words.to_frame("word").with_columns(posts=uses).filter(is_thing, POSTS >= FEWEST_NAMING)]
+    for words in range(2, MOST_WORDS + 1):
         parts = _runs(types.ids, posts, may_be_part, goes_on, words).with_row_index("run").explode("ids")
         ids = parts["ids"].to_numpy()
         parts = parts.with_columns(word=types.words.gather(ids), uses=uses.gather(ids), is_thing=is_thing[ids])

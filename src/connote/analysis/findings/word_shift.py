@@ -37,7 +37,7 @@ class WordCells:
 
     def __init__(self, cells: pl.DataFrame, clusters: Array, words: int, posts: Jackknife) -> None:
         self.cells, self.clusters, self.posts, self.words = cells, clusters, posts, words
-        self.places = cells["group"].to_numpy(), cells["row"].to_numpy()
+        self.places = cells["group"].cast(pl.Int64).to_numpy(), cells["row"].to_numpy()
         self.rates, self.means = (self._by_word(cells[name].to_numpy()) / UNITS_PER_POINT for name in (USES, POINTS))
         self.rates, self.means = self.rates / posts.totals[:, None], self.means / posts.totals[:, None]
 
@@ -45,7 +45,7 @@ class WordCells:
         return np.bincount(self.places[0] * self.words + self.places[1], values, 2 * self.words).reshape(2, -1)
 
     def variance(self, gradient: Gradient) -> Array:
-        """Most clusters lack most words, so the square of each one's pull is expanded, and no such pair is visited."""
+        """Most clusters lack most words. With the square of an influence multiplied out, no such pair is visited."""
         posts, (sides, rows), is_lone = self.posts, self.places, self.clusters == ALONE
         weights = {
             name: slope[self.places] / UNITS_PER_POINT for name, slope in zip((USES, POINTS), gradient, strict=True)
@@ -60,10 +60,12 @@ class WordCells:
         variance = (lone_leverage**2 * spread).sum(0)
 
         leverage = posts.by_cluster(posts.leverage).toarray()
-        expected = posts.by_cluster(posts.leverage * posts.posts).toarray()  # of a cluster's pull, for a mean of 1
+        expected = posts.by_cluster(posts.leverage * posts.posts).toarray()  # of a cluster's influence, for a mean of 1
         sides, rows, clusters = sides[~is_lone], rows[~is_lone], self.clusters[~is_lone]
-        pulls = csr_array((sums[~is_lone] * leverage[sides, clusters], (rows, clusters)), (self.words, posts.shape[1]))
-        variance += row_sums(pulls * pulls) - 2 * ((pulls @ expected.T).T * means).sum(0)
+        influence = csr_array(
+            (sums[~is_lone] * leverage[sides, clusters], (rows, clusters)), (self.words, posts.shape[1])
+        )
+        variance += row_sums(influence * influence) - 2 * ((influence @ expected.T).T * means).sum(0)
         return (variance + (means * (expected @ expected.T @ means)).sum(0)).clip(0)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from connote.errors import ConnoteError
+from connote.lexicon.by_language import Piece
 from connote.lexicon.matcher import Matches
 from connote.lexicon.scorer import Scored, Scorer, unlabelled
 from connote.lexicon.shifting import MATCH
@@ -18,8 +19,9 @@ from connote.lexicon.toward.weights import coefficients, features_of, weigh
 from connote.runtime.kernels import Array
 from connote.text.language import Language
 from connote.text.morphology import Analysed
+from connote.text.tokenizer import Tokens
 
-LONGEST_TARGET = 1000  # letters, in a cell
+LONGEST_CELL = 1000  # letters
 TargetNames = str | Iterable[str] | None
 
 
@@ -59,7 +61,7 @@ class Targets:
     @classmethod
     def by_post(cls, texts: pl.Series, cells: pl.Series) -> "Targets":
         """A cell is one name, and so is each of its parts between commas."""
-        cells = cells.fill_null("").str.slice(0, LONGEST_TARGET)
+        cells = cells.fill_null("").str.slice(0, LONGEST_CELL)
         table = pl.DataFrame({"name": cells, "scope": cells.rank("dense").cast(pl.Int64), "target": 0})
         whole = table.unique("scope")
         parts = whole.filter(NAME.str.contains(",")).with_columns(NAME.str.split(",")).explode("name")
@@ -70,13 +72,20 @@ class Targets:
         """`text` holds these rows of the batch."""
         if language.code not in self._by_language:
             names = self._names_in(language)
-            found = self.texts.str.contains_any(names.handles, ascii_case_insensitive=True)
+            found = self.texts.str.contains_any(pl.lit(names.handles).implode(), ascii_case_insensitive=True)
             self._by_language[language.code] = names, found.fill_null(False).to_numpy()
         names, holds_handle = self._by_language[language.code]
-        keys = text.words.keys
+        words = text.words
         if holds_handle[rows].any():
-            keys = with_handles(text.words, self.texts.gather(rows), holds_handle[rows])
-        return find_mentions(names, text.words.offsets, keys, self._scopes[rows])
+            words = with_handles(words, self.texts.gather(rows), holds_handle[rows])
+        return find_mentions(names, words, self._scopes[rows])
+
+    def scored_in(self, piece: Piece) -> Iterator[tuple[Tokens, Array, Scored]]:
+        """As `scored_passages`, after the piece's words."""
+        text = piece.scorer.analyse(piece.tokens)
+        mentions = self.mentions(piece.scorer.language, text, piece.rows)
+        for firsts, scored in scored_passages(piece.scorer, text, mentions[piece.is_own[mentions["post"]]]):
+            yield text.words, firsts, scored
 
 
 @lru_cache(maxsize=64)

@@ -31,7 +31,7 @@ BASE, WORDS_BEFORE, WORDS_AFTER, CLAUSES, SENTENCES, CONTRAST = range(6)
 SENTENCES_IF_JUDGED, CONTRAST_IF_JUDGED, RIVALLED = range(6, len(FEATURES))
 MOST_CLAUSES = 2
 CLAUSE_WORDS = 3  # in deciding what is nearer, a clause's end counts as this many words
-OPINION = 0.5  # the least contribution that makes a rival
+LEAST_OPINION = 0.5  # the least contribution that makes a rival
 FAR = 1 << 30
 # What lies between a token and a mention on one side of it.
 GAP = np.dtype([("words", np.int32), ("clauses", np.int32), ("sentences", np.int32), ("contrasts", np.int32)])
@@ -103,9 +103,9 @@ def _describe(text: KeyedText, matches: Matches, entries: Array, is_contrast: Ar
             match = matches.records[at]
             gap = gaps[_nearer_gap(match, gaps)]
             contribution, distance = _contribution(match, entries), _distance(gap)
-            is_judged |= abs(contribution) >= OPINION and gap["sentences"] + gap["contrasts"] == 0
-            nearest_positive = min(nearest_positive, distance if contribution >= OPINION else FAR)
-            nearest_negative = min(nearest_negative, distance if contribution <= -OPINION else FAR)
+            is_judged |= abs(contribution) >= LEAST_OPINION and gap["sentences"] + gap["contrasts"] == 0
+            nearest_positive = min(nearest_positive, distance if contribution >= LEAST_OPINION else FAR)
+            nearest_negative = min(nearest_negative, distance if contribution <= -LEAST_OPINION else FAR)
 
         for at in range(matches.offsets[passage], matches.offsets[passage + 1]):
             match = matches.records[at]

@@ -20,6 +20,20 @@ PLURAL = (
 )
 SINGULARS = [NAME.str.replace("ies$", "y"), NAME.str.replace("(s|x|z|ch|sh)es$", "$1")]
 SINGULARS += [NAME.str.replace(r"(\p{L}[^su])s$", "$1")]
+# The endings of singulars, and of their plurals.
+IRREGULAR = {"man": "men", "child": "children", "person": "people", "foot": "feet", "tooth": "teeth", "mouse": "mice"}
+IRREGULAR |= {
+    "wife": "wives",
+    "knife": "knives",
+    "shelf": "shelves",
+    "thief": "thieves",
+    "ato": "atoes",
+    "hero": "heroes",
+}
+IRREGULAR_PAIRS = [*IRREGULAR.items(), *((plural, singular) for singular, plural in IRREGULAR.items())]
+OTHER_NUMBER = pl.coalesce(
+    pl.when(NAME.str.ends_with(own)).then(NAME.str.strip_suffix(own) + other) for own, other in IRREGULAR_PAIRS
+)
 
 
 class English(Language):
@@ -35,6 +49,8 @@ class English(Language):
 
     def other_forms(self, names: pl.Series) -> list[pl.Series]:
         """The other number, and the possessive. "New" is no singular of "news", nor is "up" of "UPS"."""
-        forms = (names.to_frame("name").select(form).to_series() for form in (PLURAL, NAME + "'s", *SINGULARS))
-        plural, possessive, *singulars = forms
-        return [plural, possessive, *(each.set(~self._may_be_nouns(each), None) for each in singulars)]
+        forms = (
+            names.to_frame("name").select(form).to_series() for form in (PLURAL, OTHER_NUMBER, NAME + "'s", *SINGULARS)
+        )
+        plural, irregular, possessive, *singulars = forms
+        return [plural, irregular, possessive, *(each.set(~self._may_be_nouns(each), None) for each in singulars)]
