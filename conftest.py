@@ -11,7 +11,7 @@ CENTRES, FEW_CENTRES = classifier.CENTRES, 300
 
 @pytest.fixture(autouse=True, scope="session")
 def small_classifier():
-    """Its size sets a third of a small build's time. The README's example and the tests of quality have the real one."""
+    """Its size sets a third of a small build's time. The README and the tests of quality have the real one."""
     classifier.CENTRES = FEW_CENTRES
 
 

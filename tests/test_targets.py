@@ -106,7 +106,7 @@ def test_an_explanation_adds_up_and_points_into_the_text(english, run):
     assert sum(part.contribution for part in explanation.parts) == pytest.approx(explanation.score)
     assert explanation.score == english.score([text], target="keyboard")["score"].item()
     love = next(part for part in explanation.parts if part.word == "love")
-    assert love.rules == ("negated", "for its distance from keyboard")
+    assert love.rules == ("negated", "weighted by distance")
     assert love.contribution == pytest.approx(
         love.entry_score * love.shifts[0].multiplier * love.shifts[1].multiplier, abs=1e-4
     )

@@ -155,7 +155,7 @@ def unread(text: str, language: str) -> Explanation:
 def explanation_of(text: str, words: Tokens, scored: Scored, scorer: Scorer, target: tuple[str, ...]) -> Explanation:
     """`words` and `scored` are those of `text` alone."""
     matches, contributions, totals = scored
-    weighed_as = f"for its distance from {target[0]}" if target else "repeated"
+    weighed_as = "weighted by distance" if target else "repeated"
     entries = scorer.entries[np.ascontiguousarray(matches.entries)]
     starts, ends = matches.spans(words)
     places = list(map(_Place, entries["word"], starts.tolist(), ends.tolist()))
