@@ -103,6 +103,11 @@ def test_small_groups_are_marked_and_nothing_is_lost():
     assert table["positive_low"][0] < 0.95
 
 
+def test_groups_that_look_alike():
+    found = measured({"text": ["good"] * 3, "side": ["café", "cafe\u0301", "CAFÉ"]}, "side")
+    assert found["posts"].to_list() == [1, 2] and "'CAFÉ' and 'café' count as two groups" in found.summary[-1]
+
+
 def test_periods():
     posts = {"text": ["good"] * 4, "date": ["2024-12-31T23:30:00-05:00", "2024-12-29", "2024-11-02", None]}
     for period, starts in {

@@ -7,6 +7,7 @@ import polars as pl
 
 from connote.errors import ConnoteError
 from connote.io.columns import Request, is_asked_for
+from connote.text.markup import composed
 
 Table = TypeVar("Table", pl.DataFrame, pl.LazyFrame)
 
@@ -35,5 +36,5 @@ def as_names(cells: pl.Series, column: str) -> pl.Series:
         raise ConnoteError(f"the column {column!r} must hold one name or number for each post, not {cells.dtype}")
     if cells.dtype.is_float():  # pandas makes floats of whole numbers with gaps
         return cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-    names = cells.cast(pl.String).str.strip_chars()
+    names = composed(cells.cast(pl.String)).str.strip_chars()
     return names.set(names == "", None)

@@ -18,7 +18,7 @@ from connote.analysis.findings.estimates import (
 from connote.analysis.findings.examples import Examples, examples_among
 from connote.analysis.findings.jackknife import Means
 from connote.analysis.findings.plan import Plan
-from connote.analysis.findings.sides import check_sides, some_of
+from connote.analysis.findings.sides import check_sides, listed
 from connote.analysis.findings.stream import Account, Observed, copy_keys, settle_clusters, summaries
 from connote.analysis.findings.sums import Sums, cells_of, combined, moments
 from connote.analysis.findings.word_shift import FIRST, POINTS, SECOND, USES, WordCells, word_shift
@@ -170,7 +170,7 @@ def compare(plan: Plan, sources: list[Source], account: Account, scheduler: Any)
     for summary in summaries(observe, partial(_summarise, plan), plan, sources, account, scheduler):
         found.update(summary.posts[SIDE].unique())
         if len(found) > 2:
-            raise ConnoteError(f"{plan.by[0]!r} has more than two groups ({some_of(found)}); choose with --groups A,B")
+            raise ConnoteError(f"{plan.by[0]!r} has more than two groups ({listed(found)}); choose with --groups A,B")
         used += int(summary.posts["posts"].sum())
         posts.add(summary.posts)
         words.add(summary.words)

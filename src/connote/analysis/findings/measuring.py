@@ -25,7 +25,7 @@ from connote.analysis.findings.estimates import (
 )
 from connote.analysis.findings.examples import Examples, examples_among
 from connote.analysis.findings.jackknife import Means, least_variance
-from connote.analysis.findings.plan import Plan, sorted_groups, typed
+from connote.analysis.findings.plan import Plan, look_alike, sorted_groups, typed
 from connote.analysis.findings.stream import Account, Observed, settle_clusters, summaries
 from connote.analysis.findings.sums import Sums, cells_of, moments
 from connote.errors import ConnoteError
@@ -147,6 +147,8 @@ class _Gathered:
 
 def _tabulated(gathered: _Gathered, plan: Plan, checked: Checked | None, account: Account) -> Measured:
     groups, cells = grouped(settle_clusters(gathered.sums, plan.keys, plan, account), plan.keys)
+    for alike in filter(None, (look_alike(groups[key]) for key in plan.keys)):
+        account.notes.append(f"{alike[0]!r} and {alike[1]!r} count as two groups; if they are one, spell them alike")
     jackknife, found = jackknife_of(cells, len(groups))[0], 0
     valence, shares, sizes = valence_of(cells, jackknife), shares_of(cells, jackknife), jackknife.units
     classes, marks, more = plan.scorer.classes, pl.DataFrame({"too_small": are_too_small(jackknife)}), {}

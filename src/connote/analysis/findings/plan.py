@@ -79,8 +79,8 @@ class Plan:
         column = KEPT + self.cluster_column if self.cluster_column else "author"
         if column not in batch.posts.columns or (not self.cluster and batch.posts[column].dtype.is_nested()):
             return pl.lit(None, pl.UInt64)
-        names = as_names(batch.posts[column], column.removeprefix(KEPT))
-        return pl.when(~names.str.to_lowercase().is_in(NOBODY)).then(names.hash())
+        names = as_names(batch.posts[column], column.removeprefix(KEPT)).str.to_lowercase()
+        return pl.when(~names.is_in(NOBODY)).then(names.hash())
 
     def places(self, batch: Batch, languages: pl.Series | None) -> pl.DataFrame:
         """Each post's number in the batch, its groups and its cluster."""
@@ -102,6 +102,18 @@ def _order_of(names: pl.Series) -> pl.Series:
 def sorted_groups(table: pl.DataFrame, keys: Sequence[str]) -> pl.DataFrame:
     """The posts without a group come last."""
     return table.sort([each for key in keys for each in (_order_of(table[key]), key)], nulls_last=True)
+
+
+def look_alike(names: pl.Series) -> list[str]:
+    """Some groups that may be one, typed in several ways.
+
+    >>> look_alike(pl.Series(["Left", "left.", "right"]))
+    ['Left', 'left.']
+    """
+    distinct = names.cast(pl.String).drop_nulls().unique(maintain_order=True)
+    bare = distinct.str.normalize("NFKC").str.to_lowercase().str.strip_chars_end(".,;")
+    doubled = bare.filter(bare.is_duplicated())
+    return distinct.filter(bare == doubled[0]).to_list() if len(doubled) else []
 
 
 def typed(names: pl.Series) -> pl.Series:

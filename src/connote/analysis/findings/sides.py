@@ -80,13 +80,13 @@ def on_sides(groups: pl.Series, sides: tuple[str, ...], by: str) -> pl.Series:
     return groups.replace_strict(distinct["group"], names, default=None, return_dtype=pl.String).cast(pl.Enum(sides))
 
 
-def some_of(groups: set[str]) -> str:
+def listed(groups: set[str]) -> str:
     return ", ".join(repr(name[:40]) for name in sorted(groups)[:SHOWN]) + ", ..." * (len(groups) > SHOWN)
 
 
 def check_sides(sides: tuple[str, ...], with_posts: set[str], seen: set[str], by: str) -> None:
     """`seen` are some of the input's groups."""
-    has = f"it has {some_of(seen)}" if seen else "it is empty"
+    has = f"it has {listed(seen)}" if seen else "it is empty"
     if missing := [name for name in sides if name not in with_posts]:
         raise ConnoteError(f"no scored post has {missing[0]!r} as its {by}; {has}")
     if len(with_posts) < 2:
