@@ -65,10 +65,10 @@ def scoring() -> None:
         yield row("tokenize and tag", len(tweets), time, rate, "15")
         afinn = Afinn().score
         yield row("AFINN, for comparison", 3000, seconds(lambda: list(map(afinn, some[:3000]))), rate)
-        time, memory = process("score", *LARGE, "-o", SCORES, repeats=3)
-        yield row(
-            f"`connote score`, large corpus ({memory:.2f} GB)", len(texts(*LARGE)), time, vader_rate(*LARGE), "20"
-        )
+        for flags in ([], ["--lexicon", "en"]):
+            time, memory = process("score", *LARGE, *flags, "-o", SCORES, repeats=3)
+            title = f"`{' '.join(['connote score', *flags])}`, large corpus ({memory:.2f} GB)"
+            yield row(title, len(texts(*LARGE)), time, vader_rate(*LARGE), "20")
         for name, sample in (("emoji_2023", 30_000), ("movie_reviews", 300)):
             posts = texts(corpus(name))
             time = seconds(lambda posts=posts: english.score(posts), 3)
