@@ -21,6 +21,7 @@ from connote.analysis.change_points import (
 from connote.corpus.corpus import Corpus
 from connote.corpus.shard import UNDATED
 from connote.errors import ConnoteError
+from connote.io import dates
 from connote.io.writing import write_frames
 from connote.learn.coverage import frequent_words
 from connote.learn.labels.origins import Origin
@@ -34,7 +35,7 @@ from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array, positions_of
 from connote.runtime.threads import summed
 
-PERIODS = {"day": "1d", "week": "1w", "month": "1mo"}
+PERIODS = {name: dates.PERIODS[name] for name in ("day", "week", "month")}
 DAY = 86400  # seconds
 MOST_DAYS = {"day": 45, "week": 270}  # with posts, for which each is the default period
 FEWEST_POSTS, SMALL_CORPUS_SHARE = 40, 30  # a word needs that many posts, or one in this many

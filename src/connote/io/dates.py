@@ -13,6 +13,7 @@ DAYS = ("%Y %m %d", "%b %d %Y", "%d %b %Y")
 NUMERIC_DAY = r"^(\d{1,2})[./-](\d{1,2})[./-](\d{4}|\d{2})\b"
 CLOCK = r"(\d{1,2}):(\d{2})(?::(\d{2})(?:[.,]\d+)?)?\s*(?:([AaPp])\.?[Mm]\b)?\s*"
 CLOCK += r"(?:(?:GMT|UTC)?([+-])(\d{1,2}):?(\d{2})?\b|([A-Z]{3,4}|Z)\b)?"
+PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}  # as polars names them
 YEAR_1900 = -2_208_988_800
 EXCEL_DAYS_TO_1970 = 25569
 

@@ -21,8 +21,9 @@ _LOADING = threading.Lock()  # or each thread would load a language that its bat
 
 
 @fork_safe
-def _bundled(code: str, ignored: list[str]) -> Lexicon:
-    return Lexicon(*read_lexicon(code, None)).without(ignored)
+def bundled_lexicon(code: str, ignored: Sequence[str] = ()) -> Lexicon | None:
+    """None for a language that has none."""
+    return Lexicon(*read_lexicon(code, None)).without(list(ignored)) if code in WITH_LEXICONS else None
 
 
 class Multilingual(Lexicon):
@@ -31,7 +32,7 @@ class Multilingual(Lexicon):
     def __init__(self, table: pl.DataFrame, card: dict[str, Any], ignored: Sequence[str] = ()) -> None:
         super().__init__(table, card)
         self.ignored = list(ignored)  # as they were typed, for the other languages
-        self._others: dict[str, Lexicon] = {}
+        self._others: dict[str, Lexicon | None] = {}
 
     def with_table(self, table: pl.DataFrame) -> "Multilingual":
         return Multilingual(table, self.card, self.ignored)
@@ -50,9 +51,9 @@ class Multilingual(Lexicon):
             return None if lexicon is None else lexicon.scorer
 
     def _other(self, code: str) -> Lexicon | None:
-        if code in WITH_LEXICONS and code not in self._others:
-            self._others[code] = _bundled(code, self.ignored)
-        return self._others.get(code)
+        if code not in self._others:
+            self._others[code] = bundled_lexicon(code, self.ignored)
+        return self._others[code]
 
     def score_text(self, text: str | None, *, target: TargetNames = None) -> Score:
         if (code := language_of_one(tokenize_one(one_text(text)))) == self.language:

@@ -7,8 +7,8 @@ import polars as pl
 
 from connote.analysis.findings.comparing import Compared
 from connote.analysis.findings.measuring import Measured
-from connote.analysis.findings.plan import PERIODS
 from connote.analysis.findings.targeting import Ranked
+from connote.io.dates import PERIODS
 from connote.report import charts, wording
 from connote.report.charts import Quantity
 from connote.report.drawing import COLOURS, Picture, styled

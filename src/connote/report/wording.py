@@ -10,9 +10,10 @@ from connote.analysis.findings.checked import ENOUGH_LABELS, FEWEST_LABELS
 from connote.analysis.findings.comparing import Compared
 from connote.analysis.findings.estimates import FEWEST_CLUSTERS, FEWEST_POSTS
 from connote.analysis.findings.measuring import Measured
-from connote.analysis.findings.plan import PERIODS, Plan
+from connote.analysis.findings.plan import Plan
 from connote.analysis.findings.stream import Account
 from connote.analysis.findings.targeting import Ranked
+from connote.io.dates import PERIODS
 from connote.lexicon.by_language import ScorerByLanguage
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.toward.scoring import Toward

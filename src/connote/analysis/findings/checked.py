@@ -23,10 +23,9 @@ from connote.io.tally import Tally
 from connote.lexicon.batches import target_cells
 from connote.lexicon.by_language import AnyScorer
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.storage import read_lexicon
+from connote.lexicon.multilingual import bundled_lexicon
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, classes_of
-from connote.text.languages import WITH_LEXICONS
 
 PREDICTORS = ("f_negative", "f_positive")  # the probabilities by a lexicon that never saw the labels
 FEWEST_FOUND = 10  # labelled posts, in all
@@ -72,7 +71,7 @@ def read_checked(posts: Any, lexicon: Lexicon, plan: Plan, notes: list[str]) -> 
         return Checked(labels, plan.scorer, is_substitute=False)
 
     # On its own training labels a lexicon makes too few mistakes. Any predictor will do that has not seen them.
-    bundled = Lexicon(*read_lexicon(lexicon.language, None)) if lexicon.language in WITH_LEXICONS else None
+    bundled = bundled_lexicon(lexicon.language)
     usable = bundled if bundled and not _has_learned(bundled, labelled["text"]) else None
     remedy = "the bundled lexicon predicts them in its place" if usable else "the shares rest on the labels alone"
     notes.append(f"the lexicon may have been built from the checked labels, so {remedy}")

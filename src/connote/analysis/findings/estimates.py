@@ -12,7 +12,7 @@ from connote.lexicon.scorer import UNITS_PER_POINT
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES
 
-# Below these the intervals were not found to hold, and say little where they do.
+# A smaller group's intervals say little. The benchmarks check them down to this many clusters.
 FEWEST_POSTS, FEWEST_CLUSTERS = 30, 12
 CHANCES = ("p_negative", "p_positive")
 POST_SUMS = [

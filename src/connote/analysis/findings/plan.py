@@ -8,19 +8,19 @@ import polars as pl
 
 from connote.errors import ConnoteError
 from connote.io.columns import Request, kept_columns
+from connote.io.dates import PERIODS
 from connote.io.fields import as_names
 from connote.io.reader import KEPT, Batch
 from connote.lexicon.by_language import AnyScorer
 from connote.lexicon.toward.scoring import Toward
 from connote.settings import Reading
 
-PERIODS = {"day": "1d", "week": "1w", "month": "1mo", "quarter": "1q", "year": "1y"}
 NO_CLUSTER = "none"
 # What platforms put in place of many different writers.
 NOBODY = ["[deleted]", "[removed]", "anonymous", "a google user", "amazon customer", "kindle customer", "unknown"]
 NOBODY += ["nan", "null", "none", "na", "n/a"]
 DIGITS = 20  # to which a number inside a name is padded
-WHOLE_NUMBER, ISO_DAY = r"^(0|-?[1-9]\d{0,17})$", r"^\d{4}-\d\d-\d\d$"
+PLAIN_INTEGER, ISO_DAY = r"^(0|-?[1-9]\d{0,17})$", r"^\d{4}-\d\d-\d\d$"
 
 
 @dataclass(frozen=True)
@@ -120,7 +120,7 @@ def typed(names: pl.Series) -> pl.Series:
     """Groups are read as text. Whole numbers and days get their types back."""
     if names.dtype != pl.String or not names.count():
         return names
-    if names.str.contains(WHOLE_NUMBER).all():
+    if names.str.contains(PLAIN_INTEGER).all():
         return names.cast(pl.Int64)
     if names.str.contains(ISO_DAY).all():
         days = names.str.to_date("%Y-%m-%d", strict=False)

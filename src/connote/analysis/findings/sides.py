@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from connote.analysis.findings.plan import PERIODS
 from connote.errors import ConnoteError
+from connote.io.dates import PERIODS
 
 RANGE = ".."
 DAY_OR_LONGER, WHOLE_NUMBER = r"\d{4}(-\d\d){0,2}", r"-?\d+"

@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import polars as pl
 
-from connote.analysis.findings.plan import PERIODS, Plan
+from connote.analysis.findings.plan import Plan
 from connote.analysis.findings.sides import SHOWN, check_sides, on_sides
 from connote.analysis.findings.sums import NO_BITS, Sums
 from connote.corpus.shard import NO_WORDS, hashed_posts
 from connote.errors import ConnoteError
+from connote.io.dates import PERIODS
 from connote.io.mapping import map_batches
 from connote.io.reader import Batch
 from connote.io.rows import plain

@@ -41,7 +41,9 @@ def combined(cells: pl.DataFrame, weights: Mapping[str, float | Array]) -> tuple
 
 def _folded(bits: int) -> pl.Expr:
     """The cluster's hash with so many bits; with none, no post has a cluster."""
-    return CLUSTER if bits == ALL_BITS else CLUSTER % (1 << bits) if bits else pl.lit(None, pl.UInt64)
+    if bits == NO_BITS:
+        return pl.lit(None, pl.UInt64)
+    return CLUSTER if bits == ALL_BITS else CLUSTER % (1 << bits)
 
 
 class Sums:

@@ -29,16 +29,15 @@ from connote.io.reader import Batch
 from connote.io.sources import Source
 from connote.lexicon.batches import Coverage
 from connote.lexicon.by_language import Pieces, ScorerByLanguage
-from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.multilingual import bundled_lexicon
 from connote.lexicon.scorer import UNITS_PER_POINT, Scored, Scorer
 from connote.lexicon.shifter_kinds import SCORE
 from connote.lexicon.shifters import BEFORE
 from connote.lexicon.shifting import multiplier_for, parts_of, shift_of
-from connote.lexicon.storage import read_lexicon
 from connote.lexicon.toward.scoring import Targets
 from connote.runtime.kernels import Array, inlined, int64, kernel
 from connote.schema import CLAUSE_END, NEUTRAL
-from connote.text.languages import WITH_LEXICONS, recognise
+from connote.text.languages import recognise
 
 SAID_OF = 0.5  # the least contribution of a word that counts as said of a target
 WORDS_SAID = 6  # of each sign
@@ -176,8 +175,8 @@ def _scorers(sample: pl.Series, plan: Plan) -> tuple[Scorer, Scorer]:
         if (scorer := plan.scorer.of(language.code)) is None:
             raise ConnoteError(f"the posts are in {language.name}, which has no bundled lexicon; pass --lexicon")
         return scorer, scorer
-    code = plan.scorer.language.code
-    return plan.scorer, Lexicon(*read_lexicon(code, None)).scorer if code in WITH_LEXICONS else plan.scorer
+    bundled = bundled_lexicon(plan.scorer.language.code)
+    return plan.scorer, bundled.scorer if bundled else plan.scorer
 
 
 def find_targets(plan: Plan, rank: str, top: int, sources: list[Source], account: Account, scheduler: Any) -> Ranked:
