@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from connote.api.evaluating import drift, evaluate_posts, evaluate_words
     from connote.api.findings import compare, measure, targets
     from connote.api.loading import load, read, tag
+    from connote.api.reviewing import review
     from connote.api.sampling import sample
     from connote.lexicon.lexicon import Lexicon
 
@@ -28,6 +29,7 @@ __all__ = [
     "load",
     "measure",
     "read",
+    "review",
     "sample",
     "tag",
     "targets",
@@ -39,6 +41,7 @@ _MODULES = {
     "api.evaluating": ("drift", "evaluate_posts", "evaluate_words"),
     "api.findings": ("compare", "measure", "targets"),
     "api.loading": ("load", "read", "tag"),
+    "api.reviewing": ("review",),
     "api.sampling": ("sample",),
     "lexicon.lexicon": ("Lexicon",),
 }

@@ -10,7 +10,7 @@ from connote.corpus.ingest import RawPosts
 from connote.learn.config import Config
 from connote.learn.model import Model
 from connote.learn.prepared import Prepared
-from connote.lexicon.corrections import changed_entries
+from connote.lexicon.correction_record import record_of
 from connote.lexicon.storage import FORMAT_VERSION
 
 MOST_NAMES, FEWEST_POSTS = 200, 5  # cards get shared, and a rare name may be a private person's
@@ -53,7 +53,7 @@ def card_of(
             "commonest": common.head(MOST_NAMES).to_list(),
         },
         **({"teacher": {"asked": prepared.teacher_run.asked}} if prepared.teacher_run else {}),
-        **({"corrected": changed_entries(uncorrected, entries).to_dicts()} if len(prepared.corrections) else {}),
+        **record_of(uncorrected, entries, prepared.corrections),
         "quality": quality,
         "notes": [*prepared.notes, *model.diagnostics.notes],
         "post_hashes": prepared.post_hashes,

@@ -59,6 +59,7 @@ class Build(NamedTuple):
     lexicon: Lexicon
     model: Model
     prepared: Prepared
+    trials: list[Trial]  # that measured it, before any corrections
 
 
 def _check_label_column(raw: RawPosts, column: str | None) -> None:
@@ -206,9 +207,10 @@ def build(
         raw.shards.clear()
     with one_blas_thread():
         split = split_labels(prepared.labels, may_cross_validate=config.method.learns_own_labels_last)
-        model, trials, fell_back = _fit(prepared, split, config, previous)
+        model, uncorrected_trials, fell_back = _fit(prepared, split, config, previous)
 
     entries = learned = finish(model.entries, prepared.prior)
+    trials = uncorrected_trials
     if len(prepared.corrections):
         entries = rounded(prepared.corpus.with_corrected_counts(corrected(learned, prepared.corrections, raw.language)))
         trials = [
@@ -225,4 +227,4 @@ def build(
     quality |= on_words(model.diagnostics.seed_predictions, split)
 
     card = card_of(entries, learned, model, quality, raw, prepared, config)
-    return Build(Lexicon(entries, card), model, prepared)
+    return Build(Lexicon(entries, card), model, prepared, uncorrected_trials)

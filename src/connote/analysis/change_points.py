@@ -11,12 +11,13 @@ from scipy.special import expit, logit, ndtr, xlogy
 from connote.runtime.kernels import Array
 
 FEWEST_ON_A_SIDE = 15  # posts
-SMALLEST_CHANGE = 0.1  # on the scale from -1 to 1
+SMALLEST_CHANGE, LARGEST_CHANGE = 0.1, 2  # on the scale from -1 to 1
 SUREST_MEAN = 0.002  # keeps the log odds finite
 NEWTON_STEPS = 6
 PRIOR_POSTS = 50  # of the median word's dispersion, that every word starts with
 Z_95 = 1.96
 NEW_RATIO = 0.05  # a word is new if it was at most this much as frequent before
+BASELINE_PERIODS = 3  # that it must be missing from; many words skip one or two
 
 
 class PeriodCounts(NamedTuple):
@@ -58,22 +59,39 @@ def signed(labels: Array) -> Array:
     return 2 * labels - 1
 
 
-class NullModel(NamedTuple):
-    """No word moves: each keeps one level of log odds above the corpus's mood. Both are by word and period."""
+def _levels(posts: Array, sums: Array, mood: Array) -> Array:
+    """For each row of cells, the log odds above their `mood` that fit its labels best."""
+    totals = np.maximum(posts.sum(1), 1)
+    targets = np.clip(sums.sum(1) / totals, SUREST_MEAN, 1 - SUREST_MEAN)
+    levels = logit(targets) - (posts * mood).sum(1) / totals
+    for _ in range(NEWTON_STEPS):
+        expected = expit(levels[:, None] + mood)
+        gradient = targets * posts.sum(1) - (posts * expected).sum(1)
+        levels += np.clip(gradient / ((posts * expected * (1 - expected)).sum(1) + 1e-9), -1, 1)
+    return levels
 
-    excess: Array  # the labels' sum, less what the model expects
+
+def orientations(posts: Array, sums: Array, mood: Array, usual_mood: Array) -> Array:
+    """The mean label, from -1 to 1, that each row's posts would have had in its `usual_mood`.
+
+    The correction is made in log odds, so it can't push a mean past the ends of the scale.
+    """
+    return signed(expit(_levels(posts, sums, mood) + usual_mood))
+
+
+class NullModel(NamedTuple):
+    """No word moves: each keeps one level of log odds above the corpus's mood."""
+
+    mood: Array  # by period, the log odds of all posts
+    usual_moods: Array  # by word, the mean of that over its posts
+    excess: Array  # by word and period, the labels' sum less what the model expects
     information: Array  # the variance of that, were the labels coin tosses
 
 
 def null_model(counts: PeriodCounts, mood: Array) -> NullModel:
-    """`mood` is the log odds of all posts, by period."""
-    levels = logit(counts.means) - counts.posts @ mood / counts.totals
-    for _ in range(NEWTON_STEPS):
-        expected = expit(levels[:, None] + mood)
-        information = counts.posts * expected * (1 - expected)
-        gradient = (counts.sums - counts.posts * expected).sum(1)
-        levels += np.clip(gradient / (information.sum(1) + 1e-9), -1, 1)
-    return NullModel(counts.sums - counts.posts * expit(levels[:, None] + mood), information)
+    expected = expit(_levels(counts.posts, counts.sums, mood)[:, None] + mood)
+    excess, information = counts.sums - counts.posts * expected, counts.posts * expected * (1 - expected)
+    return NullModel(mood, counts.posts @ mood / counts.totals, excess, information)
 
 
 def _dispersions(counts: PeriodCounts) -> Array:
@@ -100,17 +118,20 @@ def _moved_by_itself(counts: PeriodCounts, posts: _Sides, excess_after: Array) -
     return change * np.sign(excess_after) >= SMALLEST_CHANGE / 2
 
 
-def _step_sizes(counts: PeriodCounts, posts: _Sides, excess_after: Array, dispersions: Array) -> dict[str, Array]:
+def _step_sizes(counts: PeriodCounts, null: NullModel, cuts: Array, dispersions: Array) -> dict[str, Array]:
     """At each word's chosen cut: its orientation on both sides, free of the mood, and a 95% interval of the change."""
-    means, totals = counts.means, counts.totals
-    before = means - excess_after / np.maximum(posts.before, 1)
-    after = means + excess_after / np.maximum(posts.after, 1)
-    between = (after - before) ** 2 * posts.before * posts.after / totals**2
+    is_before = np.arange(len(null.mood)) <= cuts[:, None]
+    before, after = (
+        orientations(counts.posts * side, counts.sums * side, null.mood, null.usual_moods)
+        for side in (is_before, ~is_before)
+    )
+    posts, means, totals, change = _Sides.of(counts.posts).at(cuts), counts.means, counts.totals, after - before
+    between = (change / 2) ** 2 * posts.before * posts.after / totals**2
     within = np.maximum(dispersions * means * (1 - means) - between, 1e-4)
-    standard_error = np.sqrt(within * totals / np.maximum(posts.before * posts.after, 1))
-    change, margin = 2 * (after - before), 2 * Z_95 * standard_error
-    sizes = {"before": signed(before), "after": signed(after), "change": change}
-    return sizes | {"low": change - margin, "high": change + margin}
+    margin = 2 * Z_95 * np.sqrt(within * totals / np.maximum(posts.before * posts.after, 1))
+    low, high = np.clip((change - margin, change + margin), -LARGEST_CHANGE, LARGEST_CHANGE)
+    sizes = {"before": before, "after": after, "change": change, "low": low, "high": high}
+    return sizes | {"posts_before": posts.before, "posts_after": posts.after}
 
 
 class Steps(NamedTuple):
@@ -129,9 +150,16 @@ def orientation_steps(counts: PeriodCounts, null: NullModel) -> Steps:
 
     cuts = z.argmax(1)
     p_values = np.minimum(2 * ndtr(-_chosen(z, cuts)) * np.maximum(is_testable.sum(1), 1), 1)
-    posts = posts.at(cuts)
-    sizes = _step_sizes(counts, posts, _chosen(excess_after, cuts), dispersions)
-    return Steps(cuts + 1, p_values, sizes | {"posts_before": posts.before, "posts_after": posts.after})
+    return Steps(cuts + 1, p_values, _step_sizes(counts, null, cuts, dispersions))
+
+
+def _baseline(periods: int) -> int:
+    """The periods that a new word must be missing from. A short corpus has fewer to spare.
+
+    >>> [_baseline(periods) for periods in (2, 3, 5, 6, 36)]
+    [1, 2, 2, 3, 3]
+    """
+    return min(BASELINE_PERIODS, max(2, periods // 2), periods - 1)
 
 
 def frequency_steps(counts: PeriodCounts, volume: Array) -> Steps:
@@ -144,5 +172,6 @@ def frequency_steps(counts: PeriodCounts, volume: Array) -> Steps:
 
     cuts = log_ratios.argmax(1)
     p_values = np.minimum(np.exp(-_chosen(log_ratios, cuts)) * len(share_before), 1)  # by Chernoff's bound
+    p_values[cuts + 1 < _baseline(len(volume))] = 1
     posts = posts.at(cuts)
     return Steps(cuts + 1, p_values, {"posts_before": posts.before, "posts_after": posts.after})

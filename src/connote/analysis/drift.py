@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,13 +11,16 @@ from scipy.special import logit
 
 from connote.analysis.change_points import (
     SMALLEST_CHANGE,
+    NullModel,
     PeriodCounts,
     Steps,
     frequency_steps,
     null_model,
     orientation_steps,
+    orientations,
     signed,
 )
+from connote.corpus.campaigns import originals
 from connote.corpus.corpus import Corpus
 from connote.corpus.shard import UNDATED
 from connote.errors import ConnoteError
@@ -40,6 +43,7 @@ DAY = 86400  # seconds
 MOST_DAYS = {"day": 45, "week": 270}  # with posts, for which each is the default period
 FEWEST_POSTS, SMALL_CORPUS_SHARE = 40, 30  # a word needs that many posts, or one in this many
 MOST_CELLS = 4_000_000  # words times periods
+NEAR_DUPLICATE = "near-duplicate or from a template"
 
 
 @dataclass(frozen=True)
@@ -49,8 +53,8 @@ class Drift:
     moved: pl.DataFrame
     new: pl.DataFrame
     timeline: pl.DataFrame  # `period`, `posts`, `mean_label` and, where a model scored them, `mean_score`
-    paths: pl.DataFrame  # each moved word's orientation in each period
-    summary: dict[str, object]
+    paths: pl.DataFrame  # each moved or new word's `posts` and `orientation` in each period
+    summary: dict[str, Any]
 
     @fork_safe
     def save(self, path: PathLike) -> Path:
@@ -99,12 +103,16 @@ def _period_starts(corpus: Corpus, by: str | None) -> tuple[pl.Series, str]:
     return starts, by
 
 
+def usable_rows(part: LabelledBlock) -> Array:
+    return np.flatnonzero((part.origins != Origin.NONE) & (part.block.posts["time"] != UNDATED))
+
+
 def _block_sums(
     part: LabelledBlock, transfer: TransferModel | None, rows: Array, shape: tuple[int, int], start_times: Array
 ) -> tuple[PeriodCounts, _Timeline]:
     """`rows` gives each word id's row, or -1, and `shape` is words by periods."""
     word_count, period_count = shape
-    part = part.take(np.flatnonzero((part.origins != Origin.NONE) & (part.block.posts["time"] != UNDATED)))
+    part = part.take(usable_rows(part))
     periods = np.searchsorted(start_times, part.block.posts["time"], "right") - 1
     presence = part.presence(rows[part.block.ids], word_count)
     word_labels, scores = part.labels[presence.posts], np.full(len(part.block), np.nan)
@@ -151,15 +159,18 @@ def _discoveries(steps: Steps, words: pl.Series, starts: pl.Series, false_discov
     return table.filter(pl.col("q_value") <= false_discovery_rate)
 
 
-def _paths(moved: pl.DataFrame, posts: Array, mood_free_sums: Array, starts: pl.Series) -> pl.DataFrame:
-    places, periods = np.nonzero(posts[moved["row"]])
-    cells = moved["row"].to_numpy()[places], periods
+def _paths(rows: Array, words: pl.Series, counts: PeriodCounts, null: NullModel, starts: pl.Series) -> pl.DataFrame:
+    places, periods = np.nonzero(counts.posts[rows])
+    cells = rows[places], periods
+    posts, sums = counts.posts[cells], counts.sums[cells]
     return pl.DataFrame(
         {
-            "word": moved["word"].gather(places),
+            "word": words.gather(rows[places]),
             "period": starts.gather(periods),
-            "posts": posts[cells].astype(int),
-            "orientation": signed(mood_free_sums[cells] / posts[cells]),
+            "posts": posts.astype(int),
+            "orientation": orientations(
+                posts[:, None], sums[:, None], null.mood[periods, None], null.usual_moods[rows[places]]
+            ),
         }
     )
 
@@ -170,23 +181,37 @@ def _timeline_table(timeline: _Timeline, starts: pl.Series) -> pl.DataFrame:
     return pl.DataFrame({"period": starts, "posts": timeline.posts.astype(int), **means}).fill_nan(None)
 
 
-def find_drift(prepared: Prepared, options: VocabularyOptions, by: str | None, false_discovery_rate: float) -> Drift:
+def without_campaigns(labels: Labels) -> Labels:
+    """Of the dated posts that share their wording, only one keeps its label."""
+
+    def copies(part: LabelledBlock) -> Array:
+        rows = usable_rows(part)
+        return np.delete(rows, originals(part.block.take(rows), labels.corpus.vocabulary))
+
+    return labels.without(copies)
+
+
+def find_drift(
+    prepared: Prepared, labels: Labels, options: VocabularyOptions, by: str | None, false_discovery_rate: float
+) -> Drift:
+    """`labels` are those of `prepared` that count."""
     corpus = prepared.corpus
     starts, by = _period_starts(corpus, by)
     progress.step("following words through time")
     fewest_posts = min(FEWEST_POSTS, corpus.size // SMALL_CORPUS_SHARE)
     ids = frequent_words(corpus, prepared.prior, options, MOST_CELLS // len(starts), fewest_posts)
-    counts, timeline = _tabulated(prepared.labels, ids, starts)
+    counts, timeline = _tabulated(labels, ids, starts)
+    copies = labels.posts(Origin.NONE) - prepared.labels.posts(Origin.NONE)
     if np.count_nonzero(timeline.posts) < 2:
-        raise ConnoteError(f"drift needs posts with both a date and a label in two {by}s or more; try --labels auto")
+        remedy = "most repeat each other's wording, so try --keep-duplicates" if copies else "try --labels auto"
+        raise ConnoteError(f"drift needs posts with both a date and a label in two {by}s or more; {remedy}")
 
     null = null_model(counts, mood=logit((timeline.labels + 0.5) / (timeline.posts + 1)))
-    mood_free_sums = null.excess + counts.posts * counts.means[:, None]
     words = corpus.vocabulary.words.gather(ids)
     moved = _discoveries(orientation_steps(counts, null), words, starts, false_discovery_rate)
     moved = moved.filter(pl.col("change").abs() >= SMALLEST_CHANGE).sort("q_value", "word")
     arrivals = frequency_steps(counts, timeline.posts)
-    arrivals.columns["orientation"] = signed(mood_free_sums.sum(1) / counts.totals)
+    arrivals.columns["orientation"] = signed(counts.sums.sum(1) / counts.totals)
     new = _discoveries(arrivals, words, starts, false_discovery_rate).sort(-pl.col("posts_after"), "word")
 
     used = int(timeline.posts.sum())
@@ -195,11 +220,11 @@ def find_drift(prepared: Prepared, options: VocabularyOptions, by: str | None, f
         "periods": len(starts),
         "words_tested": len(ids),
         "posts": used,
-        "undated_or_unlabelled": corpus.size - used,
-        "dropped": dict(corpus.tally.dropped),
-        "labels": prepared.labels.described(),
+        "undated_or_unlabelled": corpus.size - used - copies,
+        "dropped": dict(corpus.tally.dropped) | ({NEAR_DUPLICATE: copies} if copies else {}),
+        "labels": labels.described(),
         "read_as": corpus.tally.read_as,
         "notes": prepared.notes,
     }
-    paths = _paths(moved, counts.posts, mood_free_sums, starts)
+    paths = _paths(np.union1d(moved["row"], new["row"]), words, counts, null, starts)
     return Drift(moved.drop("row"), new.drop("row"), _timeline_table(timeline, starts), paths, summary)

@@ -37,10 +37,11 @@ class Trial(NamedTuple):
 
 
 def _totals(entries: pl.DataFrame, posts: Examples, prepared: Prepared) -> Array:
-    return posts.block.scored(Scorer(entries, prepared.prior.language), prepared.corpus.vocabulary).totals
+    scorer = Scorer(entries, prepared.prior.language)
+    return posts.block.scored(scorer, prepared.corpus.vocabulary.as_read_by(scorer.matcher)).totals
 
 
-def _start(prepared: Prepared) -> tuple[str, pl.DataFrame]:
+def starting_entries(prepared: Prepared) -> tuple[str, pl.DataFrame]:
     """The starting lexicon's key on a card, and its entries."""
     if prepared.prior.lexicon is not None:
         return "bundled", prepared.prior.lexicon
@@ -61,7 +62,7 @@ def why_unmeasured(prepared: Prepared, config: Config) -> str:
 
 def on_own_labels(trials: Sequence[Trial], prepared: Prepared, *, fell_back: bool = False) -> dict[str, Any]:
     """Several trials are the folds of a cross-validation. `fell_back` says that they hold the starting scores."""
-    posts, (start, start_entries) = Examples.joined(trial.posts for trial in trials), _start(prepared)
+    posts, (start, start_entries) = Examples.joined(trial.posts for trial in trials), starting_entries(prepared)
     totals = {
         "lexicon": np.concatenate([trial.totals for trial in trials]),
         start: _totals(start_entries, posts, prepared),
@@ -85,7 +86,7 @@ def on_own_labels(trials: Sequence[Trial], prepared: Prepared, *, fell_back: boo
 
 
 def on_teachers_labels(trial: Trial, prepared: Prepared) -> dict[str, Any]:
-    taught, (start, start_entries) = prepared.labels.taught, _start(prepared)
+    taught, (start, start_entries) = prepared.labels.taught, starting_entries(prepared)
     truth = taught.of(trial.posts.block.words_hashes).argmax(1)
 
     def agreement(totals: Array) -> dict[str, Any]:

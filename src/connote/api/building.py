@@ -43,12 +43,13 @@ def _check_files(config: Config) -> None:
             files(os.fspath(path))
 
 
-def _write_report(path: PathLike | None, built: pipeline.Build, raw: RawPosts) -> None:
+def _write_report(path: PathLike | None, built: pipeline.Build, raw: RawPosts, excerpts: bool) -> None:
     if path is not None:
-        from connote.report.page import write_report
+        from connote.report.lexicon_page import lexicon_page, of_build
+        from connote.report.rendering import write_page
 
         with one_blas_thread():
-            write_report(path, built.lexicon, built.model.diagnostics, built.prepared, raw)
+            write_page(path, lexicon_page(of_build(built, raw, excerpts=excerpts)))
 
 
 @fork_safe
@@ -58,6 +59,7 @@ def build(
     labels: Any = "auto",
     *,
     report: PathLike | None = None,
+    excerpts: bool = True,
     state: PathLike | None = None,
     scheduler: Any = None,
     **options: Unpack[BuildKeywords],
@@ -69,6 +71,7 @@ def build(
         labels: A label or rating for each of the texts, or None for one that has none. Or else where posts get their
             labels: "auto", "column", "emoticons" or "transfer".
         report: Where to write a page about the lexicon, to read in a browser.
+        excerpts: Whether the page quotes posts.
         state: A folder in which to keep what `update` needs.
         scheduler: A Dask client, or its scheduler's address.
         **options: Those of `connote build`, with underscores. A repeatable one takes a list.
@@ -89,8 +92,9 @@ def build(
     if report is not None:
         check_output(report, paths_of(sources) + config.paths())
     _check_files(config)
+    with_text = report is not None and excerpts
     with nullcontext() if state is None else locked(state, create=True) as folder:
-        raw = pipeline.read(sources, config, with_text=report is not None, scheduler=scheduler)
+        raw = pipeline.read(sources, config, with_text=with_text, scheduler=scheduler)
         if folder is not None:
             refuse_to_forget(folder, raw)
         built = pipeline.build(
@@ -99,7 +103,7 @@ def build(
             store=answer_store(folder, is_update=False),
             keep_shards=folder is not None or report is not None,
         )
-        _write_report(report, built, raw)
+        _write_report(report, built, raw, excerpts)
         if folder is not None:
             save_build(
                 folder,
@@ -107,7 +111,7 @@ def build(
                 built,
                 kept_options(folder, config, raw.language),
                 config.reading,
-                with_texts=report is not None,
+                with_texts=with_text,
             )
     return built.lexicon
 
@@ -122,6 +126,7 @@ def update(
     teacher: Any = None,
     teacher_labels: str | None = None,
     report: PathLike | None = None,
+    excerpts: bool = True,
     scheduler: Any = None,
     **reading: Unpack[ReadingKeywords],
 ) -> Lexicon:
@@ -134,6 +139,7 @@ def update(
         teacher: As for `build`, for the posts that no teacher has labelled. A function must be passed each time.
         teacher_labels: What its labels mean, if that is new.
         report: Where to write a page about the lexicon.
+        excerpts: Whether the page quotes posts.
         scheduler: A Dask client, or its scheduler's address.
         **reading: How to read these posts, where that differs from the build's.
 
@@ -149,6 +155,7 @@ def update(
     sources = sources_of(posts)
     if report is not None:
         check_output(report, paths_of(sources))
+    with_text = report is not None and excerpts
     with locked(state, create=False) as folder:
         earlier, kept = load_posts(folder), stored_options(folder)
         described, build_reading = dict(folder.entry("described")), Reading(**folder.entry("reading"))
@@ -165,13 +172,13 @@ def update(
             described["teacher_labels"] = kept["teacher_labels"] = teacher_labels
             config = replace(config, settings=replace(config.settings, teacher_labels=teacher_labels))
 
-        raw = pipeline.read(sources, config, earlier=earlier, with_text=report is not None, scheduler=scheduler)
+        raw = pipeline.read(sources, config, earlier=earlier, with_text=with_text, scheduler=scheduler)
         built = pipeline.build(raw, config, stored_model(folder), answer_store(folder, is_update=True))
         built.lexicon.card["settings"] = described
         built.lexicon.changes = changes_since(folder, built.lexicon)
-        _write_report(report, built, raw)
+        _write_report(report, built, raw, excerpts)
 
         if corrections is not None:
             kept["corrections"] = folder.keep_table(config.settings.corrections, CORRECTIONS_FILE)
-        save_build(folder, raw, built, kept, build_reading, with_texts=report is not None)
+        save_build(folder, raw, built, kept, build_reading, with_texts=with_text)
     return built.lexicon

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from connote import pipeline
-from connote.analysis.drift import Drift, find_drift
+from connote.analysis.drift import Drift, find_drift, without_campaigns
 from connote.analysis.held_out import SEED_LEAK
 from connote.analysis.paper_protocol import paper_protocol
 from connote.analysis.posts import as_used, trivial
@@ -197,6 +197,7 @@ def drift(
     by: Literal["day", "week", "month"] | None = None,
     false_discovery_rate: float = 0.05,
     report: PathLike | None = None,
+    excerpts: bool = True,
     **options: Unpack[DriftKeywords],
 ) -> Drift:
     """Find the words whose orientation moved over time, and the words that are new.
@@ -206,6 +207,7 @@ def drift(
         by: The period. By default, as suits the dates.
         false_discovery_rate: The share of the findings that may be chance.
         report: Where to write a page about them.
+        excerpts: Whether the page quotes posts.
         **options: How to read and label the posts, as for `build`.
 
     Returns:
@@ -223,10 +225,12 @@ def drift(
     if report is not None:
         check_output(report, paths_of(sources) + config.paths())
     with one_blas_thread():
-        prepared = pipeline.read_and_prepare(sources, config, needs_seed=False)
-        found = find_drift(prepared, VocabularyOptions.among(options), by, false_discovery_rate)
+        raw = pipeline.read(sources, config, with_text=report is not None and excerpts)
+        prepared = pipeline.prepare(raw, config, needs_seed=False)
+        labels = prepared.labels if config.settings.keep_duplicates else without_campaigns(prepared.labels)
+        found = find_drift(prepared, labels, VocabularyOptions.among(options), by, false_discovery_rate)
     if report is not None:
-        from connote.report.page import write_drift_report
+        from connote.report.drift_page import write_drift_report
 
-        write_drift_report(report, found)
+        write_drift_report(report, found, labels, raw if excerpts else None)
     return found

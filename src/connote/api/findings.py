@@ -35,6 +35,7 @@ class FindingKeywords(ReadingKeywords, total=False):
     cluster: str | None
     drop_duplicates: bool
     report: PathLike | None
+    excerpts: bool
     scheduler: Any
 
 
@@ -50,6 +51,7 @@ class FindingOptions(Reading):
     )
     drop_duplicates: bool = option(False, "count retweets and copies once in each group")
     report: Any = option(None, "where to write a page about it")
+    excerpts: bool = option(True, "whether the page quotes posts")
     scheduler: Any = option(None, "a Dask client, or its scheduler's address")
 
 
@@ -103,7 +105,7 @@ def _job(
         cluster=options.cluster,
         toward=toward,
         drop_duplicates=options.drop_duplicates,
-        with_examples=options.report is not None,
+        with_examples=options.report is not None and options.excerpts,
     )
     return _Job(sources, lexicon, plan, options, Account())
 

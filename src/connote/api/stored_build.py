@@ -24,7 +24,7 @@ from connote.learn.knowledge import collection_request
 from connote.learn.model import Model
 from connote.learn.teacher.sources import ABSENT, DEFAULT
 from connote.learn.teacher.store import AnswerStore
-from connote.lexicon.correction_files import merged, read_corrections
+from connote.lexicon.correction_files import as_typed, merged, read_corrections
 from connote.lexicon.ignoring import ignored_words, typed_words
 from connote.lexicon.lexicon import Lexicon
 from connote.pipeline import Build
@@ -38,8 +38,7 @@ STORED_LABELS = "-1..1,confirmed"  # the user's --label-values were applied befo
 
 def _corrections_table(sources: list[Any], language: Language) -> pl.DataFrame:
     """Later corrections over earlier ones, in the form that a user would type."""
-    table = merged(pl.concat(read_corrections(source, language) for source in sources))
-    return table.with_columns(pl.col("label").fill_null("remove"))
+    return as_typed(merged(pl.concat(read_corrections(source, language) for source in sources)))
 
 
 def with_corrections(config: Config, corrections: Any, language: Language) -> Config:

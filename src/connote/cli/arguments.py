@@ -64,8 +64,13 @@ def _add_output(command: Parser) -> None:
     command.add_argument("-o", "--output", metavar="FILE", help="its extension picks the format (default: stdout)")
 
 
+def _add_excerpts(command: Parser) -> None:
+    command.add_argument("--no-excerpts", dest="excerpts", action="store_false", help="quote no post on the page")
+
+
 def _add_report(command: Parser) -> None:
     command.add_argument("--report", metavar="FILE", help="also write a page to read in a browser")
+    _add_excerpts(command)
 
 
 def _add_scheduler(command: Parser) -> None:
@@ -212,6 +217,18 @@ def _export(command: Parser) -> None:
     _add_loading(command)
 
 
+def _review(command: Parser) -> None:
+    command.add_argument("lexicon", metavar="LEXICON", help=LEXICON_HELP)
+    kept = "the file in which to keep them (default: NAME.corrections.csv, beside the lexicon)"
+    command.add_argument("--corrections", action=_Once, metavar="FILE", help=kept)
+    command.add_argument("-o", "--output", metavar="FILE", help="also write the corrected lexicon, after every change")
+    command.add_argument("--language", metavar="CODE", help="whose rules a bare word list follows")
+    command.add_argument("--port", type=int, default=0, metavar="N", help="(default: any free one)")
+    command.add_argument("--open", dest="opens", action="store_true", help="open the page in a browser")
+    _add_excerpts(command)
+    _add_posts(command, nargs="*")
+
+
 def _update(command: Parser) -> None:
     command.add_argument("state", metavar="DIR", help="the folder that `build --state` made")
     _add_output(command)
@@ -250,6 +267,7 @@ def parser() -> Parser:
     top.add_argument("--version", action="store_true", help="show the version")
     commands = top.add_subparsers(metavar="COMMAND")
     _command(commands, "build", "learn a lexicon from posts", _build)
+    _command(commands, "review", "serve a lexicon's page, to correct it and see what that does", _review)
     _command(commands, "sample", "draw posts for you to label", _sample)
     _command(commands, "score", "score posts with a lexicon", _score)
     _command(commands, "explain", "show the entries and shifters behind a score", _explain)

@@ -3,6 +3,7 @@
 import json as json_module
 import os
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import connote
@@ -61,6 +62,18 @@ def update(state: str, posts: list[str], output: str | None, **options: Any) -> 
     lexicon.save(output or "-")
     display.built(lexicon, output, options["report"])
     display.changes(lexicon)
+
+
+def review(lexicon: str, posts: list[str], opens: bool, **options: Any) -> None:
+    with connote.review(lexicon, _sources(posts) if posts else None, **options) as served:
+        display.say(f"Corrections are saved in {served.corrections} as you make them. Ctrl-C stops. The page is at")
+        print(served.url, flush=True)
+        if opens:
+            import webbrowser
+
+            webbrowser.open(served.url)
+        with suppress(KeyboardInterrupt):
+            served.wait()
 
 
 def sample(posts: list[str], output: str | None, **options: Any) -> None:

@@ -73,6 +73,12 @@ class Presence(NamedTuple):
         """The post of each of `items`."""
         return owners(self.offsets)
 
+    @property
+    def first_tokens(self) -> Array:
+        """Where each of `items` first stands."""
+        highest = np.maximum.accumulate(self.places)  # an item's first token raises it by one
+        return np.flatnonzero(np.diff(highest, prepend=-1))
+
 
 @kernel
 def _distinct(offsets: Array, items: Array, last_place: Array, out: Presence) -> int:
@@ -233,12 +239,14 @@ class Corpus:
         ids = self.vocabulary.ids_of(words)
         return np.where(ids >= 0, self.counts.posts[ids], 0)
 
+    def with_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
+        """Set each entry's `count` of posts."""
+        return self.with_phrase_counts(entries.with_columns(count=self.posts_with(entries["word"])))
+
     def with_corrected_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
         """Count the entries that corrections added, which no method has seen."""
         is_new = (pl.col("source") == "corrected") & (pl.col("count") == 0)
-        new = entries.filter(is_new)
-        new = self.with_phrase_counts(new.with_columns(count=self.posts_with(new["word"])))
-        return pl.concat([entries.filter(~is_new), new])
+        return pl.concat([entries.filter(~is_new), self.with_counts(entries.filter(is_new))])
 
     def with_phrase_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
         """Set the `count` of each phrase and tagged word, which only matching can give."""

@@ -1,7 +1,7 @@
 """A corpus's words, and the ids that they keep from one update to the next."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.shard import Shard
+from connote.lexicon.matcher import Matcher
 from connote.runtime.kernels import Array, Index
 from connote.text import tokenizer as tok
 from connote.text.keys import code_points, keys_of
@@ -35,6 +36,7 @@ class Vocabulary:
     keys: Array
     kinds: Array
     language: Language
+    wildcards: Array | None = None  # see `as_read_by`
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -61,7 +63,16 @@ class Vocabulary:
         stretched[hashtags] = plain[hashtags]
         percentages = (self.kinds == tok.NUMBER) & self.words.str.ends_with("%").to_numpy()
         plain[percentages] = keys_of(pl.Series(["%"]))
+        if self.wildcards is not None:
+            plain, stretched = (np.where(self.wildcards != 0, self.wildcards, keys) for keys in (plain, stretched))
         return Fallbacks(plain, stretched)
+
+    def as_read_by(self, matcher: Matcher) -> "Vocabulary":
+        """With the key of the wildcard that covers each word, if the matcher has any."""
+        if not matcher.has_wildcards:
+            return self
+        keys, lengths = matcher.wildcards_over(self.words)
+        return replace(self, wildcards=np.where(lengths > 0, keys, 0))
 
     @cached_property
     def spellings(self) -> tuple[Array, Array]:

@@ -1,6 +1,6 @@
 """Keep labels back, to measure a build. The near-duplicates of a tested post go with it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ import numpy as np
 from connote.corpus.corpus import HOLDING_OUT
 from connote.corpus.given_labels import Examples
 from connote.corpus.near_duplicates import NearDuplicates, PostWords, Rarities, copy_hashes, leaders_of
-from connote.corpus.spill import SpillFile
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
 from connote.learn.validation import grouped_folds
@@ -79,16 +78,12 @@ class _Pool:
 
 def _unlabelled(labels: Labels, origin: Origin, is_chosen: Callable[[LabelledBlock], Array] | None = None) -> Labels:
     """Take the labels of this origin away: all, or the chosen ones."""
-    storage = SpillFile()
 
-    def of_block(part: LabelledBlock) -> Mapping[str, Array]:
+    def rows_of(part: LabelledBlock) -> Array:
         rows = np.flatnonzero(part.origins == origin)
-        rows = rows[is_chosen(part.take(rows))] if is_chosen else rows
-        values, origins = part.labels.copy(), part.origins.copy()
-        values[rows], origins[rows] = 0, Origin.NONE
-        return storage.put(labels=values, origins=origins)
+        return rows[is_chosen(part.take(rows))] if is_chosen else rows
 
-    return replace(labels, stored_blocks=list(labels.map(of_block)))
+    return labels.without(rows_of)
 
 
 def _hold_out(labels: Labels, holding: _Holding) -> tuple[Labels, Examples | None]:

@@ -4,8 +4,9 @@ from typing import Any
 
 import polars as pl
 
-from connote.errors import ConnoteError
+from connote.errors import ConnoteError, EntryWarning, warn
 from connote.io.labels import as_numbers
+from connote.io.lexicons.hand_edits import LEANING, warn_of_implausible
 from connote.io.lexicons.word_tables import (
     LABEL_CELL,
     NAMED_LABEL,
@@ -15,6 +16,7 @@ from connote.io.lexicons.word_tables import (
     with_numbers,
     word_table,
 )
+from connote.io.tally import some_of
 from connote.lexicon.entries import UNMATCHABLE, respelled, with_usable_tags
 from connote.lexicon.shifter_kinds import KIND_NAMES
 from connote.lexicon.shifters import refuse_unknown_names
@@ -45,6 +47,15 @@ def _with_contexts(table: pl.DataFrame, name: str) -> pl.DataFrame:
     return table
 
 
+def _with_plausible_scores(table: pl.DataFrame, name: str) -> pl.DataFrame:
+    """A score that was left beside a new label `neutral` would go on tipping posts."""
+    is_stale = (pl.col("label") == "neutral") & (pl.col("score").abs() >= LEANING)
+    if len(words := table.filter(is_stale)["word"]):
+        warn(f"{name}: {some_of(words)} are labelled neutral, so they score 0 and not as written", EntryWarning)
+    warn_of_implausible(table, name)
+    return table.with_columns(score=pl.when(is_stale).then(0.0).otherwise("score"))
+
+
 def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     """The CORRECTION_COLUMNS. A null `label` removes the entry, and a null `score` is left to the label or a fit."""
     if source is None or (table := word_table(source)).is_empty():
@@ -68,7 +79,7 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     refuse(table, label.is_null() & ~removed, name, f"has the label {{label!r}}; {advice}")
     table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
     refuse_opposed_signs(table.filter(~KEEPS_SCORE), name)
-    table = respelled(table.select(*CORRECTION_COLUMNS), language)
+    table = respelled(_with_plausible_scores(table, name).select(*CORRECTION_COLUMNS), language)
     is_lost = pl.col("label").is_not_null() | pl.col("word").str.contains(" ")  # removing a name loses nothing
     for reason, unmatchable in UNMATCHABLE.items():
         refuse(table.filter(unmatchable).with_columns(word="typed"), is_lost, name, f"is {reason}")
@@ -82,3 +93,28 @@ def merged(corrections: pl.DataFrame) -> pl.DataFrame:
     last_rescoring = pl.col("label", "score").sort_by(~KEEPS_SCORE, maintain_order=True).last()
     contexts = pl.col(list(CONTEXT_COLUMNS)).filter(is_since_removal).drop_nulls().last()
     return corrections.group_by("word", "pos").agg(last_rescoring, contexts).sort("word", "pos")
+
+
+def as_typed(corrections: pl.DataFrame) -> pl.DataFrame:
+    """In the form that `read_corrections` reads."""
+    return corrections.with_columns(pl.col("label").fill_null("remove"))
+
+
+def as_rows(corrections: pl.DataFrame) -> list[dict[str, Any]]:
+    """The same for JSON, without the blank cells."""
+    return filled_cells(as_typed(corrections))
+
+
+def filled_cells(table: pl.DataFrame) -> list[dict[str, Any]]:
+    return [{name: cell for name, cell in row.items() if cell is not None} for row in table.to_dicts()]
+
+
+def table_of_rows(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    """With every cell as text, as if from a file."""
+    names = dict.fromkeys(["word", *(name for row in rows for name in row)])
+    cells = [[None if row.get(name) is None else str(row[name]) for name in names] for row in rows]
+    return pl.DataFrame(cells, dict.fromkeys(names, pl.String), orient="row")
+
+
+def corrections_from_rows(rows: list[dict[str, Any]], language: Language) -> pl.DataFrame:
+    return read_corrections(table_of_rows(rows), language)

@@ -130,11 +130,3 @@ def corrected(table: pl.DataFrame, corrections: pl.DataFrame, language: Language
         table = with_any_shifters(table, language)
     table = _rescored(table, corrections.filter(~KEEPS_SCORE), language)
     return _recontextualised(table, contexts, language) if len(contexts) else table
-
-
-def changed_entries(before: pl.DataFrame, after: pl.DataFrame) -> pl.DataFrame:
-    """The `word` and `pos` of each entry that corrections changed, and its score `before` and `after`, or null."""
-    effects = ["label", "score", "band", *CONTEXT_COLUMNS]
-    both = before.join(after, on=["word", "pos"], how="full", coalesce=True, suffix="_after")
-    changed = both.filter(pl.any_horizontal(pl.col(name).ne_missing(pl.col(f"{name}_after")) for name in effects))
-    return changed.select("word", "pos", before="score", after="score_after").sort("word", "pos")

@@ -142,11 +142,15 @@ class Matcher:
         stems = (spelling.lstrip("#")[:size] for size in self._stem_sizes)
         return next((f"{stem}*" for stem in stems if stem in self._stems), "")
 
+    def wildcards_over(self, words: pl.Series) -> tuple[Array, Array]:
+        """The key and the length of each word's."""
+        covering = pl.Series(map(self._wildcard_over, words), dtype=pl.String)
+        return keys_of(covering), covering.str.len_chars().to_numpy()
+
     def _wildcards(self, tokens: Tokens) -> tuple[Array, Array]:
-        """The key and the length of each token's."""
         types = types_of(tokens)
-        covering = pl.Series(map(self._wildcard_over, types.words), dtype=pl.String)
-        return keys_of(covering)[types.ids], covering.str.len_chars().to_numpy()[types.ids]
+        keys, lengths = self.wildcards_over(types.words)
+        return keys[types.ids], lengths[types.ids]
 
     def _fallbacks(self, text: Analysed) -> Array:
         """A word without an entry matches the longest wildcard over its lemma, or over it as it was written."""

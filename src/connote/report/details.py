@@ -1,8 +1,5 @@
-"""What the page shows of each entry, packed small."""
+"""What a method knows of each entry: its series, its edges and the words most like it."""
 
-import base64
-import gzip
-import json
 from functools import partial
 from typing import Any
 
@@ -10,18 +7,14 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from connote.corpus.ingest import RawPosts
+from connote.corpus.corpus import Corpus
 from connote.learn.features.context_vectors import context_vectors
-from connote.learn.features.pretrained_vectors import unit_rows
+from connote.learn.features.pretrained_vectors import PretrainedVectors, unit_rows
 from connote.learn.features.series import Series
-from connote.learn.model import Diagnostics
-from connote.learn.prepared import Prepared
-from connote.lexicon.entries import STRENGTH, most_telling_first
-from connote.lexicon.lexicon import Lexicon
-from connote.report.examples import find_examples
+from connote.learn.model import WORD_COLUMNS, Diagnostics
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.schema import CLASSES, CONTEXT_COLUMNS, GENERAL_LABEL, HAS_CONTEXT, SIDES
+from connote.schema import IS_PHRASE
 
 SERIES_POINTS, SERIES_WORDS = 24, 20_000
 SERIES_STEP = 0.02  # values are whole numbers of these
@@ -29,7 +22,6 @@ SIMILAR = 6  # words for each entry
 SIMILAR_FOR, SIMILAR_AMONG = 20_000, 8000  # the commonest entries
 ROWS_AT_ONCE = 512
 EDGES = 10  # for each word
-NEUTRAL_INTEREST = 0.2  # added to each entry's strength, so that common neutral words get examples too
 
 
 def entry_rows(words: pl.DataFrame, table: pl.DataFrame) -> Array:
@@ -51,13 +43,13 @@ def _series(series: Series | None, entries: Array) -> dict[int, list[list[int]]]
     return {entry: of_word for entry, of_word in pairs if entry >= 0}
 
 
-def _unit_vectors(diagnostics: Diagnostics, rows: Array, prepared: Prepared) -> Array:
+def _unit_vectors(diagnostics: Diagnostics, rows: Array, corpus: Corpus, pretrained: PretrainedVectors | None) -> Array:
     """The best that there are for these rows of the method's words."""
-    words, corpus = diagnostics.words["word"].gather(rows), prepared.corpus
+    words = diagnostics.words["word"].gather(rows)
     if diagnostics.features is not None:
         return unit_rows(diagnostics.features[rows])
-    if prepared.prior.vectors is not None:
-        return prepared.prior.vectors.embed(words).vectors
+    if pretrained is not None:
+        return pretrained.embed(words).vectors
     return context_vectors(corpus, corpus.vocabulary.ids_of(words))
 
 
@@ -72,11 +64,13 @@ def _nearest(vectors: Array, start: int) -> Array:
     return np.stack(nearest, 1)
 
 
-def _similar(diagnostics: Diagnostics, prepared: Prepared, entries: Array) -> dict[int, list[int]]:
+def _similar(
+    diagnostics: Diagnostics, corpus: Corpus, pretrained: PretrainedVectors | None, entries: Array
+) -> dict[int, list[int]]:
     seen = np.flatnonzero((entries >= 0) & (diagnostics.words["count"] > 0).to_numpy())
     _, first_of_entry = np.unique(entries[seen], return_index=True)
     rows = np.sort(seen[first_of_entry])[:SIMILAR_FOR]
-    vectors = _unit_vectors(diagnostics, rows, prepared)
+    vectors = _unit_vectors(diagnostics, rows, corpus, pretrained)
     has_vector = vectors.any(1)  # a word without one is no nearer to one word than to another
     entries, vectors = entries[rows[has_vector]], vectors[has_vector]
     if len(entries) < 2:
@@ -102,45 +96,17 @@ def _edges(graph: csr_array | None, entries: list[int]) -> dict[int, list[tuple[
     }
 
 
-def _context(entry: dict[str, Any]) -> str:
-    """What an entry does to others, or scores when they act on it, in words."""
-    facts = [f"A shifter: {entry['shifter']}."] if entry["shifter"] else []
-    for side in SIDES:
-        if reach := entry[f"{side}_reach"]:
-            within = f"{reach} words" if reach.isdigit() else f"the {reach}"
-            positive, negative = entry[f"{side}_positive"], entry[f"{side}_negative"]
-            facts.append(f"Within {within} {side} it: positive × {positive:g}, negative × {negative:g}.")
-    called_up = {"potential": "A negator acts on", "rising": "When it rises, it scores"}
-    facts += [f"{text} {entry[name]:+g}." for name, text in called_up.items() if entry[name]]
-    return " ".join(facts)
-
-
-def payload(lexicon: Lexicon, diagnostics: Diagnostics, prepared: Prepared, raw: RawPosts) -> str:
-    """JSON, gzipped and in base 64, which also keeps every post's text away from the HTML parser."""
-    table, corrections = lexicon.table, prepared.corrections
+def details_of(
+    table: pl.DataFrame, diagnostics: Diagnostics, corpus: Corpus, pretrained: PretrainedVectors | None
+) -> dict[str, Any]:
+    """By entry. Without a method's diagnostics, there are only similar words."""
+    if diagnostics.words.is_empty():
+        words = table.filter(~IS_PHRASE).sort("count", descending=True, maintain_order=True)
+        diagnostics = Diagnostics(words=words.select(*WORD_COLUMNS))
     entries = entry_rows(diagnostics.words, table)
-    seen = table.with_row_index("entry").filter(pl.col("count") > 0)
-    by_interest = most_telling_first(seen, STRENGTH + NEUTRAL_INTEREST)["entry"].to_numpy()
-    columns = table.select("word", "pos", "label", "score", "band", "count", "source", *CLASSES)
-    general = table[GENERAL_LABEL].to_list() if GENERAL_LABEL in table.columns else []
-    data = {
-        "columns": columns.to_dict(as_series=False) | {"general": general},
-        "contexts": {
-            row["entry"]: _context(row) for row in table.with_row_index("entry").filter(HAS_CONTEXT).to_dicts()
-        },
+    return {
         "series": _series(diagnostics.series, entries),
         "seriesStep": SERIES_STEP,
-        "similar": _similar(diagnostics, prepared, entries),
+        "similar": _similar(diagnostics, corpus, pretrained, entries),
         "edges": _edges(diagnostics.graph, entries.tolist()),
-        "examples": find_examples(raw, lexicon.scorer, by_interest),
-        # What a downloaded file needs beside `word`: more, only if the build's own corrections use it.
-        "correctionColumns": [
-            "pos",
-            "label",
-            "score",
-            *(name for name in CONTEXT_COLUMNS if corrections[name].count()),
-        ],
-        "corrections": corrections.with_columns(pl.col("label").fill_null("remove")).to_dicts(),
     }
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()

@@ -1,89 +1,95 @@
-"""Example posts for each entry, found by the matcher that scores, with names and links masked."""
+"""Example posts for a page: drawn at random, cut around what they show, and masked."""
 
-import re
-from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from connote.corpus.corpus import SAMPLING
 from connote.corpus.ingest import RawPosts
-from connote.corpus.shard import Shard
-from connote.lexicon.scorer import Scorer
-from connote.runtime.kernels import Array, Index, owners
+from connote.learn.labels.origins import TEACHING, Origin
+from connote.learn.labels.post_labels import LabelledBlock
+from connote.report.masking import masked_excerpts
+from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.text import tokenizer as tok
+from connote.schema import classes_of
 from connote.text.markup import clean
-from connote.text.tokenizer import Tokens
 
-CONTEXT_TOKENS, CONTEXT_LETTERS = 12, 90  # on each side of the entry
-EXAMPLES = 3  # for each entry
-MOST_EXAMPLES, MOST_ENTRIES = 45_000, 33_750  # which keep a page under 10 MB
-# E-mail and Mastodon addresses reach beyond the token of a mention.
-ADDRESS = re.compile(r"[\w.+@-]*@\w(?:[\w.-]*\w)?")
-Example = tuple[str, str, str]
+LETTERS_IN_ALL, MOST_LETTERS = 6_000_000, 120  # of a page's excerpts, which keeps it under 10 MB; on one side of each
+FEWEST_LETTERS = 25
+MARGIN = 150  # letters more are masked than are shown, so that no link or number that was cut is shown
+POSTS_AT_ONCE = 10_000
+GOLDEN = 0.6180339887  # its multiples spread evenly, so that the words of one post don't all draw it
 
 
-def _masked(text: str, tokens: Tokens, first: int, last: int, start: int, end: int) -> str:
-    """text[start:end], in which the tokens from `first` to before `last` lie."""
-    pieces = []
-    for token, flags in enumerate(tokens.flags[first:last].tolist(), first):
-        if flags >> tok.KIND_SHIFT == tok.PLACEHOLDER:
-            is_name = tokens.edges[token + 1] - tokens.edges[token] == len(tok.USER)
-            pieces += [text[start : tokens.spans[token, 0]], "@user" if is_name else "[link]"]
-            start = tokens.spans[token, 1]
-    return "".join([*pieces, text[start:end]])
+class Places(NamedTuple):
+    """Where in a block some items stand, once for each post that holds one."""
+
+    items: Array
+    posts: Array
+    starts: Array  # among the block's tokens
+    lengths: Array
+
+    def take(self, rows: Array) -> "Places":
+        return Places(*(column[rows] for column in self))
 
 
-def _snippet(text: str, tokens: Tokens, post: int, at: int, length: int) -> Example:
-    low, high, stop = tokens.offsets[post], tokens.offsets[post + 1], at + length
-    first, last, spans = max(low, at - CONTEXT_TOKENS), min(high, stop + CONTEXT_TOKENS), tokens.spans
-    before = _masked(text, tokens, first, at, spans[first, 0], spans[at, 0])
-    after = _masked(text, tokens, stop, last, spans[stop - 1, 1], spans[last - 1, 1])
-    return (
-        "…" * bool(first > low or len(before) > CONTEXT_LETTERS) + ADDRESS.sub("@user", before[-CONTEXT_LETTERS:]),
-        _masked(text, tokens, at, stop, spans[at, 0], spans[stop - 1, 1])[:CONTEXT_LETTERS],
-        ADDRESS.sub("@user", after[:CONTEXT_LETTERS]) + "…" * bool(last < high or len(after) > CONTEXT_LETTERS),
+class Draw:
+    """Keeps a few places of each item, whatever the order of the blocks. Posts with given labels come first."""
+
+    def __init__(self, raw: RawPosts, items: int, each: int) -> None:
+        self.raw, self.each = raw, each
+        self._worst = np.full(items, np.inf)  # the priority that an item's next place must beat
+        self.table = pl.DataFrame()
+
+    def add(self, part: LabelledBlock, places: Places) -> None:
+        posts = part.block.posts
+        chances = SAMPLING.fractions(part.block.words_hashes)[places.posts] + GOLDEN * places.items
+        priorities = chances - np.floor(chances) + ~np.isin(part.origins, TEACHING)[places.posts]
+        rows = np.flatnonzero((priorities < self._worst[places.items]) & self.raw.has_texts(posts)[places.posts])
+        places, priorities = places.take(rows), priorities[rows]
+        found = {
+            "item": places.items.astype(np.int64),
+            "priority": priorities,
+            "start": places.starts - part.block.offsets[places.posts],
+            "length": places.lengths.astype(np.int64),
+            "label": part.labels[places.posts],
+            "origin": part.origins[places.posts],
+            **{name: posts[name][places.posts] for name in ("shard", "row", "time")},
+        }
+        table = pl.concat([self.table, pl.DataFrame(found)], how="diagonal").sort("item", "priority", "shard", "row")
+        turn = pl.int_range(pl.len()) - pl.col("item").search_sorted(pl.col("item"))
+        self.table = table.with_columns(turn=turn).filter(pl.col("turn") < self.each)
+        full = self.table.filter(turn=self.each - 1)
+        self._worst[full["item"].to_numpy()] = full["priority"].to_numpy()
+
+
+def _excerpts(raw: RawPosts, drawn: pl.DataFrame, letters: int) -> pl.DataFrame:
+    """`drawn` are of one shard."""
+    rows, posts = np.unique(drawn["row"], return_inverse=True)
+    texts = raw.shards[drawn["shard"][0]].texts(rows)
+    words = raw.language.words_in(texts)
+    # A state's older posts may have been cut into other words.
+    first = np.minimum(words.offsets[posts] + drawn["start"].to_numpy(), words.offsets[posts + 1] - 1)
+    last = np.minimum(first + drawn["length"].to_numpy(), words.offsets[posts + 1]) - 1
+    cuts = pl.DataFrame(
+        {"text": clean(texts).gather(posts), "start": words.spans[first, 0], "end": words.spans[last, 1]}
     )
 
-
-def find_examples(raw: RawPosts, scorer: Scorer, priority: Array) -> dict[int, list[Example]]:
-    """EXAMPLES for each entry, or fewer for the last ones in `priority` when a page can't hold them all."""
-    wanted = np.zeros(len(scorer.entries), np.int64)
-    wanted[priority[:MOST_ENTRIES]] = 1
-    wanted[priority[: (MOST_EXAMPLES - wanted.sum()) // (EXAMPLES - 1)]] = EXAMPLES
-    examples: dict[int, list[Example]] = {}
-
-    def matched(shard: Shard) -> tuple[pl.Series, Tokens, pl.DataFrame]:
-        hashes = shard.arrays["posts"]["words_hash"] | 1  # an Index takes no 0
-        texts = shard.texts(Index(hashes).firsts)
-        analysed = scorer.language.analyse(scorer.language.tokenize(texts))
-        tokens, matches = analysed.words, scorer.matcher.match_words(analysed)
-        useful = (wanted[matches.entries] > 0) & matches.records["is_first"]
-        columns = {
-            "entry": matches.entries,
-            "post": owners(matches.offsets),
-            "at": matches.starts,
-            "length": matches.lengths,
-        }
-        return texts, tokens, pl.DataFrame({name: values[useful] for name, values in columns.items()})
-
-    for texts, tokens, found in parallel(matched, (shard for shard in raw.shards if "texts" in shard.arrays)):
-        found = found.filter(pl.int_range(pl.len()).over("entry") < wanted[found["entry"].to_numpy()])
-        posts = found["post"].unique()
-        cleaned = dict(zip(posts, clean(texts.gather(posts)), strict=True))
-        for entry, post, at, length in found.iter_rows():
-            example = _snippet(cleaned[post], tokens, post, at, length)
-            if example not in examples.setdefault(entry, []):
-                examples[entry].append(example)
-                wanted[entry] -= 1
-        if not wanted.any():
-            break
-    return examples
+    text, start, end, reach = pl.col("text"), pl.col("start"), pl.col("end"), letters + MARGIN
+    parts = cuts.select(
+        before=text.str.slice((start - reach).clip(0), start.clip(0, reach)),
+        marked=text.str.slice(start, (end - start).clip(0, reach)),
+        after=text.str.slice(end, reach),
+    )
+    return drawn.hstack(masked_excerpts(parts, letters, letters))
 
 
-def masked(texts: pl.Series) -> list[str]:
-    """Whole texts, without names, links and addresses."""
-    tokens = tok.tokenize(texts)
-    ends = pairwise(tokens.offsets.tolist())
-    whole = (_masked(text, tokens, *each, 0, len(text)) for text, each in zip(clean(texts), ends, strict=True))
-    return [ADDRESS.sub("@user", text) for text in whole]
+def quoted(raw: RawPosts, drawn: pl.DataFrame, *more: str) -> dict[str, Any]:
+    """Rows of a `Draw`'s table for a page, with `more` of its columns. The more excerpts, the shorter is each."""
+    letters = int(np.clip(LETTERS_IN_ALL // (2 * len(drawn)), FEWEST_LETTERS, MOST_LETTERS))
+    pieces = (piece for shard in drawn.partition_by("shard") for piece in shard.iter_slices(POSTS_AT_ONCE))
+    table = pl.concat(parallel(lambda piece: _excerpts(raw, piece, letters), pieces)).sort("item", "priority")
+    table = table.with_columns(label=classes_of(table["label"].to_numpy()))
+    columns = table.select("item", "before", "marked", "after", "label", "origin", *more)
+    return {"columns": columns, "origins": [origin.title for origin in Origin]}

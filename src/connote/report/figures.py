@@ -5,19 +5,20 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from matplotlib.figure import Figure
 
 from connote.learn.features.series import Series
-from connote.lexicon.entries import most_telling_first
-from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR
-from connote.report.details import strongest_edges
-from connote.report.drawing import COLOURS, Picture, canvas, date_axis, picture_of, short
+from connote.learn.model import Diagnostics
+from connote.lexicon.entries import first_of_each_pole, most_telling_first
+from connote.lexicon.explanation import POSITIVE_COLOUR
+from connote.report.details import entry_rows, strongest_edges
+from connote.report.drawing import COLOURS, Picture, canvas, picture_of, short, styled
 from connote.report.word_cloud import HALF_HEIGHT, HALF_WIDTH, laid_out
 from connote.runtime.kernels import Array
-from connote.schema import CLASSES
+from connote.schema import CLASSES, SIGN
 
 MARKERS = dict(zip(CLASSES, "v.^", strict=True))
 MOST_POINTS, CLOUD_WORDS = 500, 40
+SERIES_LINES = 3  # of each sign
 
 
 def series_lines(series: Series, words: pl.DataFrame) -> Picture:
@@ -96,39 +97,40 @@ def neighbours(graph: Any, words: pl.DataFrame, centres: list[int]) -> Picture:
 
 
 def calibration(bands: list[dict[str, float]]) -> Picture:
-    figure = Figure((3.6, 2.7), layout="constrained")
-    panel, table = figure.subplots(), pl.DataFrame(bands).filter(pl.col("words") >= 5)
+    figure, (panel,) = canvas()
+    table = pl.DataFrame(bands).filter(pl.col("words") >= 5)
     panel.plot([0.3, 1], [0.3, 1], "--", color="#aaa")
     panel.plot(table["confidence"], table["accuracy"], "o-", color=POSITIVE_COLOUR)
     panel.set(xlabel="probability claimed", ylabel="share that was right")
-    return picture_of(figure, "calibration", "On the dashed line, a probability means what it says.")
+    return picture_of(
+        figure, "calibration", "Held-out seed words. On the dashed line, a probability means what it says."
+    )
 
 
-def mood(timeline: pl.DataFrame) -> Picture:
-    figure, (panel,) = canvas(height=2.4)
-    name = "mean_score" if timeline["mean_score"].count() else "mean_label"
-    panel.plot(timeline["period"], timeline[name], ".-", color=POSITIVE_COLOUR)
-    panel.set_ylabel(name.replace("_", " "))
-    date_axis(panel, 9)
-    return picture_of(figure, "mood", "The mood of all posts over time. Each word's orientation is corrected for it.")
+def _of_method(table: pl.DataFrame, diagnostics: Diagnostics) -> Iterator[Picture]:
+    series, graph = diagnostics.series, diagnostics.graph
+    # The method's words, each with its `row` among them and its entry's columns.
+    rows = pl.DataFrame({"entry": entry_rows(diagnostics.words, table)}).with_row_index("row")
+    words = rows.join(table.cast({"entry": pl.Int64}), on="entry", how="left", maintain_order="left")
+    words = words.with_columns(diagnostics.words["word"])
+
+    def most_telling(among: pl.DataFrame, count: int) -> pl.DataFrame:
+        return first_of_each_pole(most_telling_first(among).unique("word", keep="first", maintain_order=True), count)
+
+    if series is not None and series.points > 1:
+        followed = words.head(series.word_count)
+        yield series_lines(series, most_telling(followed, SERIES_LINES))
+        yield scatter(series, followed)
+        yield boxes(series, followed)
+    if graph is not None and (centres := most_telling(words, 1)["row"].to_list()):
+        yield neighbours(graph, words, centres)
 
 
-def paths(moved: pl.DataFrame, orientations: pl.DataFrame) -> Picture:
-    rows = -(-len(moved) // 3)
-    figure, axes = canvas(3, rows, 0.2 + 1.5 * rows, sharex=True, sharey=True)
-    date_axis(axes[0], 5)
-    for panel, (word, when, before, after) in zip(
-        axes, moved.select("word", "when", "before", "after").rows(), strict=False
-    ):
-        path = orientations.filter(word=word)
-        first, last = path["period"].min(), path["period"].max()
-        panel.axhline(0, color="#ddd", linewidth=0.8, zorder=0)
-        sizes = 4 + 30 * path["posts"] / path["posts"].max()
-        panel.scatter(path["period"], path["orientation"], s=sizes, color="#8a8f98", linewidths=0)
-        colour = POSITIVE_COLOUR if after > before else NEGATIVE_COLOUR
-        panel.plot([first, when, when, last], [before, before, after, after], color=colour)
-        panel.set(title=short(word), ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
-        panel.tick_params(labelbottom=True, labelsize=8)
-    for panel in axes[len(moved) :]:
-        panel.axis("off")
-    return picture_of(figure, "moved-words", "The surest moves. A dot is one period, sized by its posts.")
+def of_build(table: pl.DataFrame, diagnostics: Diagnostics, card: dict[str, Any] | None) -> list[Picture]:
+    """All that there is the evidence for. `table` has each one's `entry`."""
+    if card is None:
+        return []
+    words, learned = card["quality"].get("words"), table.filter(SIGN != 0, source="learned")
+    with styled():
+        pictures = list(_of_method(table, diagnostics)) + ([clouds(learned)] if len(learned) else [])
+        return pictures + ([calibration(words["reliability"])] if words else [])

@@ -12,8 +12,8 @@ from connote.io.dates import PERIODS
 from connote.report import charts, wording
 from connote.report.charts import Quantity
 from connote.report.drawing import COLOURS, Picture, styled
-from connote.report.examples import masked
-from connote.report.rendering import rendered, write_page
+from connote.report.masking import masked_excerpts
+from connote.report.rendering import packed, rendered, write_page
 from connote.report.wording import AnyFound, Study
 from connote.runtime import progress
 from connote.runtime.files import PathLike
@@ -203,12 +203,9 @@ def _examples(layout: Layout) -> dict[int, list[list[str]]]:
     turn = pl.int_range(pl.len()).over("row", "place")
     examples = examples.sort(turn, maintain_order=True).head(MOST_SHOWN).sort("row", "place", maintain_order=True)
     by_row = defaultdict(list)
-    parts = (masked(examples[name]) for name in ("before", "marked", "after"))
-    for row, heading, before, marked, after in zip(examples["row"], examples["heading"], *parts, strict=True):
-        start, end = "…" * (len(before) > LETTERS_BEFORE), "…" * (len(after) > LETTERS_AFTER)
-        by_row[row].append(
-            [heading, start + before[-LETTERS_BEFORE:], marked[:LETTERS_BEFORE], after[:LETTERS_AFTER] + end]
-        )
+    parts = masked_excerpts(examples, LETTERS_BEFORE, LETTERS_AFTER)
+    for row, heading, excerpt in zip(examples["row"], examples["heading"], parts.rows(), strict=True):
+        by_row[row].append([heading, *excerpt])
     return by_row
 
 
@@ -227,11 +224,9 @@ def _shown(found: AnyFound, study: Study, layout: Layout, most_rows: int | None 
 def write_findings(path: PathLike, found: AnyFound, study: Study) -> None:
     progress.step("writing the report")
     layout = _layout(found, study)
-    examples = _examples(layout) if layout.examples is not None else {}
-    shown = _shown(found, study, layout)
-    write_page(
-        path, "findings.html", **shown, examples=examples, methods=wording.methods(found, study), account=study.account
-    )
+    excerpts = packed(_examples(layout)) if layout.examples is not None else None
+    shown = _shown(found, study, layout) | {"methods": wording.methods(found, study), "account": study.account}
+    write_page(path, rendered("findings.html", **shown, excerpts=excerpts))
 
 
 def for_notebook(found: AnyFound, study: Study) -> str:

@@ -28,6 +28,12 @@ def _label_was_edited(table: pl.DataFrame) -> pl.Expr:
     return is_unlikely.fill_null(False)
 
 
+def warn_of_implausible(table: pl.DataFrame, name: str) -> None:
+    if len(words := table.filter(SCORE.abs() > IMPLAUSIBLE)["word"]):
+        message = f"{name}: {some_of(words)} score over {IMPLAUSIBLE}; did a spreadsheet drop the decimal point?"
+        warn(message, EntryWarning)
+
+
 def with_edits_applied(table: pl.DataFrame, name: str) -> pl.DataFrame:
     """An edited label acts as a correction does, unless the score was edited to go with it."""
     if (
@@ -42,9 +48,7 @@ def with_edits_applied(table: pl.DataFrame, name: str) -> pl.DataFrame:
     if len(words := table.filter(stale)["word"]):
         message = f"{name}: the labels of {some_of(words)} were edited, so their scores now follow those labels"
         warn(message, EntryWarning)
-    if len(words := table.filter(SCORE.abs() > IMPLAUSIBLE)["word"]):
-        message = f"{name}: {some_of(words)} score over {IMPLAUSIBLE}; did a spreadsheet drop the decimal point?"
-        warn(message, EntryWarning)
+    warn_of_implausible(table, name)
     probabilities = [column for column in CLASSES if column in table.columns]
     table = table.with_columns(
         *(pl.when(~edited).then(column).alias(column) for column in probabilities),

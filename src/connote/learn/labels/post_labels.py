@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.corpus import Block, Corpus, Presence
+from connote.corpus.spill import SpillFile
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.taught import TaughtLabels
 from connote.learn.labels.transfer import TransferModel
@@ -69,6 +70,17 @@ class Labels:
 
     def map(self, function: Callable[[LabelledBlock], Result]) -> Iterator[Result]:
         return parallel(function, self.blocks())
+
+    def without(self, rows_of: Callable[[LabelledBlock], Array]) -> "Labels":
+        """Take the labels from the rows that the function picks in each block."""
+        storage = SpillFile()
+
+        def of_block(part: LabelledBlock) -> Mapping[str, Array]:
+            rows, labels, origins = rows_of(part), part.labels.copy(), part.origins.copy()
+            labels[rows], origins[rows] = 0, Origin.NONE
+            return storage.put(labels=labels, origins=origins)
+
+        return replace(self, stored_blocks=list(self.map(of_block)))
 
     @cached_property
     def counts(self) -> Array:

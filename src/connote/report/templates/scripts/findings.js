@@ -1,17 +1,10 @@
 const REACH = 24; // pixels
-const examples = JSON.parse(document.getElementById("data").textContent);
-const dialog = document.querySelector("dialog");
+const excerpts = once(() => unpacked("excerpts"));
+const showDialog = modal($("detail"));
 const headings = [...document.querySelectorAll("th")].map((cell) => cell.textContent);
 
-// Posts are only ever added as text.
-function element(tag, ...children) {
-  const made = document.createElement(tag);
-  made.append(...children);
-  return made;
-}
-
 function describe(row) {
-  const [first, ...cells] = document.getElementById(`row-${row}`).cells;
+  const [first, ...cells] = $(`row-${row}`).cells;
   const facts = cells.filter((cell) => cell.firstChild).map((cell) => {
     const interval = cell.querySelector("small");
     return `${headings[cell.cellIndex]} ${cell.firstChild.textContent}${interval ? ` (${interval.textContent})` : ""}`;
@@ -19,21 +12,21 @@ function describe(row) {
   return [first.firstChild.textContent, facts.join(" · ")];
 }
 
-function section(row) {
+function section(row, examples) {
   const [name, facts] = describe(row);
-  const shown = [element("h2", name), element("small", facts)];
+  const shown = [element("h2", {}, name), element("small", {}, facts)];
   let last;
-  for (const [heading, before, marked, after] of examples[row] ?? []) {
-    if (heading !== last) shown.push(element("h3", (last = heading)));
-    shown.push(element("blockquote", before, marked && element("mark", marked), after));
-    shown.at(-1).dir = "auto";
+  for (const [heading, before, marked, after] of examples?.[row] ?? []) {
+    if (heading !== last) shown.push(element("h3", {}, (last = heading)));
+    shown.push(element("blockquote", { dir: "auto" }, before, marked && element("mark", {}, marked), after));
   }
-  return last === undefined ? [...shown, element("p", "There are no examples.")] : shown;
+  return last === undefined ? [...shown, quiet(examples ? "There are no examples." : "This page quotes no post.")] : shown;
 }
 
-function show(rows) {
-  document.getElementById("examples").replaceChildren(...rows.flatMap(section));
-  dialog.showModal();
+async function show(rows, opener) {
+  const examples = await excerpts();
+  $("examples").replaceChildren(...rows.flatMap((row) => section(row, examples)));
+  await showDialog(opener);
 }
 
 // Points may overlap, so the nearest one is meant.
@@ -57,13 +50,13 @@ for (const plot of document.querySelectorAll(".plot")) {
     nearest(plot, event)?.classList.add("near");
     plot.title = rowsAt(event).flatMap(describe).join("\n");
   });
-  plot.addEventListener("click", (event) => rowsAt(event).length && show(rowsAt(event)));
+  plot.addEventListener("click", (event) => rowsAt(event).length && show(rowsAt(event), plot.closest("figure").querySelector("a")));
 }
 document.addEventListener("click", ({ target }) => {
-  if (target.dataset.row) show([target.dataset.row]);
+  if (target.dataset.row) show([target.dataset.row], target);
 });
-document.getElementById("copy").addEventListener("click", async ({ target }) => {
-  const paragraph = document.getElementById("paragraph");
+$("copy").addEventListener("click", async ({ target }) => {
+  const paragraph = $("paragraph");
   getSelection().selectAllChildren(paragraph);
   try {
     await navigator.clipboard.writeText(paragraph.textContent);
