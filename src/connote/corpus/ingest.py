@@ -65,9 +65,14 @@ class RawPosts:
         """A row for each of a block's `posts`: its `time`, and any `id` and kept columns, as the reader names them."""
         return self._gathered(posts, Shard.columns)
 
+    @property
+    def shards_with_texts(self) -> Array:
+        """A mask. A state keeps the texts only of runs that needed them."""
+        return np.array(["texts" in shard.arrays for shard in self.shards])
+
     def has_texts(self, posts: Array) -> Array:
         """For each of a block's `posts`, whether its text was kept."""
-        return np.array(["texts" in shard.arrays for shard in self.shards])[posts["shard"]]
+        return self.shards_with_texts[posts["shard"]]
 
     def texts_of(self, posts: Array) -> pl.Series:
         return self._gathered(posts, lambda shard, rows: shard.texts(rows).to_frame("text"))["text"]

@@ -75,6 +75,9 @@ class Spilled(Mapping[str, Array]):
     def __getitem__(self, name: str) -> Array:
         return self.part(name, 0, None)
 
+    def __contains__(self, name: object) -> bool:
+        return name in self._held  # a Mapping's own would read the array
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._held)
 

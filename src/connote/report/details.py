@@ -16,10 +16,10 @@ from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
 from connote.schema import IS_PHRASE
 
-SERIES_POINTS, SERIES_WORDS = 24, 20_000
+SERIES_POINTS, SERIES_WORDS = 24, 10_000
 SERIES_STEP = 0.02  # values are whole numbers of these
 SIMILAR = 6  # words for each entry
-SIMILAR_FOR, SIMILAR_AMONG = 20_000, 8000  # the commonest entries
+SIMILAR_FOR, SIMILAR_AMONG = 12_000, 6000  # the commonest entries
 ROWS_AT_ONCE = 512
 EDGES = 10  # for each word
 

@@ -51,7 +51,7 @@ def write_drift_report(path: PathLike, drift: Drift, labels: Labels, raw: RawPos
     examples = {}
     if raw is not None:
         examples = {
-            name: quoted(raw, _draw(table, labels, raw).table, "time") for name, table in tables.items() if len(table)
+            name: quoted(raw, _draw(table, labels, raw).table(), "time") for name, table in tables.items() if len(table)
         }
     page = rendered(
         "drift.html",

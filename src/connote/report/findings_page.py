@@ -12,7 +12,7 @@ from connote.io.dates import PERIODS
 from connote.report import charts, wording
 from connote.report.charts import Quantity
 from connote.report.drawing import COLOURS, Picture, styled
-from connote.report.masking import masked_excerpts
+from connote.report.masking import PARTS, masked_excerpts, with_marks
 from connote.report.rendering import packed, rendered, write_page
 from connote.report.wording import AnyFound, Study
 from connote.runtime import progress
@@ -203,7 +203,7 @@ def _examples(layout: Layout) -> dict[int, list[list[str]]]:
     turn = pl.int_range(pl.len()).over("row", "place")
     examples = examples.sort(turn, maintain_order=True).head(MOST_SHOWN).sort("row", "place", maintain_order=True)
     by_row = defaultdict(list)
-    parts = masked_excerpts(examples, LETTERS_BEFORE, LETTERS_AFTER)
+    parts = masked_excerpts(pl.DataFrame([with_marks(examples[name]) for name in PARTS]), LETTERS_BEFORE, LETTERS_AFTER)
     for row, heading, excerpt in zip(examples["row"], examples["heading"], parts.rows(), strict=True):
         by_row[row].append([heading, *excerpt])
     return by_row

@@ -33,7 +33,7 @@ from connote.schema import CONTEXT_COLUMNS, CONTEXT_NUMBERS, PLAIN_WORD, START_N
 from connote.text.languages import language_of
 
 EXAMPLES = 3  # for each entry, while the page has room
-MOST_EXAMPLES = 60_000  # beyond each entry's first, none is added past this
+MOST_EXAMPLES, FEWEST_MORE = 60_000, 12_000  # in all; and beyond each entry's first, however many those are
 NEUTRAL_INTEREST = 0.2  # added to each entry's strength, so that common neutral words get all their examples too
 LARGEST_SCORE = 10  # that the page takes, unless the lexicon has larger ones
 
@@ -89,9 +89,9 @@ def _examples(table: pl.DataFrame, posts: Posts, draw: Draw) -> str | None:
     """Every entry that the posts hold gets one. The most telling get theirs in full."""
     draw_hidden(table, posts.labels, draw)
     ranked = most_telling_first(table, STRENGTH + NEUTRAL_INTEREST).select(item=pl.col("entry").cast(pl.Int64))
-    drawn = ranked.join(draw.table, on="item", maintain_order="left_right")
+    drawn = ranked.join(draw.table(), on="item", maintain_order="left_right")
     firsts, others = drawn.filter(turn=0), drawn.filter(pl.col("turn") > 0)
-    drawn = pl.concat([firsts, others.head(max(0, MOST_EXAMPLES - len(firsts)))])
+    drawn = pl.concat([firsts, others.head(max(FEWEST_MORE, MOST_EXAMPLES - len(firsts)))])
     return packed(quoted(posts.raw, drawn)) if len(drawn) else None
 
 

@@ -11,14 +11,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from connote.runtime.files import PathLike, atomic
 
 
+def _json(data: Any) -> str:
+    """A frame gives its columns, which polars writes several times as fast as `json` would."""
+    if isinstance(data, pl.DataFrame):
+        return data.select(pl.all().implode()).write_ndjson()
+    if isinstance(data, dict) and all(isinstance(key, str) for key in data):
+        return "{" + ",".join(f"{json.dumps(key)}:{_json(value)}" for key, value in data.items()) + "}"
+    return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
 def packed(data: Any) -> str:
-    """JSON, gzipped and in base 64, which also keeps users' text away from the HTML parser. A frame gives columns."""
-
-    def plain(value: Any) -> Any:
-        return value.to_dict(as_series=False) if isinstance(value, pl.DataFrame) else value.isoformat()
-
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"), default=plain)
-    return base64.b64encode(gzip.compress(text.encode(), compresslevel=4, mtime=0)).decode()
+    """JSON, gzipped and in base 64, which also keeps users' text away from the HTML parser."""
+    return base64.b64encode(gzip.compress(_json(data).encode(), compresslevel=4, mtime=0)).decode()
 
 
 def _signed(value: float, decimals: int = 2) -> str:
