@@ -1,8 +1,10 @@
 """Speed and memory of every command and call, with the peers measured in the same run."""
 
 import shutil
+import time
 import warnings
 from functools import partial
+from pathlib import Path
 
 import polars as pl
 from common import (
@@ -19,6 +21,7 @@ from common import (
     texts,
     vader_rate,
 )
+from playwright.sync_api import sync_playwright
 
 import connote
 from connote.io.columns import Request
@@ -77,23 +80,27 @@ def scoring() -> None:
     table("Scoring and tagging (posts a second)", ["job", "connote", "VADER", "times VADER", "target"], rows())
 
 
+def _opening(page: Path) -> float:
+    """The seconds until its table is drawn, in Chromium."""
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        start = time.perf_counter()
+        tab.goto(page.absolute().as_uri())
+        tab.wait_for_selector("body[data-ready]")
+        return time.perf_counter() - start
+
+
 def building() -> None:
     vader = len(texts(*LARGE)) / vader_rate(*LARGE)
 
     def rows():
         paper = ["--method", "timeseries", "--seeds", PAPER_SEED]
         yield "timeseries, Sentiment140", _whole(process("build", TWEETS, *paper, "-o", LEXICON)), "30 s, 1 GB"
-        yield (
-            "blend, large corpus",
-            _whole(process("build", *LARGE, "-o", LEXICON)),
-            f"{vader / 2:.0f} s (half VADER's), 2 GB",
-        )
-        reported = process("build", *LARGE, "-o", LEXICON, "--report", page := SCRATCH / "report.html")
-        yield (
-            "the same with a report",
-            f"{_whole(reported)}; page {page.stat().st_size / 1e6:.1f} MB",
-            "10 s more; 10 MB",
-        )
+        plain = process("build", *LARGE, "-o", LEXICON, repeats=2)
+        yield "blend, large corpus", _whole(plain), f"{vader / 2:.0f} s (half VADER's), 2 GB"
+        reported = process("build", *LARGE, "-o", LEXICON, "--report", page := SCRATCH / "report.html", repeats=2)
+        yield "the same with a report", _whole(reported), "5 s more"
+        yield "that page", f"{page.stat().st_size / 1e6:.1f} MB; opens in {_opening(page):.1f} s", "10 MB; 2 s"
         for method, target in (("two-step", f"{vader:.0f} s (VADER's), 2 GB"), ("timeseries", "")):
             yield f"{method}, large corpus", _whole(process("build", *LARGE, "--method", method, "-o", LEXICON)), target
         yield "blend, 25,000 long reviews", _whole(process("build", corpus("movie_reviews"), "-o", LEXICON)), ""

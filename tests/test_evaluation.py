@@ -94,3 +94,32 @@ def test_the_copy_that_stays_of_a_much_copied_post_is_of_any_date():
     posts = dated(400)
     copies = pl.concat(posts.with_columns(date=pl.col("date").shuffle(k)) for k in range(30))
     assert connote.drift(copies, by="month", language="en").timeline["posts"].max() < 100
+
+
+def with_more(posts, texts, months, label):
+    dates = [datetime.date(2024, months[k % len(months)], 9) for k in range(len(texts))]
+    return pl.concat([posts, pl.DataFrame({"text": texts, "label": label, "date": dates})], how="vertical_relaxed")
+
+
+def test_a_campaign_that_stops_moves_no_word():
+    posts = (
+        dated()
+        .with_row_index()
+        .with_columns(text=pl.when(pl.col("index") % 15 == 2).then(pl.col("text") + " pivot").otherwise("text"))
+        .drop("index")
+    )
+    adverts = [f"{text} : see its next pivot point and join for free" for text in dated(900)["text"].str.reverse()]
+    posts = with_more(posts, adverts, range(1, 7), 1)
+    assert "pivot" in connote.drift(posts, by="month", language="en", keep_duplicates=True).moved["word"]
+    assert connote.drift(posts, by="month", language="en").moved["word"].to_list() == ["flip"]
+
+
+def test_a_word_that_misses_the_first_month_is_not_new():
+    posts = dated()
+    has_it = (pl.col("date").dt.month() > 1) & (pl.int_range(pl.len()) % 5 == 0)
+    posts = posts.with_columns(text=pl.when(has_it).then(pl.col("text") + " minute").otherwise("text"))
+    found = connote.drift(posts, by="month", language="en")
+    assert found.new["word"].to_list() == ["fresh"]
+    assert (
+        max(found.paths["orientation"].abs().max(), *found.moved["before", "after"].select(pl.all().abs()).row(0)) <= 1
+    )

@@ -5,10 +5,10 @@ from typing import Any
 import polars as pl
 
 from connote.lexicon.scorer import Scorer
-from connote.report.highlights import CHANGE, HAS_CHANGED
+from connote.report.highlights import HAS_CHANGED
 from connote.report.usage import Usage
 from connote.schema import CLASSES, HAS_CONTEXT, SIDES
-from connote.text.forms import AS_WRITTEN, LETTER, WHOLE
+from connote.text.forms import AS_WRITTEN, FIRST, LAST, LETTER, WHOLE
 from connote.text.language import Language
 
 ROUNDING = 0.002
@@ -27,7 +27,8 @@ def with_general(table: pl.DataFrame, start: pl.DataFrame | None, language: Lang
     )
     is_new = table["general"].is_null()
     shift = pl.max_horizontal((pl.col(pole) - pl.col(f"was_{pole}")).abs() for pole in ("negative", "positive"))
-    table = table.with_columns(inherits_score=CHANGE.abs() < ROUNDING, inherits_shares=shift < ROUNDING)
+    is_unmoved = (pl.col("score") - pl.col("general")).abs() < ROUNDING
+    table = table.with_columns(inherits_score=is_unmoved, inherits_shares=shift < ROUNDING)
     general = table["general"].scatter(
         is_new.arg_true(), Scorer(start, language).scores_of(table["word"].filter(is_new))
     )
@@ -47,17 +48,24 @@ def _context(entry: dict[str, Any]) -> str:
     return " ".join(facts)
 
 
+def _by_lemma(forms: pl.DataFrame) -> str:
+    """A line for each lemma, with a tab on both sides of each of its forms. A text is searched without being parsed."""
+    lines = forms.group_by("words").agg("form").sort("words")
+    return str(lines.select(pl.format("\n{}\t{}\t", "words", pl.col("form").list.join("\t")).str.join()).item())
+
+
 def _spellings(words: pl.Series, language: Language) -> dict[str, Any]:
     """The language's table of forms, as far as it leads to these entries, so that a search needs no analyser."""
     if not (path := language.bundled("forms.parquet")):
-        return {"forms": "", "letters": {}}
-    table = pl.read_parquet(path, glob=False)
-    forms = table.filter(pl.col("places") & WHOLE != 0, pl.col("words") != AS_WRITTEN)
+        return {"forms": "", "stems": "", "endings": [], "letters": {}}
+    table, places = pl.read_parquet(path, glob=False), pl.col("places")
+    lemmas = table.with_columns(words=pl.when(words=AS_WRITTEN).then("form").otherwise("words"))
     parts = words.str.split(" ").explode().implode()
-    forms = forms.filter(pl.col("words").str.split(" ").list.eval(pl.element().is_in(parts)).list.any())
-    lines = forms.group_by("words").agg("form").sort("words")
+    useful = lemmas.filter(pl.col("words").str.split(" ").list.eval(pl.element().is_in(parts)).list.any())
     return {
-        "forms": lines.select(pl.format("\n{}\t{}\t", "words", pl.col("form").list.join("\t")).str.join()).item(),
+        "forms": _by_lemma(useful.filter(places & WHOLE != 0)),
+        "stems": _by_lemma(useful.filter(places & FIRST != 0)),
+        "endings": table.filter(places & LAST != 0, words="")["form"].to_list(),
         "letters": dict(table.filter(places=LETTER).select("form", "words").rows()),
     }
 

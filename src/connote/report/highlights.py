@@ -7,6 +7,7 @@ import polars as pl
 
 from connote.analysis.change_points import Z_95
 from connote.analysis.comparison import Outcome
+from connote.io.lexicons.hand_edits import LEANING
 from connote.report.usage import Usage
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, NEGATIVE, POSITIVE, SIGN, START_NAMES
@@ -14,7 +15,9 @@ from connote.schema import CLASSES, NEGATIVE, POSITIVE, SIGN, START_NAMES
 SHOWN = 10  # entries in a list
 FEWEST_POSTS = 5
 CLASS_SIGNS = np.array([-1, 0, 1])
-CHANGE = pl.col("score") - pl.col("general")
+# Labels may call for larger or smaller scores throughout. That is no news about any one entry.
+COMMON_FACTOR = (pl.col("score") / pl.col("general")).filter(pl.col("general").abs() >= LEANING).median().fill_null(1)
+CHANGE = pl.col("score") - COMMON_FACTOR * pl.col("general")
 SMALLEST_CHANGE = 0.3  # of a score
 HAS_CHANGED = ((CHANGE.abs() >= SMALLEST_CHANGE) | (pl.col("source") == "corrected")).fill_null(False)
 

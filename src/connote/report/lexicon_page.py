@@ -24,7 +24,7 @@ from connote.report import figures
 from connote.report.details import details_of
 from connote.report.entry_columns import entry_data, with_general
 from connote.report.examples import Draw, quoted
-from connote.report.highlights import SMALLEST_CHANGE, headline, highlights
+from connote.report.highlights import COMMON_FACTOR, SMALLEST_CHANGE, headline, highlights
 from connote.report.rendering import packed, rendered
 from connote.report.usage import Usage, draw_hidden, usage_of
 from connote.runtime import progress
@@ -116,7 +116,7 @@ def lexicon_page(subject: Subject, *, is_served: bool = False) -> str:
     progress.step("writing the report")
     lexicon, posts, language = subject.lexicon, subject.posts, language_of(subject.lexicon.language)
     card = lexicon.card if "posts" in lexicon.card else None  # only a build's has the figures
-    start_key, start = subject.start or (None, None)
+    start_name, start = (START_NAMES[subject.start[0]], subject.start[1]) if subject.start else (None, None)
     table = with_general(lexicon.scorer.entries.with_row_index("entry"), start, language)
     if posts is not None and not posts.are_its_own:
         table = posts.labels.corpus.with_counts(table)
@@ -135,7 +135,7 @@ def lexicon_page(subject: Subject, *, is_served: bool = False) -> str:
         size=len(lexicon),
         card=card,
         headline=headline(card["quality"]["posts"]) if card else None,
-        start=START_NAMES.get(start_key or ""),
+        start=start_name,
         highlights=None if usage is None else highlights(table, usage),
         corpus_classes=None if usage is None else usage.corpus_classes.tolist(),
         judges=_judges(posts),
@@ -145,11 +145,10 @@ def lexicon_page(subject: Subject, *, is_served: bool = False) -> str:
         kinds={name: kind.rule for name, kind in KINDS.items()},
         plain_word=PLAIN_WORD,
         smallest_change=SMALLEST_CHANGE,
+        common_factor=round(table.select(COMMON_FACTOR).item(), 1),
         is_served=is_served,
-        lacks_texts=bool(
-            posts and posts.with_excerpts and any("texts" not in each.arrays for each in posts.raw.shards)
-        ),
-        data=packed(entry_data(table, usage, language) | _rules(subject) | {"start": START_NAMES.get(start_key or "")}),
+        lacks_texts=bool(posts and posts.with_excerpts and not posts.raw.shards_with_texts.all()),
+        data=packed(entry_data(table, usage, language) | _rules(subject) | {"start": start_name}),
         details=details,
         excerpts=excerpts,
     )

@@ -16,13 +16,14 @@ STREETS = (
 NAME = rf"[\w{NAME_MARK}]"
 # In this order. E-mail and Mastodon addresses reach beyond the token of a mention.
 MASKS = {
-    rf"(?:{NAME}+[.+%-])*(?:{NAME}*[@{NAME_MARK}]{NAME}+(?:[.-]{NAME}+)*)+": "@user",
+    rf"(?:{NAME}+[.'+%-])*(?:{NAME}*[@{NAME_MARK}]{NAME}+(?:[.-]{NAME}+)*)+": "@user",
+    rf"[\w.'+%-]+['+%]{LINK_MARK}+": "[link]",  # as in jo+news@mail.example
     r"\+?\(?\d(?:[\s.()/\p{Pd}]{0,3}\d){6,}": "[number]",  # a phone's or a card's, in groups
     r"[A-Za-z]*\d{5,}[A-Za-z\d]*": "[number]",  # a ticket's, an account's or a postcode
     rf"\d{{1,5}}[A-Za-z]? (?:[A-Z\d][A-Za-z\d]*\.? ){{1,3}}(?i:{STREETS})(?-u:\b)": "[address]",
     r"\d{1,5}[a-z]? (?:[a-z]+ ){1,2}(?:street|st|avenue|ave|rd|boulevard|blvd)(?-u:\b)": "[address]",
 }
-MAY_NEED_MASKS = rf"[\d@]|[^\s{NAME_MARK}]{NAME_MARK}|{NAME_MARK}[^\s{NAME_MARK}]"
+MAY_NEED_MASKS = rf"[\d@]|['+%]{LINK_MARK}|[^\s{NAME_MARK}]{NAME_MARK}|{NAME_MARK}[^\s{NAME_MARK}]"
 PARTS = ("before", "marked", "after")
 
 

@@ -47,6 +47,8 @@ function pendingAt(entry) {
   return row && !areSame(row, builtIn.get(keyOf(row))) ? correctedTo(entry, row) : undefined;
 }
 
+const hasPosts = entries.count.some(Boolean);
+const isUnattested = (entry) => hasPosts && !entries.count[entry] && entries.source[entry] !== "corrected";
 const standingOf = (entry) => pendingAt(entry) ?? { label: entries.label[entry], score: entries.score[entry] };
 
 function entryButton(entry) {

@@ -26,7 +26,8 @@ function sharesOf(entry) {
 function originOf(entry) {
   if (entries.inherits_score[entry]) return `The score is inherited from ${data.start}: these posts didn't move it.`;
   if (entries.general[entry] === null) return "";
-  return `By ${data.start}, it scores ${signed(entries.general[entry])}.`;
+  const earlier = `By ${data.start}, it scores ${signed(entries.general[entry])}.`;
+  return isUnattested(entry) ? `${earlier} No post holds it, so its score is inherited, and moved only along with entries like it.` : earlier;
 }
 
 function drawFacts(entry) {

@@ -1,5 +1,4 @@
 // The table of entries, with its search and filters.
-const hasPosts = entries.count.some(Boolean);
 let search = null; // what `searched` found, unless nothing is typed
 
 function doubtAt(entry) {
@@ -23,7 +22,13 @@ function scoreCell(entry) {
 }
 
 const sourceAt = (entry) => (pendingAt(entry) ? "corrected" : entries.source[entry]);
-const generalCell = (entry) => (entries.inherits_score[entry] ? "inherited" : entries.general[entry] === null ? "" : signed(entries.general[entry]));
+
+function generalCell(entry) {
+  if (entries.general[entry] === null) return "";
+  const isInherited = entries.inherits_score[entry] || isUnattested(entry);
+  return [element("small", {}, isInherited ? "inherited " : ""), signed(entries.general[entry])];
+}
+
 const entryColumns = [
   { title: "entry", cell: entryButton, value: (entry) => entries.word[entry] },
   { title: "label", cell: labelCell, value: (entry) => standingOf(entry).label ?? "" },
@@ -51,8 +56,7 @@ function shownEntries() {
   const groups = search ? [search.whole, search.parts, search.holding] : [[], [], entries.word.map((_, entry) => entry)];
   const listed = new Set();
   const [exact, parts, others] = groups.map((group) => group.filter((entry) => passes(entry) && !listed.has(entry) && listed.add(entry)));
-  const isSeen = (entry) => !hasPosts || entries.count[entry] || sourceAt(entry) === "corrected";
-  const seen = others.filter(isSeen);
+  const seen = others.filter((entry) => !isUnattested(entry) || pendingAt(entry));
   $("unseen-count").textContent = `Also the ${counted(others.length - seen.length, "entry", "entries")} in no post`;
   return [exact, parts, $("filter-unseen").checked ? others : seen];
 }

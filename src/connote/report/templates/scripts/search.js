@@ -1,9 +1,11 @@
 // From what someone typed to the entries that it would count as. This follows the tokenizer's spelling and the
 // language's table of forms. A served page also asks the matcher, which reads misspellings and joined hashtags too.
-const { forms, letters, characters } = data.spellings;
+const { forms, stems, endings, letters, characters } = data.spellings;
 const PIECES = /[#$]?[\p{L}\p{N}][\p{L}\p{N}\p{M}'-]*|\p{Extended_Pictographic}(?:\u200d\p{Extended_Pictographic})*/gu;
 const STRETCH = /(\D)\1\1+/gu;
 const SHORTEST_STEM = 4; // letters that a similar spelling must share
+const SHORTEST_PIECE = 5; // bytes: five Latin letters, three Arabic ones or two Korean ones
+const LONGEST_WORD = 30; // letters that are searched for pieces
 
 function folded(text) {
   const lower = [...text.normalize("NFC")].map((letter) => characters[letter] ?? letter).join("").toLowerCase();
@@ -11,11 +13,18 @@ function folded(text) {
   return [...bare].map((letter) => letters[letter] ?? letter).join("").replace(/\s+/g, " ").trim();
 }
 
-// `forms` has a line for each lemma, with a tab on both sides of each of its forms.
+// `lines` are what `_by_lemma` in entry_columns.py gives.
+function lemmaIn(lines, form) {
+  const at = lines.indexOf(`\t${form}\t`);
+  const start = lines.lastIndexOf("\n", at) + 1;
+  return at < 0 ? null : lines.slice(start, lines.indexOf("\t", start));
+}
+
+// A regular form isn't listed: it is a stem and an ending.
 function lemmaOf(word) {
-  const at = forms.indexOf(`\t${word}\t`);
-  const start = forms.lastIndexOf("\n", at) + 1;
-  return at < 0 ? word : forms.slice(start, forms.indexOf("\t", start));
+  const stemsOfIt = endings.filter((ending) => word.endsWith(ending)).map((ending) => word.slice(0, -ending.length));
+  const longestFirst = stemsOfIt.sort((a, b) => b.length - a.length);
+  return lemmaIn(forms, word) ?? longestFirst.map((stem) => lemmaIn(stems, stem)).find(Boolean) ?? word;
 }
 
 const skeletonOf = (word) => word.replace(/(\D)\1+/gu, "$1");
@@ -50,12 +59,22 @@ function searched(text) {
   return { ...found, parts: found.whole.length ? [] : pieces.flatMap(entriesFor) };
 }
 
+// The entries for a word's pieces, as in a compound or in a script without blanks.
+function entriesInside(query) {
+  const letters = [...query].slice(0, LONGEST_WORD);
+  const pieces = letters.flatMap((_, start) => letters.slice(start).map((_, more) => letters.slice(start, start + more + 1).join("")));
+  const longEnough = pieces.filter((piece) => new TextEncoder().encode(piece).length >= SHORTEST_PIECE);
+  const words = new Set(longEnough.flatMap((piece) => (lemmaIn(stems, piece) ?? lemmaIn(forms, piece) ?? piece).split(" ")));
+  return entriesWhere((word) => words.has(word));
+}
+
 // The single words that share the longest start with it, as a misspelling or an unlisted form does.
-function similarSpellings(text) {
-  const query = folded(text);
+function entriesStartingLike(query) {
   for (let size = query.length - 1; size >= Math.max(SHORTEST_STEM, query.length / 2); size--) {
     const found = entriesWhere((word) => word.startsWith(query.slice(0, size)) && !word.includes(" "));
     if (found.length) return found;
   }
   return [];
 }
+
+const similarSpellings = (text) => [...entriesInside(folded(text)), ...entriesStartingLike(folded(text))];

@@ -1,0 +1,90 @@
+"""Corrections on a page that is opened as a file."""
+
+import io
+
+import polars as pl
+from playwright.sync_api import expect
+
+import connote
+
+from .browsing import close, column, correct, downloaded, listed, open_word, reload
+from .conftest import EARLIER
+
+
+def file_of(page):
+    """Each correction's label and score, by word."""
+    table = pl.read_csv(io.BytesIO(downloaded(page, "#download")), schema_overrides={"score": pl.Float64})
+    return {word.removeprefix("'"): (label, score) for word, label, score in table["word", "label", "score"].rows()}
+
+
+def test_corrections_outlive_reloads_and_downloads(page):
+    as_built = dict.fromkeys(EARLIER, "in the lexicon")
+    assert listed(page) == as_built
+    correct(page, "rammed", "positive")
+    correct(page, "trolley", "remove")
+    reload(page)
+    assert listed(page) == as_built | {"rammed": "new", "trolley": "new"}
+    assert file_of(page)["cake"] == ("remove", None)
+
+    reload(page)
+    correct(page, "staff", score="-1,5")
+    page.get_by_label("Undo trolley").click()
+    page.get_by_label("Undo cake").click()
+    reload(page)
+    assert listed(page)["cake"] == "undone; the lexicon still has it"
+    saved = file_of(page)
+    assert saved.keys() == EARLIER.keys() - {"cake"} | {"rammed", "staff"} and saved["staff"] == ("negative", -1.5)
+
+
+def test_a_label_and_a_score_never_disagree(page):
+    correct(page, "rammed", score="−3")
+    assert column(page, "score")[0].endswith(" −3.00")
+    correct(page, "rammed", "neutral")
+    assert column(page, "label")[0] == "negative neutral"  # the first is struck out
+    assert file_of(page)["rammed"] == ("neutral", None)
+
+    open_word(page, "rammed")
+    for typed in ("1000000", "1,000,000", "much"):
+        page.fill("#new-score", typed)
+        page.click("#detail .close")
+        expect(page.locator("#correction-status")).to_contain_text("Not saved: the score must be")
+    page.fill("#new-score", "2")
+    expect(page.locator("#correction-status")).to_have_text("Not saved yet.")
+    close(page)
+    assert file_of(page)["rammed"] == ("positive", 2)
+
+
+def test_add_by_keyboard_download_and_rebuild(page, built, tmp_path):
+    def add(typed, *keys):
+        page.fill("#search", typed)
+        page.click("#add")
+        expect(page.locator("#new-label")).to_be_focused()
+        for key in (*keys, "Escape"):
+            page.keyboard.press(key)
+        expect(page.locator("#detail")).to_be_hidden()
+
+    add("Snarfy", "Tab", *"-2.5", "Enter")
+    add("leaves on the  line", "Tab", *"-1")
+    page.fill("#search", "nae")
+    page.click("#add")
+    page.select_option("#new-shifter", "negator")
+    close(page)
+    correct(page, "=)", "negative")
+
+    (fixes := tmp_path / "corrections.csv").write_bytes(downloaded(page, "#download"))
+    assert '"\'=)"' in fixes.read_text("utf-8")  # no formula to a spreadsheet
+    again = connote.load(built.file).correct(fixes)
+    assert (again["snarfy"]["score"], again["leaves on the line"]["score"]) == (-2.5, -1)
+    assert (again["=)"]["label"], again.explain("nae good").label) == ("negative", "negative")
+
+
+def test_a_file_is_loaded_whole_or_not_at_all(page, file):
+    status = page.locator("#load-status")
+    page.set_input_files("#load-file", file("word,label\nstaff,negative\ntrolley,grand\n", "bad.csv"))
+    expect(status).to_contain_text("Nothing was loaded from bad.csv: “trolley”: its label is “grand”")
+    assert listed(page).keys() == EARLIER.keys()
+
+    typed = '\ufeffWord;Label;Score;why\r\nStaff;Negative;-1,5;"rude; late"\r\nzorble;remove;;\r\n\r\n'
+    page.set_input_files("#load-file", file(typed, "mine.csv"))
+    expect(status).to_have_text("Loaded 2 corrections from mine.csv. They replace what was here for zorble.")
+    assert b'"staff","any","negative",-1.5,"rude; late"' in downloaded(page, "#download")
