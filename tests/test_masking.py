@@ -25,6 +25,10 @@ def excerpt(text, word, letters=200):
         ("@jo@social.example", "@user"),
         ("https://a.example/jo?id=1", "[link]"),
         ("221B Baker Street", "[address]"),
+        ("14 O'Connell Street", "[address]"),
+        ("12, Elm Close", "[address]"),
+        ("12 elm road", "[address]"),
+        ("jo.blog/me", "[link]"),
         ("12 main st", "[address]"),
     ],
 )
@@ -40,3 +44,10 @@ def test_ordinary_numbers_stay(plain):
 def test_a_number_is_masked_before_it_is_cut():
     assert excerpt("rude, ring 212-555-0147 now", "rude", 14)[2] == ", ring [number…"
     assert "".join(excerpt("ring 212-555-0147 now", "555")) == "ring [number] now"
+
+
+@pytest.mark.parametrize("command", [["build", "--method", "two-step"], ["drift"], ["measure"], ["targets"]])
+def test_a_page_can_have_no_excerpts(command, run, rail_posts, tmp_path):
+    assert run(*command, rail_posts, "--report", tmp_path / "r.html", "--no-excerpts")[0] == 0
+    page = (tmp_path / "r.html").read_text("utf-8")
+    assert 'id="excerpts"' not in page and '<p class="without-excerpts">This page quotes no post.' in page

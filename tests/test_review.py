@@ -83,14 +83,31 @@ def test_what_a_build_would_refuse_is_not_saved(served, row, message):
 def test_edits_by_hand_and_notes_are_kept(served, tmp_path):
     served.corrections.write_text("word,label,why\ngood,remove,too vague\n")
     put(served, "=)", label="positive")
-    assert pl.read_csv(served.corrections)["word", "why"].rows() == [("'=)", None), ("good", "too vague")]
+    assert pl.read_csv(served.corrections)["word", "why"].rows() == [("good", "too vague"), ("'=)", None)]
     written = connote.load(tmp_path / "out.tsv")
     assert ("good" in written, written["=)"]["label"]) == (False, "positive")
 
 
+def test_notes_stay_with_their_entries(served):
+    served.corrections.write_text("Term,pos,rating,source\nGood,noun,0,a\ngood,adjective,3,b\nlate,,-2,c\n")
+    ask(served, "change", put=[{"word": "good", "pos": "adjective", "score": 1}], drop=[{"word": "late", "pos": "any"}])
+    saved = pl.read_csv(served.corrections)["word", "label", "score", "source"].rows()
+    assert saved == [("Good", None, 0, "a"), ("late", "unchanged", None, "c"), ("good", "positive", 1, "b")]
+    assert served.lexicon["late"]["score"] == WORDS["late"]
+
+
+def test_the_output_follows_an_edit_by_hand_and_keeps_later_edits(tmp_path):
+    with connote.review(WORDS, corrections=tmp_path / "c.csv", output=tmp_path / "out.tsv") as served:
+        served.corrections.write_text("word,label\nlate,positive\n")
+    edited = connote.load(tmp_path / "out.tsv").correct({"late": "intensifier"})
+    with connote.review(edited, corrections=tmp_path / "d.csv") as served:
+        put(served, "zorble", label="negative")
+        assert (served.lexicon["late"]["label"], served.lexicon["late"]["shifter"]) == ("positive", "intensifier")
+
+
 def test_a_chosen_file_is_read_as_a_build_reads_it(served):
     content = base64.b64encode("Word\tScore\nGrim\t-2,5\n".encode("utf-16")).decode()
-    rows = ask(served, "parse", name="it", content=content)
+    rows = ask(served, "parse", content=content)
     assert rows == [{"word": "grim", "pos": "any", "label": "negative", "score": -2.5}]
 
 
@@ -98,11 +115,12 @@ def test_a_builds_own_corrections_can_be_taken_back(rail_posts, tmp_path):
     plain = connote.build(rail_posts, method="two-step")
     corrections = {"rammed": "positive", "good": "remove", "zorble": "negative"}
     connote.build(rail_posts, method="two-step", corrections=corrections).save(tmp_path / "l.tsv")
+    (tmp_path / "l.corrections.csv").write_text("word,label\nstaff,negative\n")
     with connote.review(tmp_path / "l.tsv") as served:
         rows = ask(served, "change", put=[], drop=[])["rows"]
-        assert {row["word"]: row["label"] for row in rows} == corrections
+        assert {row["word"]: row["label"] for row in rows} == corrections | {"staff": "negative"}
         ask(served, "change", put=[], drop=rows)
-        assert served.corrections == tmp_path / "l.corrections.csv"
+    with connote.review(tmp_path / "l.tsv") as served:
         assert served.lexicon.table.sort("word", "pos").equals(plain.table.sort("word", "pos"))
 
 

@@ -3,9 +3,12 @@
 import io
 
 import polars as pl
+import pytest
 from playwright.sync_api import expect
 
 import connote
+from connote.lexicon.correction_files import read_corrections
+from connote.text.languages import ENGLISH
 
 from .browsing import close, column, correct, downloaded, listed, open_word, reload
 from .conftest import EARLIER
@@ -33,7 +36,8 @@ def test_corrections_outlive_reloads_and_downloads(page):
     reload(page)
     assert listed(page)["cake"] == "undone; the lexicon still has it"
     saved = file_of(page)
-    assert saved.keys() == EARLIER.keys() - {"cake"} | {"rammed", "staff"} and saved["staff"] == ("negative", -1.5)
+    assert saved.keys() == EARLIER.keys() | {"rammed", "staff"}
+    assert (saved["staff"], saved["cake"]) == (("negative", -1.5), ("unchanged", None))
 
 
 def test_a_label_and_a_score_never_disagree(page):
@@ -88,3 +92,21 @@ def test_a_file_is_loaded_whole_or_not_at_all(page, file):
     page.set_input_files("#load-file", file(typed, "mine.csv"))
     expect(status).to_have_text("Loaded 2 corrections from mine.csv. They replace what was here for zorble.")
     assert b'"staff","any","negative",-1.5,"rude; late"' in downloaded(page, "#download")
+
+
+def test_the_page_reads_a_file_as_a_build_does(page, file):
+    header, status = "word,pos,label,score,shifter\n", page.locator("#load-status")
+    refused = ["rail.com,,negative,,", "www.rail.org,,negative,,", "fine,banana,negative,,", "fine,,,,wibble"]
+    for number, line in enumerate([*refused, '"well, it is not very good, is it?",,negative,,']):
+        with pytest.raises(connote.ConnoteError):
+            read_corrections(path := file(header + line, f"{number}.csv"), ENGLISH)
+        page.set_input_files("#load-file", path)
+        expect(status).to_contain_text(f"Nothing was loaded from {number}.csv")
+
+    lines = (
+        "Staff,,,-2,\nstaff,,,,Intensifier\nfine,Noun,negative,,\nlate,,neutral,,\nlate,,remove,,\nbus,,unchanged,,\n"
+    )
+    page.set_input_files("#load-file", path := file(header + lines, "good.csv"))
+    expect(status).to_contain_text("Loaded 3 corrections")
+    saved = read_corrections(file(downloaded(page, "#download"), "saved.csv"), ENGLISH)
+    assert saved.filter(~pl.col("word").is_in(list(EARLIER))).equals(read_corrections(path, ENGLISH))

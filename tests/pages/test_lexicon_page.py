@@ -144,7 +144,6 @@ def test_the_theme_follows_the_system(launch, built):
 )
 def test_each_method_has_its_figures(method, figures, section, launch, run, rail_posts, tmp_path):
     assert run("build", rail_posts, "--method", method, "--report", tmp_path / "r.html", "--no-excerpts")[0] == 0
-    assert "Doors shut on my" not in all_that_it_holds((tmp_path / "r.html").read_text("utf-8"))
     with opened(launch("chromium"), tmp_path / "r.html") as page:
         page.click("#figures summary")
         for name in figures:

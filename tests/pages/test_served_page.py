@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 import connote
 
 from .browsing import close, correct, listed, opened, reload
+from .conftest import EARLIER
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +33,8 @@ def test_a_correction_is_saved_explained_and_measured(page, review, built):
     page.click("#add")
     page.select_option("#new-label", "positive")
     close(page)
-    assert pl.read_csv(review.corrections)["word", "label"].rows() == [("snarfy", "positive"), ("train", "negative")]
+    saved = pl.read_csv(review.corrections)["word", "label"].rows()
+    assert saved[len(EARLIER) :] == [("train", "negative"), ("snarfy", "positive")]
     expect(page.locator("#explanation .sentence")).to_have_text(sentence)
     score = f"{review.lexicon.explain(sentence).score:.2f}".replace("-", "−")
     expect(page.locator("#explanation .standing")).to_have_text(f"negative {score}")

@@ -53,6 +53,7 @@ class Review:
         self._server.shutdown()
         with self._server.lock:  # a correction that is being saved gets to the disk
             self._server.server_close()
+            self._workbench.update_output()
 
     def __enter__(self) -> Self:
         return self

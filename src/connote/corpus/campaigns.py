@@ -13,7 +13,7 @@ from connote.lexicon.words import KeyedText
 from connote.runtime.kernels import Array, Index, int64, kernel, offsets_of, owners, sums_by_run
 from connote.text import tokenizer as tok
 
-RUN = 5  # words in a row
+RUN = 7  # words in a row; ordinary posts often share five
 COPIED_SHARE = 0.3  # of a post's words that lie in runs which an earlier post has, from which it is a copy
 ANY_NUMBER = 1  # a key: a template's numbers change from post to post
 

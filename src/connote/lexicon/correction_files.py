@@ -69,11 +69,13 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     table = table.with_columns(**{column: cell for column, cell in defaults.items() if column not in table.columns})
     table = _with_contexts(table, name)
     number = as_numbers(LABEL_CELL)  # a score typed where the label goes
-    is_word = number.is_null() & (LABEL_CELL != UNCHANGED)
+    has_context = pl.any_horizontal(pl.col(list(CONTEXT_COLUMNS)).is_not_null())
+    is_idle = LABEL_CELL.eq_missing(UNCHANGED) & pl.col("score").is_null() & ~has_context  # a note, or an undoing
+    table, is_word = table.filter(~is_idle), number.is_null() & (LABEL_CELL != UNCHANGED)
     table = table.with_columns(score=pl.coalesce("score", number), label=pl.when(is_word).then("label"))
     ticked = ~pl.col("remove").cast(pl.String).str.strip_chars().str.contains("(?i)^(0|no?|false|ложь|)$")
     removed = ticked.fill_null(False) | LABEL_CELL.is_in(["remove", "delete"]).fill_null(False)
-    only_context = pl.when(pl.any_horizontal(pl.col(list(CONTEXT_COLUMNS)).is_not_null())).then(pl.lit(UNCHANGED))
+    only_context = pl.when(has_context).then(pl.lit(UNCHANGED))
     label = pl.when(LABEL_CELL != "").then(NAMED_LABEL).otherwise(pl.coalesce(label_of(pl.col("score")), only_context))
     advice = "use negative, neutral, positive, remove, or a kind of shifter such as negator"
     refuse(table, label.is_null() & ~removed, name, f"has the label {{label!r}}; {advice}")

@@ -26,10 +26,10 @@ def record_of(before: pl.DataFrame, after: pl.DataFrame, corrections: pl.DataFra
     if corrections.is_empty():
         return {}
     changed = changed_entries(before, after)
-    replaced = before.join(changed, on=KEY, how="semi", maintain_order="left")
+    replaced, made = (table.join(changed, on=KEY, how="semi", maintain_order="left") for table in (before, after))
     return {
         "corrected": changed.to_dicts(),
-        "corrections": {"given": as_rows(corrections), "replaced": filled_cells(replaced)},
+        "corrections": {"given": as_rows(corrections), "replaced": filled_cells(replaced), "made": filled_cells(made)},
     }
 
 
@@ -37,12 +37,12 @@ def taken_back(table: pl.DataFrame, card: dict[str, Any], language: Language) ->
     """The table without the card's corrections, and those. An entry that was edited since then stays as it is."""
     if "corrections" not in card:
         return table, NO_CORRECTIONS
-    changed = pl.DataFrame(card["corrected"], {"word": pl.String, "pos": pl.String, "after": pl.Float64})
-    changed = changed.join(table.select(*KEY, "score"), on=KEY, how="left")
-    is_as_recorded = pl.col("after").eq_missing(pl.col("score"))
-    standing, edited = changed.filter(is_as_recorded), changed.filter(~is_as_recorded)
+    replaced, made = (pl.DataFrame(card["corrections"][name], table.schema) for name in ("replaced", "made"))
+    changed = pl.concat([replaced, made]).select(KEY).unique()
+    edited = changed_entries(made, table.join(changed, on=KEY, how="semi"))
+    standing = changed.join(edited, on=KEY, how="anti")
 
-    replaced = pl.DataFrame(card["corrections"]["replaced"], table.schema).join(standing, on=KEY, how="semi")
+    replaced = replaced.join(standing, on=KEY, how="semi")
     given = corrections_from_rows(card["corrections"]["given"], language)
     restored = rounded(pl.concat([table.join(standing, on=KEY, how="anti"), replaced]))
     return restored, given.join(edited, on="word", how="anti", maintain_order="left")

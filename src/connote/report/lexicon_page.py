@@ -31,6 +31,7 @@ from connote.runtime import progress
 from connote.runtime.threads import together
 from connote.schema import CONTEXT_COLUMNS, CONTEXT_NUMBERS, PLAIN_WORD, START_NAMES, class_name
 from connote.text.languages import language_of
+from connote.text.tags import SPELLINGS
 
 EXAMPLES = 3  # for each entry, while the page has room
 MOST_EXAMPLES, FEWEST_MORE = 60_000, 12_000  # in all; and beyond each entry's first, however many those are
@@ -79,6 +80,7 @@ def _rules(subject: Subject) -> dict[str, Any]:
         "longestPhrase": LONGEST_PHRASE,
         "labelNames": {name: class_name(value) for name, value in CLASS_NAMES.items()},
         "kinds": KIND_NAMES,
+        "tagNames": SPELLINGS,
         "columnNames": NAMES,
         "contextColumns": list(CONTEXT_COLUMNS),
         "contextNumbers": CONTEXT_NUMBERS,

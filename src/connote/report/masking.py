@@ -10,20 +10,20 @@ from connote.text.markup import clean, strings
 from connote.text.tokenizer import Tokens
 
 NAME_MARK, LINK_MARK = "\ufdd0", "\ufdd1"  # noncharacters, which stand in for each letter of a token
-STREETS = (
-    "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln|drive|dr|court|ct|place|pl|terrace|parkway|pkwy|highway|hwy"
-)
+PLAIN_STREETS = "street|st|avenue|ave|road|rd|boulevard|blvd|lane|ln"  # which count in lower case too
+STREETS = f"{PLAIN_STREETS}|drive|dr|court|ct|place|pl|terrace|parkway|pkwy|highway|hwy|close|square|crescent|way"
 NAME = rf"[\w{NAME_MARK}]"
 # In this order. E-mail and Mastodon addresses reach beyond the token of a mention.
 MASKS = {
     rf"(?:{NAME}+[.'+%-])*(?:{NAME}*[@{NAME_MARK}]{NAME}+(?:[.-]{NAME}+)*)+": "@user",
     rf"[\w.'+%-]+['+%]{LINK_MARK}+": "[link]",  # as in jo+news@mail.example
+    r"[\w.-]+\.\p{L}{2,}/\S*\w": "[link]",  # in a domain that the tokenizer doesn't know
     r"\+?\(?\d(?:[\s.()/\p{Pd}]{0,3}\d){6,}": "[number]",  # a phone's or a card's, in groups
     r"[A-Za-z]*\d{5,}[A-Za-z\d]*": "[number]",  # a ticket's, an account's or a postcode
-    rf"\d{{1,5}}[A-Za-z]? (?:[A-Z\d][A-Za-z\d]*\.? ){{1,3}}(?i:{STREETS})(?-u:\b)": "[address]",
-    r"\d{1,5}[a-z]? (?:[a-z]+ ){1,2}(?:street|st|avenue|ave|rd|boulevard|blvd)(?-u:\b)": "[address]",
+    rf"\d{{1,5}}[A-Za-z]?,? (?:[A-Z\d][A-Za-z\d'’]*\.? ){{1,3}}(?i:{STREETS})(?-u:\b)": "[address]",
+    rf"\d{{1,5}}[a-z]?,? (?:[a-z'’]+ ){{1,2}}(?:{PLAIN_STREETS})(?-u:\b)": "[address]",
 }
-MAY_NEED_MASKS = rf"[\d@]|['+%]{LINK_MARK}|[^\s{NAME_MARK}]{NAME_MARK}|{NAME_MARK}[^\s{NAME_MARK}]"
+MAY_NEED_MASKS = rf"[\d@/]|['+%]{LINK_MARK}|[^\s{NAME_MARK}]{NAME_MARK}|{NAME_MARK}[^\s{NAME_MARK}]"
 PARTS = ("before", "marked", "after")
 
 

@@ -9,7 +9,7 @@ from connote import pipeline
 from connote.corpus.arrange import arrange
 from connote.corpus.given_labels import Examples
 from connote.corpus.ingest import RawPosts
-from connote.corpus.overlap import share_in
+from connote.corpus.overlap import may_have_learned, share_in
 from connote.corpus.shard import tokens_to_hash
 from connote.errors import ConnoteError
 from connote.io.sources import Source
@@ -97,7 +97,11 @@ def _about(sample: Sample, lexicon: Lexicon) -> str:
             f"{posts}, which are not held out: the lexicon was built from about {share:.0%} of them, so these figures "
             "are too high and understate what a correction gains. Pass labelled posts that it hasn't seen."
         )
-    return f"{posts}{', which the build did not learn from' * ('post_hashes' in lexicon.card)}."
+    if "post_hashes" not in lexicon.card:
+        return f"{posts}."
+    if may_have_learned(lexicon.card["post_hashes"], sample.texts, language):
+        return f"{posts}. The build may have learned from them, and these figures are then too high."
+    return f"{posts}, which the build did not learn from."
 
 
 def _with_other_posts(opened: Opened, raw: RawPosts, config: Config, excerpts: bool) -> Opened:

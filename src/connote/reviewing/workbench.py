@@ -12,8 +12,8 @@ import polars as pl
 
 from connote.analysis.comparison import figures_of, gain_of
 from connote.errors import ConnoteError
-from connote.lexicon.correction_files import as_rows, corrections_from_rows
-from connote.lexicon.correction_record import CARD_KEYS, changed_entries, record_of
+from connote.lexicon.correction_files import as_rows
+from connote.lexicon.correction_record import CARD_KEYS, KEY, changed_entries, record_of
 from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import respelled, rounded
 from connote.lexicon.explanation import Explanation
@@ -21,7 +21,7 @@ from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.scorer import Scorer
 from connote.report.lexicon_page import largest_score
 from connote.reviewing.opening import Opened
-from connote.reviewing.saved_corrections import Row, SavedCorrections, rows_in, with_changes
+from connote.reviewing.saved_corrections import Lines, Row, SavedCorrections
 from connote.runtime.kernels import Array
 from connote.schema import NEUTRAL, NO_CLASS
 
@@ -50,6 +50,7 @@ class Workbench:
         self._language = self._original.scorer.language
         self._saved = SavedCorrections(path, as_rows(earlier), self._language)
         self._corrections, self._lexicon = earlier, self._original
+        self._written: Lexicon | None = None
         self._apply(self._saved.read())
         self._write_output()
 
@@ -58,54 +59,65 @@ class Workbench:
         """Each takes the fields of a JSON object, and gives what JSON can hold."""
         return {each.__name__: each for each in (self.change, self.parse, self.explain, self.search, self.measure)}
 
-    def _apply(self, rows: list[Row]) -> None:
-        corrections = corrections_from_rows(rows, self._language)
-        if not corrections.equals(self._corrections):
-            table = rounded(corrected(self._opened.uncorrected, corrections, self._language))
-            self._corrections, self._lexicon = corrections, self._original.with_table(table)
+    def _apply(self, lines: Lines) -> None:
+        if not lines.corrections.equals(self._corrections):
+            uncorrected = self._opened.uncorrected
+            table = rounded(corrected(uncorrected, lines.corrections, self._language))
+            card = {name: value for name, value in self._original.card.items() if name not in CARD_KEYS}
+            lexicon = self._original.with_table(table)
+            lexicon.card = card | record_of(uncorrected, table, lines.corrections)
+            self._corrections, self._lexicon = lines.corrections, lexicon
 
     def _write_output(self) -> None:
+        if self._output is not None and self._written is not self._lexicon:
+            self._lexicon.save(self._output)
+            self._written = self._lexicon
+
+    def update_output(self) -> None:
+        """With any edits of the file by hand."""
         if self._output is not None:
-            card = {name: value for name, value in self._original.card.items() if name not in CARD_KEYS}
-            card |= record_of(self._opened.uncorrected, self._lexicon.table, self._corrections)
-            Lexicon(self._lexicon.table, card).save(self._output)
+            self._apply(self._saved.read())
+            self._write_output()
 
     def corrected_lexicon(self) -> Lexicon:
         self._apply(self._saved.read())
         return self._lexicon
 
+    def _refuse_large_scores(self, put: list[Row]) -> None:
+        most = largest_score(self._original)
+        for row in put:
+            if abs(row.get("score") or 0) > most:
+                scale = f"scores run from −{most:g} to {most:g}"
+                raise ConnoteError(f"{row['word']!r} has the score {row['score']:g}; {scale}")
+
     def change(self, put: list[Row], drop: list[Row]) -> dict[str, Any]:
         """Save some corrections and forget others. Gives them all, and the entries that they change."""
-        rows = with_changes(before := self._saved.read(), put, drop, self._language)
-        most = largest_score(self._original)
-        for row in rows:
-            if abs(row.get("score", 0)) > most and row not in before:
-                raise ConnoteError(
-                    f"{row['word']!r} has the score {row['score']:g}; scores run from −{most:g} to {most:g}"
-                )
-        self._apply(rows)  # first, so that nothing is saved that a build would refuse
+        self._refuse_large_scores(put)
+        lines, warning = self._saved.with_changes(self._saved.read(), put, drop), None
+        self._apply(lines)  # first, so that nothing is saved that a build would refuse
         if put or drop:
-            self._saved.write(rows)
+            self._saved.write(lines)
+        try:
             self._write_output()
-        changed = changed_entries(self._original.table, self._lexicon.table).select("word", "pos", "after")
-        changed = changed.join(self._lexicon.table, on=["word", "pos"], how="left").select(
-            "word", "pos", "label", "score"
-        )
+        except (ConnoteError, OSError) as error:
+            warning = f"The corrections are saved, but the corrected lexicon is not: {error}."
+        changed = changed_entries(self._original.table, self._lexicon.table).select(KEY)
         return {
-            "rows": rows,
+            "rows": lines.rows(),
             "file": str(self._saved.path),
-            "is_written": self._saved.path.exists(),
-            "changed": changed.to_dicts(),
+            "is_written": self._saved.is_written,
+            "changed": changed.join(self._lexicon.table.select(*KEY, "label", "score"), on=KEY, how="left").to_dicts(),
+            "warning": warning,
         }
 
-    def parse(self, name: str, content: str) -> list[Row]:
+    def parse(self, content: str) -> list[Row]:
         """The corrections in a file, in base 64, that the user chose."""
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "chosen")).write_bytes(base64.b64decode(content))
             try:
-                return rows_in(path, self._language)
+                return Lines(path, self._language).rows()
             except ConnoteError as error:
-                raise ConnoteError(str(error).replace(str(path), name)) from error
+                raise ConnoteError(str(error).replace(str(path), "it")) from error
 
     def explain(self, text: str) -> dict[str, Any]:
         if len(text) > LONGEST_TEXT:
@@ -138,7 +150,7 @@ class Workbench:
         """The figures on the labelled posts, before and after the corrections that the lexicon doesn't have yet."""
         if not self._opened.samples:
             return {"about": self._opened.about_samples}
-        self.corrected_lexicon()
+        self._apply(self._saved.read())
         truth = np.concatenate([each.classes for each in self._opened.samples])
         before, after = self._totals_before, self._totals(self._corrections)
         was_right, is_right = before["label"] == truth, after["label"] == truth

@@ -14,7 +14,7 @@ function undo(key) {
 function inWords(row) {
   const { label, score } = correctedTo(entryFor(row), row);
   const scored = row.label === "unchanged" ? [] : label ? [labelOf(label), ` ${signed(score)}`] : ["removed"];
-  const others = Object.entries(row).filter(([name]) => !OWN_COLUMNS.includes(name)).map(([name, cell]) => `${name}: ${cell}`);
+  const others = Object.entries(row).filter(([name]) => !MAIN_COLUMNS.includes(name)).map(([name, cell]) => `${name}: ${cell}`);
   return [...scored, " ", element("small", {}, others.join(", "))];
 }
 
@@ -62,7 +62,8 @@ $("correction-list").addEventListener("click", async ({ target }) => {
   (buttons[Math.min(place, buttons.length - 1)] ?? $("load")).focus();
 });
 $("download").addEventListener("click", () => {
-  saveFile("corrections.csv", "text/csv", asCsv([...store.rows.values()]));
+  const undone = [...builtIn.values()].filter((row) => !store.rows.has(keyOf(row))).map(({ word, pos }) => ({ word, pos, label: "unchanged" }));
+  saveFile("corrections.csv", "text/csv", asCsv([...store.rows.values(), ...undone]));
   store.markDownloaded();
 });
 $("load").addEventListener("click", () => $("load-file").click());

@@ -1,11 +1,12 @@
 // The lexicon's entries, each known by its number, and what the corrections make of them.
+// Here and in the later scripts, `store` is the one of stores.js that lexicon.js opens.
 const data = await unpacked("data");
 const entries = data.columns;
 const lexiconSize = entries.word.length; // the later ones are words that only a correction names
 const isServed = "served" in document.querySelector("main").dataset && location.protocol === "http:";
 
 const keyOf = ({ word, pos }) => `${word}\t${pos}`;
-const keyAt = (entry) => `${entries.word[entry]}\t${entries.pos[entry]}`;
+const keyAt = (entry) => keyOf({ word: entries.word[entry], pos: entries.pos[entry] });
 const byKey = (rows) => new Map(rows.map((row) => [keyOf(row), row]));
 const entryNumbers = once(() => new Map(entries.word.map((_, entry) => [keyAt(entry), entry])));
 const builtIn = byKey(data.corrections);
@@ -21,10 +22,9 @@ function entryFor({ word, pos }) {
   return entryNumbers().get(key);
 }
 
-function areSame(row, other) {
-  const filled = (cells) => JSON.stringify(Object.entries(cells ?? {}).filter(([, cell]) => cell !== null).sort());
-  return filled(row) === filled(other);
-}
+// As corrections, whatever notes stand beside them.
+const MAIN_COLUMNS = ["word", "pos", "label", "score"];
+const areSame = (row, other) => [...MAIN_COLUMNS, ...data.contextColumns].every((name) => (row?.[name] ?? null) === (other?.[name] ?? null));
 
 // What a label alone gives: a plain word's score, unless the entry has a stronger one that agrees.
 function scoreForLabel(label, score) {

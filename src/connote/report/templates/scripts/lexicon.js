@@ -15,5 +15,5 @@ function drawAll() {
 }
 
 const store = (isServed ? fileStore : browserStore)(drawAll);
-await store.change([], []).catch((error) => notify(`The corrections can't be read: ${error.message}.`));
+await store.refresh().catch((error) => notify(`The corrections can't be read: ${error.message}.`));
 await runSearch();

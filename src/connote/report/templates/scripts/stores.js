@@ -1,4 +1,4 @@
-// Where corrections are kept. A store has their `rows` by key, `change(put, drop)` and `describe()`.
+// Where corrections are kept. A store has their `rows` by key, `change(put, drop)`, `refresh()` and `describe()`.
 // It calls `onChange` whenever the rows may have changed, also by another tab or by an edit of the file.
 
 async function ask(name, fields = {}) {
@@ -22,16 +22,18 @@ function fileStore(onChange) {
         const before = JSON.stringify(latest);
         latest = await ask("change", { put, drop });
         Object.assign(store, { rows: byKey(latest.rows), changed: byKey(latest.changed) });
+        if (latest.warning) notify(latest.warning);
         if (JSON.stringify(latest) !== before) onChange();
       });
       queue = done.catch(() => {}); // in order, or an older answer could replace a newer one
       return done;
     },
     describe: () => [`They ${latest.is_written ? "are" : "will be"} saved in `, element("code", {}, latest.file), ". Pass it to the next build as ", element("code", {}, "--corrections"), "."],
+    refresh: () => store.change([], []),
     markDownloaded() {},
     orphans: () => [],
   };
-  window.addEventListener("focus", () => store.change([], []).catch(() => {}));
+  window.addEventListener("focus", () => store.refresh().catch(() => {}));
   return store;
 }
 
@@ -70,8 +72,12 @@ function browserStore(onChange) {
   const store = {
     async change(put, drop) {
       const changes = [...drop.map((row) => [keyOf(row), null]), ...put.map((row) => [keyOf(row), row])];
-      if (!changes.length) return read(), onChange();
       update(() => changes.forEach(([key, row]) => (edits[key] = { row, over: builtIn.get(key) })));
+    },
+    // An edit that a build has taken in is done with, and mustn't come back once a later build is without it.
+    async refresh() {
+      const isTakenIn = ([key, edit]) => edit.isDownloaded && areSame(edit.row, builtIn.get(key));
+      update(() => Object.entries(edits).filter(isTakenIn).forEach(([key]) => delete edits[key]));
     },
     describe() {
       const count = unsaved(edits).length;
@@ -88,7 +94,7 @@ function browserStore(onChange) {
     },
   };
   read();
-  window.addEventListener("storage", () => store.change([], []));
+  window.addEventListener("storage", () => (read(), onChange()));
   window.addEventListener("beforeunload", (event) => !isDurable && unsaved(edits).length && event.preventDefault());
   return store;
 }
