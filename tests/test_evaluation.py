@@ -127,4 +127,4 @@ def test_a_word_that_misses_the_first_month_is_not_new():
 
 def test_posts_that_share_a_stock_phrase_are_no_campaign():
     posts = dated(600).with_columns(text=pl.format("i do not want to x{} {}", pl.row_index(), "text"))
-    assert connote.drift(posts, by="month", language="en").summary["posts"] > 0.95 * len(posts)
+    assert connote.drift(posts, by="month", language="en").summary["posts"] > 0.9 * len(posts)

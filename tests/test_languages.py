@@ -142,3 +142,14 @@ def test_a_build_and_its_report_need_no_blanks_and_no_seed(tmp_path):
     lexicon = connote.build(pl.DataFrame(rows, ["text", "label"], orient="row"), report=tmp_path / "report.html")
     assert lexicon.language == "zh" and lexicon.score_text("紫色").score > 0 > lexicon.score_text("灰色").score
     assert "紫色" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_a_build_keeps_what_the_seeds_negated_phrases_score():
+    posts = [
+        f"Der Zug {k} war {word} und tel5551234567 ist da"
+        for k in range(20)
+        for word in ("gut", "schlecht", "nicht schlecht")
+    ]
+    lexicon = connote.build(posts, language="de", keep_duplicates=True)
+    assert lexicon.score_text("nicht schlecht").score > 0.5 and lexicon.score_text("keine Empfehlung").score < -0.5
+    assert "tel5551234567" not in lexicon

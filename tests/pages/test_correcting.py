@@ -58,6 +58,25 @@ def test_a_label_and_a_score_never_disagree(page):
     assert file_of(page)["rammed"] == ("positive", 2)
 
 
+def test_a_score_that_is_typed_and_deleted_corrects_nothing(page):
+    open_word(page, "rammed")
+    page.fill("#new-score", "2")
+    page.fill("#new-score", "")
+    close(page)
+    assert "rammed" not in listed(page)
+
+
+def test_the_page_shows_what_a_correction_removes(page, built):
+    correct(page, "best", "neutral")
+    gone = set(built.lexicon) - set(built.lexicon.correct({"best": "neutral"}))
+    assert "best ever" in gone
+    expect(page.locator("#correction-list")).to_contain_text(
+        f"also removes {sum('best' in word for word in gone)} entries"
+    )
+    page.fill("#search", "best ever")
+    assert column(page, "label")[0] == "positive removed"
+
+
 def test_add_by_keyboard_download_and_rebuild(page, built, tmp_path):
     def add(typed, *keys):
         page.fill("#search", typed)

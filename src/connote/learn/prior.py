@@ -19,6 +19,7 @@ from connote.text.language import Language
 # The only punctuation that may get a score.
 EXPRESSIVE_MARKS = ("!", "!!", "?", "??", "?!", "...")
 LONGEST_WORD = 60  # letters
+LONG_NUMBER = r"\d{5}"  # a phone's or a booking's, which a lexicon that gets shared must not hold
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,8 @@ class Prior:
         is_ignored = vocabulary.words.to_frame().select(holds_any(self.ignored)).to_series().to_numpy()
         is_word_or_face = (vocabulary.kinds <= tok.EMOJI) | vocabulary.is_among(EXPRESSIVE_MARKS)
         is_short = (vocabulary.words.str.len_chars() <= LONGEST_WORD).to_numpy()
-        return is_word_or_face & is_short & ~is_ignored & ~vocabulary.is_among(self.names)
+        is_private = vocabulary.words.str.contains(LONG_NUMBER).to_numpy()
+        return is_word_or_face & is_short & ~is_private & ~is_ignored & ~vocabulary.is_among(self.names)
 
     def with_names(self, names: pl.Series) -> "Prior":
         return replace(self, names=names, seeds=self.seeds.filter(~pl.col("word").is_in(names.implode())))

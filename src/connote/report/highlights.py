@@ -10,11 +10,10 @@ from connote.analysis.comparison import Outcome
 from connote.io.lexicons.hand_edits import LEANING
 from connote.report.usage import Usage
 from connote.runtime.kernels import Array
-from connote.schema import CLASSES, NEGATIVE, POSITIVE, SIGN, START_NAMES
+from connote.schema import CLASSES, NEGATIVE, NEUTRAL, POSITIVE, SIGN, START_NAMES
 
 SHOWN = 10  # entries in a list
 FEWEST_POSTS = 5
-CLASS_SIGNS = np.array([-1, 0, 1])
 # Labels may call for larger or smaller scores throughout. That is no news about any one entry.
 COMMON_FACTOR = (pl.col("score") / pl.col("general")).filter(pl.col("general").abs() >= LEANING).median().fill_null(1)
 CHANGE = pl.col("score") - COMMON_FACTOR * pl.col("general")
@@ -55,17 +54,15 @@ def headline(held: dict[str, Any]) -> str:
 
 
 def sureness(usage: Usage, sign: int) -> Array:
-    """From 0 to 1: the share of an entry's posts' lean towards a pole that is left at its interval's near end.
+    """From 0 to 1: how much of a pole's excess in an entry's posts is left at its interval's near end.
 
-    The lean is beyond the corpus's own. It counts for nothing unless that pole also outnumbers the other.
+    The excess is over that pole's share of all posts. It counts for nothing unless the pole outnumbers the other.
     """
-    shares = usage.corpus_classes / usage.corpus_classes.sum()
-    mean, posts = shares @ CLASS_SIGNS, np.maximum(usage.posts, 1)
-    deviation = np.sqrt(shares @ (CLASS_SIGNS - mean) ** 2)
-    own_means = usage.classes @ CLASS_SIGNS / posts
-    lean, margin = sign * (own_means - mean), Z_95 * deviation / np.sqrt(posts)
-    is_sure = (lean > margin) & (sign * own_means > 0) & (usage.posts >= FEWEST_POSTS)
-    return np.where(is_sure, 1 - margin / np.where(is_sure, lean, 1), 0)
+    own, other = usage.classes[:, NEUTRAL + sign], usage.classes[:, NEUTRAL - sign]
+    usual, posts = usage.corpus_classes[NEUTRAL + sign] / usage.corpus_classes.sum(), np.maximum(usage.posts, 1)
+    excess, margin = own / posts - usual, Z_95 * np.sqrt(usual * (1 - usual) / posts)
+    is_sure = (excess > margin) & (own > other) & (usage.posts >= FEWEST_POSTS)
+    return np.where(is_sure, 1 - margin / np.where(is_sure, excess, 1), 0)
 
 
 def highlights(table: pl.DataFrame, usage: Usage) -> Highlights:

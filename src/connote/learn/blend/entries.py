@@ -15,6 +15,7 @@ from connote.schema import (
     ENTRY_COLUMNS,
     GENERAL_LABEL,
     HAS_CONTEXT,
+    IS_PHRASE,
     IS_PHRASE_OR_TAGGED,
     LEAN,
     SIGN,
@@ -31,6 +32,7 @@ def known_entries(prior: Prior) -> pl.DataFrame:
     """The bundled lexicon overrides the seed. It was trained on that seed, so what it lacks had no effect."""
     known = completed(prior.seeds.with_columns(pl.col("score") * SEED_SHRINKAGE), prior.language)
     if prior.lexicon is not None:
+        known = known.filter(~IS_PHRASE)  # at zero, "not bad" would hide the words that give it its score
         known = known.with_columns(score=pl.when(pl.col("word").str.contains(r"\p{L}{2}")).then(0).otherwise("score"))
         bundled = prior.lexicon.select(*ENTRY_COLUMNS).with_columns(pl.col("source").replace("learned", "bundled"))
         known = pl.concat([bundled, known]).unique(["word", "pos"], keep="first", maintain_order=True)

@@ -20,7 +20,8 @@ function typedRow() {
 function drawFields() {
   const label = labelField.value;
   shifterField.disabled = scoreField.disabled = label === "remove";
-  scoreField.placeholder = label === "remove" ? "" : signed(correctedTo(form.entry, { label }).score);
+  const { score } = correctedTo(form.entry, { label });
+  scoreField.placeholder = score === null ? "" : signed(score);
   $("undo").textContent = form.isEdited ? "Discard the edit" : "Undo";
   $("undo").disabled = !form.isEdited && !store.rows.has(keyAt(form.entry));
 }
@@ -30,7 +31,7 @@ function fillForm(entry) {
   Object.assign(form, { entry, isEdited: false, chosenLabel: row?.label });
   [labelField.value, scoreField.value, shifterField.value] = [row?.label ?? "unchanged", row?.score ?? "", row?.shifter ?? ""];
   drawFields();
-  say(!row ? "" : areSame(row, builtIn.get(keyAt(entry))) ? "The lexicon was built with this correction." : "Saved among your corrections.");
+  say(!row ? "" : areSame(row, builtIn.get(keyAt(entry))) ? "The lexicon was built with this correction." : `Saved among your corrections. ${aboutRemovals(row)}`);
 }
 
 function markEdited() {
@@ -67,6 +68,7 @@ scoreField.addEventListener("input", () => {
   const score = numberIn(scoreField.value);
   const mayStayNeutral = form.chosenLabel === "neutral" && Math.abs(score) < data.leaning;
   if (Number.isFinite(score)) labelField.value = mayStayNeutral ? "neutral" : CLASSES[1 + Math.sign(score)];
+  else labelField.value = form.chosenLabel ?? "unchanged";
   markEdited();
 });
 shifterField.addEventListener("input", markEdited);

@@ -15,7 +15,7 @@ function inWords(row) {
   const { label, score } = correctedTo(entryFor(row), row);
   const scored = row.label === "unchanged" ? [] : label ? [labelOf(label), ` ${signed(score)}`] : ["removed"];
   const others = Object.entries(row).filter(([name]) => !MAIN_COLUMNS.includes(name)).map(([name, cell]) => `${name}: ${cell}`);
-  return [...scored, " ", element("small", {}, others.join(", "))];
+  return [...scored, " ", element("small", {}, [...others, aboutRemovals(row)].filter(Boolean).join(", "))];
 }
 
 function listedRow(key) {

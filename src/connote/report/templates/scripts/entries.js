@@ -32,10 +32,12 @@ function scoreForLabel(label, score) {
   return sign * score >= data.plainWord ? score : sign * data.plainWord;
 }
 
+const AS_ITS_WORDS = "unchanged"; // the label of a new shifter, which keeps what its words score
+
 // The `label` and `score` that an entry has with a correction. Both are null if it is removed.
 function correctedTo(entry, row) {
   if (row.label === "remove") return { label: null, score: null };
-  if (row.label === "unchanged") return { label: entries.label[entry] ?? "neutral", score: entries.score[entry] ?? 0 };
+  if (row.label === "unchanged") return { label: entries.label[entry] ?? AS_ITS_WORDS, score: entries.score[entry] };
   return { label: row.label, score: row.score ?? scoreForLabel(row.label, entries.score[entry]) };
 }
 
@@ -44,7 +46,26 @@ function pendingAt(entry) {
   if (store.changed) return store.changed.get(keyAt(entry));
   const keys = [keyAt(entry), keyOf({ word: entries.word[entry], pos: "any" })];
   const row = keys.map((key) => store.rows.get(key)).find(Boolean);
-  return row && !areSame(row, builtIn.get(keyOf(row))) ? correctedTo(entry, row) : undefined;
+  if (row) return isPending(row) ? correctedTo(entry, row) : undefined;
+  return swept.has(entry) ? { label: null, score: null } : undefined;
+}
+
+const isPending = (row) => !areSame(row, builtIn.get(keyOf(row)));
+const holders = new Map(); // by word, since the search takes a pass over all entries
+let swept = new Set();
+
+// The phrases, hashtags and possessives that a correction removes, as `without_stale` in corrections.py does.
+function removedBy(row) {
+  const isSpared = (entry) => entries.source[entry] === "corrected" || (!entries.score[entry] && (entries.shifter[entry] || !entries.band[entry]));
+  const holds = (word) => word !== row.word && ` ${word.replace(/(^| )[#$]/g, " ").replace(/'s\b/g, " ")} `.includes(` ${row.word} `);
+  if (!holders.has(row.word)) holders.set(row.word, entriesWhere((word) => word.includes(row.word) && holds(word)));
+  return isPending(row) ? holders.get(row.word).filter((entry) => entry < lexiconSize && !isSpared(entry) && !store.rows.has(keyAt(entry))) : [];
+}
+
+function aboutRemovals(row) {
+  const commonest = removedBy(row).sort((a, b) => entries.count[b] - entries.count[a]).map((entry) => entries.word[entry]);
+  const some = commonest.slice(0, 5).join(", ") + (commonest.length > 5 ? ", …" : "");
+  return commonest.length ? `It also removes ${counted(commonest.length, "entry", "entries")} that would hide it: ${some}` : "";
 }
 
 const hasPosts = entries.count.some(Boolean);

@@ -32,7 +32,7 @@ function originOf(entry) {
 
 function drawFacts(entry) {
   const [pending, isListed] = [pendingAt(entry), entry < lexiconSize];
-  const written = ({ label, score }) => (label ? [labelOf(label), ` ${signed(score)}`] : ["removed"]);
+  const written = ({ label, score }) => (label ? [labelOf(label), score === null ? ": it scores as its words do" : ` ${signed(score)}`] : ["removed"]);
   const before = isListed ? written({ label: entries.label[entry], score: entries.score[entry] }) : ["Not in the lexicon"];
   const facts = [entries.pos[entry] === "any" ? "" : `as ${entries.pos[entry]}`, `in ${counted(entries.count[entry], "post")}`, entries.source[entry]];
   const band = entries.band[entry] && `It ${entries.band[entry] > 0 ? "widens" : "narrows"} by ${Math.abs(entries.band[entry]).toFixed(2)} the band of scores in which a post is neutral.`;

@@ -1,6 +1,7 @@
 // Draw everything that depends on the corrections, now and whenever they change.
 function drawAll() {
   const size = entries.word.length;
+  swept = new Set([...store.rows.values()].flatMap(removedBy));
   drawCorrections();
   const isAdded = size < entries.word.length || (search && !search.whole.length);
   // Otherwise the table keeps its rows and its page, so that the user keeps their place.

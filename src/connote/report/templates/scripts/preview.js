@@ -42,14 +42,14 @@ const measurePosts = refreshing($("measured"), async () => {
   const cell = (...children) => element("td", { class: "number" }, ...children);
   const figures = Object.entries({ auc: "AUC", macro_recall: "macro-recall" }).filter(([name]) => before[name] !== null);
   const rows = figures.map(([name, title]) => {
-    const interval = element("small", {}, gain[`${name}_interval`].map((end) => signed(end, 4)).join(" to "));
+    const interval = element("small", {}, gain[name] ? gain[`${name}_interval`].map((end) => signed(end, 4)).join(" to ") : "");
     return element("tr", {}, element("td", {}, title), cell(before[name].toFixed(4)), cell(after[name].toFixed(4)), cell(signed(gain[name], 4), element("br"), interval));
   });
   const head = element("tr", {}, ...["", "as it is", "corrected", "change, 95% interval"].map((title) => element("th", { class: "number interval" }, title)));
   return [
     element("p", {}, about),
     element("table", {}, head, ...rows),
-    element("p", {}, `Your new corrections give ${counted(mended, "post")} the right label, and take it from ${whole(spoiled)}.`),
+    element("p", {}, `With your new corrections, ${counted(mended, "post")} gained the right label, and ${whole(spoiled)} lost it.`),
     quiet("AUC is the chance that a positive post outscores a negative one. Macro-recall is the share of each class that gets its label, averaged. ",
       "Corrections that you choose by these posts look better on them than they are."),
   ];
