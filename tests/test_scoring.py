@@ -1,4 +1,3 @@
-import pickle
 from pathlib import Path
 
 import polars as pl
@@ -6,7 +5,6 @@ import pytest
 
 import connote
 from connote.runtime.kernels import owners
-from connote.schema import Classes
 
 ENTRIES = [
     ("good", "any", 2, 0),
@@ -103,14 +101,6 @@ def test_a_match_knows_its_clause_and_span(lexicon):
     ]
     assert written == ["Good", "but", "BAD", "so", "fed  up", "bad", ":)", "good"]
     assert matches.records["clause"].tolist() == [0, 1, 1, 2, 2, 0, 0, 1]
-
-
-def test_a_lexicon_carries_its_classes(lexicon, tmp_path):
-    other = connote.Lexicon(lexicon.table, classes=Classes("dovish", "silent", "hawkish"))
-    for each in (other, pickle.loads(pickle.dumps(other)), other.correct({"up": 1}), connote.load(other, ignore="up")):
-        assert each.score(["bad", "not bad", "good"])["label"].to_list() == ["dovish", "silent", "hawkish"]
-    with pytest.raises(connote.ConnoteError, match="would lose them"):
-        other.save(tmp_path / "other.tsv")
 
 
 def test_a_wildcard_spares_negators_and_the_words_of_phrases():

@@ -48,9 +48,12 @@ def fine_tune(model, ids, loss: Loss, *, epochs: int, batch_size: int, rate: flo
         optimiser.zero_grad()
 
 
-def predict(model, ids: Sequence[Sequence[int]]) -> Iterator[tuple[int, torch.Tensor]]:
-    """Each row's number and class probabilities, in no particular order."""
+def predict(
+    model, ids: Sequence[Sequence[int]], *, as_probabilities: bool = True
+) -> Iterator[tuple[int, torch.Tensor]]:
+    """Each row's number and class probabilities, or else its logits, in no particular order."""
     model.eval().to(torch.bfloat16)
     with torch.inference_mode():
         for batch in by_length(ids, 48):
-            yield from zip(batch, _logits(model, ids, batch).softmax(-1), strict=True)
+            logits = _logits(model, ids, batch)
+            yield from zip(batch, logits.softmax(-1) if as_probabilities else logits, strict=True)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from connote.api.reviewing import review
     from connote.api.sampling import sample
     from connote.lexicon.lexicon import Lexicon
+    from connote.lexicon.sets import LexiconSet
 
 __all__ = [
     "ConnoteError",
@@ -21,6 +22,7 @@ __all__ = [
     "EntryWarning",
     "LanguageWarning",
     "Lexicon",
+    "LexiconSet",
     "build",
     "compare",
     "drift",
@@ -44,6 +46,7 @@ _MODULES = {
     "api.reviewing": ("review",),
     "api.sampling": ("sample",),
     "lexicon.lexicon": ("Lexicon",),
+    "lexicon.sets": ("LexiconSet",),
 }
 
 

@@ -46,7 +46,11 @@ def card_of(
             "notes": dict(sorted((+tally.notes).items())),
         },
         "labels": prepared.labels.described(),
-        "seed": {"words": _counts(prepared.seed.words["label"]), "clashes": prepared.seed.clashes},
+        "seed": {
+            "words": _counts(prepared.seed.words["label"].replace(prepared.prior.classes.names)),
+            "clashes": prepared.seed.clashes,
+            **(prepared.seed_advice._asdict() if prepared.seed_advice else {}),
+        },
         "entries": _counts(entries["source"]),
         "names": {
             "found": len(names),

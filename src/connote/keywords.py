@@ -30,6 +30,7 @@ class OriginKeyword(TypedDict, total=False):
 
 
 class LabellingKeywords(TypedDict, total=False):
+    poles: Any
     seeds: Any
     language: str | None
     ignore: Any

@@ -1,6 +1,7 @@
 """A build from end to end: read the posts, prepare what a method is given, fit, measure and finish."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -17,7 +18,7 @@ from connote.io.columns import Request
 from connote.io.rows import plain
 from connote.io.sources import Source, sources_of
 from connote.learn.config import Config
-from connote.learn.coverage import check_seed
+from connote.learn.coverage import check_poles_seed, check_seed
 from connote.learn.knowledge import (
     NO_SEED,
     bundled_knowledge,
@@ -31,18 +32,19 @@ from connote.learn.labels.checks import Verdict, check_own_labels
 from connote.learn.labels.labeller import Labeller, refuse_too_few_without_seed, refuse_useless
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.taught import NOT_TAUGHT
+from connote.learn.method import VocabularyOptions
 from connote.learn.model import Model
 from connote.learn.prepared import Prepared
 from connote.learn.prior import Prior
 from connote.learn.split import Fold, Split, split_labels
+from connote.learn.spreading import dimension_start
 from connote.learn.teacher.asking import teach
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.correction_files import read_corrections
 from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import completed, empty_entries, rounded
+from connote.lexicon.entries import completed, on_dimension, rounded
 from connote.lexicon.ignoring import without_names, without_scores
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import load_seeds, required
 from connote.lexicon.shifters import with_any_shifters
 from connote.runtime import progress
@@ -81,6 +83,7 @@ def read(
     request = Request(
         config.reading,
         labels=config.settings.reads_labels,
+        classes=config.settings.classes,
         times=True,
         keep=tuple(keep),
         has_other_sources=len(sources) > 1 or earlier is not None,
@@ -110,23 +113,32 @@ def prepare(
 ) -> Prepared:
     """Arrange the posts, read what is known beforehand, check the user's labels, and label every post."""
     language, settings = raw.language, config.settings
-    corrections = read_corrections(settings.corrections, language)
+    corrections = read_corrections(settings.corrections, language, settings.classes)
     corpus, given = arrange(raw, keep_duplicates=settings.keep_duplicates)
 
     bundled = bundled_knowledge(language, config)
-    seed = load_seeds(settings.seeds, language) if settings.seeds else bundled.seed
+    seed = load_seeds(settings.seeds, language, settings.classes) if settings.seeds else bundled.seed
     prior = read_prior(language, seed or NO_SEED, bundled, config)
     start = starting_scorer(prior, seed)
 
     verdict = check_own_labels(raw, given, start, settings.labels)
-    if needs_seed and (seed or config.method.needs_seed or not is_build):
+    if settings.poles:
+        check_poles_seed(seed, settings.classes)
+    elif needs_seed and (seed or config.method.needs_seed or not is_build):
         check_seed(required(seed, language), corpus, is_bundled=not settings.seeds)
 
     if is_build and not settings.score_identities:
         progress.step("finding names")
-        prior = prior.with_names(
-            corpus_names(corpus, prior, start or Scorer(empty_entries(language), language), config)
-        )
+        prior = prior.with_names(corpus_names(corpus, prior, start, config))
+        start = starting_scorer(prior, seed)
+
+    advice = None
+    if bundled.shifters is not None:
+        with one_blas_thread():
+            entries, advice = dimension_start(
+                corpus, prior, bundled.shifters, VocabularyOptions.among(vars(config.method))
+            )
+        prior = replace(prior, lexicon=finish(entries, prior))
         start = starting_scorer(prior, seed)
 
     origins = list(config.label_origins)
@@ -141,7 +153,7 @@ def prepare(
     with one_blas_thread():
         transfer = transfer_model(corpus, prior, bundled, start, config) if Origin.TRANSFER in origins else None
     labels = Labeller(origins, prior, transfer, settings.threshold, taught).label(given)
-    if is_build and seed is None:
+    if seed is None and (is_build or settings.poles):
         refuse_too_few_without_seed(labels, language)
     refuse_useless(labels, settings.labels)
 
@@ -150,6 +162,7 @@ def prepare(
         labels=labels,
         prior=prior.with_emoticons(labels.labelling_emoticons()),
         seed=seed or NO_SEED,
+        seed_advice=advice,
         corrections=corrections,
         verdict=verdict,
         notes=verdict.notes + transfer_notes(labels, bundled, config) + (teacher_run.notes if teacher_run else []),
@@ -166,9 +179,9 @@ def read_and_prepare(posts: Any, config: Config, *, needs_seed: bool = True) -> 
 
 def finish(entries: pl.DataFrame, prior: Prior) -> pl.DataFrame:
     """Whatever the method did, there are shifters, and names and ignored words get no score."""
-    entries = with_any_shifters(completed(entries, prior.language), prior.language)
+    entries = with_any_shifters(on_dimension(completed(entries, prior.language), prior.classes), prior.language)
     entries = without_scores(entries, prior.ignored, prior.language)
-    return rounded(without_names(entries, prior.names, prior.language))
+    return on_dimension(rounded(without_names(entries, prior.names, prior.language)), prior.classes)
 
 
 def _trials(model: Model, split: Split, prepared: Prepared) -> list[Trial]:
@@ -227,4 +240,4 @@ def build(
     quality |= on_words(model.diagnostics.seed_predictions, split)
 
     card = card_of(entries, learned, model, quality, raw, prepared, config)
-    return Build(Lexicon(entries, card), model, prepared, uncorrected_trials)
+    return Build(Lexicon(on_dimension(entries, prepared.prior.classes), card), model, prepared, uncorrected_trials)

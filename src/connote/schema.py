@@ -1,39 +1,30 @@
 """The types that every package shares: the classes, a post's totals and the table of entries."""
 
-from typing import NamedTuple
-
 import numpy as np
 import polars as pl
 
+from connote.poles import CLASSES as CLASSES
+from connote.poles import NEGATIVE as NEGATIVE
+from connote.poles import NEUTRAL as NEUTRAL
+from connote.poles import POSITIVE as POSITIVE
+from connote.poles import SENTIMENT, Classes
 from connote.runtime.kernels import Array
 
-# The three classes, as the entries' table names them and as arrays number them.
-CLASSES = ("negative", "neutral", "positive")
-NEGATIVE, NEUTRAL, POSITIVE = range(len(CLASSES))
 POLES = [NEGATIVE, POSITIVE]
 NO_CLASS = -1  # of a word that no seed lists, or a text that can't be read
-
-
-class Classes(NamedTuple):
-    """What a lexicon calls them in the labels that it gives. A scale other than sentiment has other names."""
-
-    negative: str
-    neutral: str
-    positive: str
-
-
-SENTIMENT = Classes(*CLASSES)
 
 # A post's label is a number from -1 to 1. Two and four stars out of five are polar; five and six out of ten are not.
 POLAR_FROM = 0.25
 
 
-def classes_of(labels: Array) -> Array:
+def classes_of(labels: Array, classes: Classes = SENTIMENT) -> Array:
     """NEGATIVE, NEUTRAL or POSITIVE for each label.
 
     >>> classes_of(np.array([-0.5, 0.1, 1.0])).tolist()
     [0, 1, 2]
     """
+    if classes.is_one_sided:
+        return np.where(labels > 0, POSITIVE, NEGATIVE).astype(np.int8)
     return (labels > -POLAR_FROM).astype(np.int8) + (labels >= POLAR_FROM)
 
 
@@ -94,6 +85,7 @@ ENTRY_COLUMNS: dict[str, type[pl.DataType]] = {
     **CONTEXT_COLUMNS,
 }
 GENERAL_LABEL = "general_label"  # an optional column: the word's class before the posts were read
+DIMENSION = "poles"  # another, which every lexicon but one of sentiment has: the value of `--poles`
 SOURCES = ("seed", "learned", "bundled", "corrected")
 # What a build starts from, by its key on a card.
 START_NAMES = {"bundled": "the bundled lexicon", "seed": "the seed", "empty": "an empty lexicon"}
@@ -109,6 +101,11 @@ HAS_CONTEXT = pl.any_horizontal(pl.col("shifter", "potential", "rising").is_not_
 IS_NEVER_GUESSED = pl.col("exact").fill_null(0) != 0
 IS_PURE_SHIFTER = IS_SHIFTER & (pl.col("score") == 0)
 IS_PHRASE_OR_TAGGED = IS_PHRASE | (pl.col("pos") != ANY)
+
+
+def classes_in(table: pl.DataFrame) -> Classes:
+    """A row that was added to the table may be blank there."""
+    return Classes.named(next(filter(None, table[DIMENSION]), None) if DIMENSION in table.columns else None)
 
 
 def label_of(score: pl.Expr) -> pl.Expr:

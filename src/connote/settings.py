@@ -13,6 +13,7 @@ from numbers import Integral
 from typing import Any, NamedTuple, Self
 
 from connote.errors import ConnoteError
+from connote.poles import Classes
 
 HUB_NAME = r"\w[\w.-]*/[\w.-]+"
 
@@ -180,6 +181,9 @@ class Reading(Options):
 class Settings(Options):
     """What is known before learning, and where the labels come from."""
 
+    poles: str | None = option(
+        None, "measure another dimension: two poles from low to high, as dovish,hawkish, or one", metavar="NAMES"
+    )
     seeds: Sequence[Any] = option(
         (), "a lexicon to start from in place of the bundled one", repeatable=True, holds=Input.WORDS
     )
@@ -211,6 +215,16 @@ class Settings(Options):
     threshold: float | None = option(
         None, "make transferred labels hard, and drop those less sure than this", number=float, within=(0.5, 1)
     )
+
+    def __post_init__(self) -> None:
+        if isinstance(self.poles, list | tuple):
+            object.__setattr__(self, "poles", ",".join(map(str, self.poles)))
+        super().__post_init__()
+        object.__setattr__(self, "poles", self.classes.poles)
+
+    @property
+    def classes(self) -> Classes:
+        return Classes.named(self.poles)
 
     @property
     def reads_labels(self) -> bool:

@@ -8,10 +8,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 import connote
+from connote.api.loading import load_one
 from connote.errors import ConnoteError, warn
 from connote.io.labels import label_values_of, parse_labels
 from connote.io.objects import as_text, one_column
 from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.scorer import result_names
+from connote.poles import SENTIMENT
 from connote.runtime.forks import fork_safe
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, classes_of
@@ -48,15 +51,16 @@ class LexiconFeatures(TransformerMixin, BaseEstimator):
         self.lexicon = lexicon
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.lexicon_ = connote.load(self.lexicon)
+        self.lexicon_ = load_one(self.lexicon)
         return self
 
     def transform(self, X: Any) -> Array:
         check_is_fitted(self)
-        return _scored(self.lexicon_, X, FEATURES)
+        return _scored(self.lexicon_, X, tuple(self.get_feature_names_out()))
 
     def get_feature_names_out(self, input_features: Any = None) -> Array:
-        return np.array(FEATURES, dtype=object)
+        names = result_names(self.lexicon_.classes if hasattr(self, "lexicon_") else SENTIMENT)
+        return np.array([names[name] for name in FEATURES if name in names], dtype=object)
 
     def __sklearn_tags__(self) -> Any:
         return _for_texts(super().__sklearn_tags__())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, MutableMapping
 from typing import Any
 
-from connote.api.loading import load
+from connote.api.loading import load_one
 from connote.io.lexicons.exports import VADER_SCALE
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.scorer import Score
@@ -71,7 +71,7 @@ class SentimentIntensityAnalyzer:
     """
 
     def __init__(self, lexicon_file: Any = None) -> None:
-        self.lexicon = Valences(load("en" if lexicon_file is None else lexicon_file))
+        self.lexicon = Valences(load_one("en" if lexicon_file is None else lexicon_file))
 
     def polarity_scores(self, text: str) -> dict[str, float]:
         """Score a text.

@@ -71,7 +71,7 @@ def test_the_page_shows_what_a_correction_removes(page, built):
     gone = set(built.lexicon) - set(built.lexicon.correct({"best": "neutral"}))
     assert "best ever" in gone
     expect(page.locator("#correction-list")).to_contain_text(
-        f"also removes {sum('best' in word for word in gone)} entries"
+        f"also removes {sum('best' in word.split() for word in gone)} entries"
     )
     page.fill("#search", "best ever")
     assert column(page, "label")[0] == "positive removed"

@@ -3,7 +3,10 @@
 from enum import StrEnum
 from typing import Any
 
+import numpy as np
+
 from connote.analysis.intervals import Estimate, auc_estimate, auc_gain, recall_estimate, recall_gain
+from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array
 
 DECIMALS = 4
@@ -21,6 +24,13 @@ def _described(auc: Estimate | None, macro_recall: Estimate) -> dict[str, Any]:
         value, *interval = [round(float(number), DECIMALS) for number in estimate] if estimate else [None]
         figures |= {name: value, f"{name}_interval": interval or None}
     return figures
+
+
+def for_ranking(totals: Array, scorer: Scorer) -> Array:
+    """A one-sided dimension's posts rank by their probability, which allows for their length."""
+    if scorer.classes.is_one_sided:
+        totals["score"] = np.nan_to_num(totals["p_positive"])
+    return totals
 
 
 def figures_of(truth: Array, totals: Array) -> dict[str, Any]:
@@ -44,7 +54,7 @@ def verdict_on(gain: dict[str, Any], start: str) -> tuple[Outcome, str]:
     """
     undecided = f"It is undecided whether this lexicon is better than {start}"
     if gain["auc_interval"] is None:  # any shift of the scores would raise one sign's recall
-        return Outcome.UNDECIDED, f"{undecided}: that needs both positive and negative labels."
+        return Outcome.UNDECIDED, f"{undecided}: that needs labels of both poles."
     intervals = gain["auc_interval"], gain["macro_recall_interval"]
     has_gained, has_lost = any(low > 0 for low, _ in intervals), any(high < 0 for _, high in intervals)
     if has_gained != has_lost:

@@ -217,6 +217,7 @@ def find_drift(
     used = int(timeline.posts.sum())
     summary = {
         "by": by,
+        "classes": list(labels.classes),
         "periods": len(starts),
         "words_tested": len(ids),
         "posts": used,

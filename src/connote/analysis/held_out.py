@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.analysis.comparison import DECIMALS, figures_of, gain_of, verdict_on
+from connote.analysis.comparison import DECIMALS, figures_of, for_ranking, gain_of, verdict_on
 from connote.corpus.given_labels import Examples
 from connote.learn.config import Config
 from connote.learn.labels.checks import Verdict
@@ -38,11 +38,13 @@ class Trial(NamedTuple):
 
 def _totals(entries: pl.DataFrame, posts: Examples, prepared: Prepared) -> Array:
     scorer = Scorer(entries, prepared.prior.language)
-    return posts.block.scored(scorer, prepared.corpus.vocabulary.as_read_by(scorer.matcher)).totals
+    return for_ranking(posts.block.scored(scorer, prepared.corpus.vocabulary.as_read_by(scorer.matcher)).totals, scorer)
 
 
 def starting_entries(prepared: Prepared) -> tuple[str, pl.DataFrame]:
     """The starting lexicon's key on a card, and its entries."""
+    if prepared.prior.lexicon is not None and not prepared.prior.classes.is_sentiment:
+        return "seed" if len(prepared.seed.words) else "empty", prepared.prior.lexicon
     if prepared.prior.lexicon is not None:
         return "bundled", prepared.prior.lexicon
     return "seed" if prepared.prior.has_seed else "empty", completed(prepared.seed.words, prepared.prior.language)
@@ -70,7 +72,7 @@ def on_own_labels(trials: Sequence[Trial], prepared: Prepared, *, fell_back: boo
     if prepared.baseline is not None and start != "bundled":
         totals["bundled"] = _totals(prepared.baseline, posts, prepared)
 
-    truth = classes_of(posts.labels)
+    truth = classes_of(posts.labels, prepared.prior.classes)
     gain = gain_of(truth, totals["lexicon"], totals[start])
     outcome, sentence = verdict_on(gain, START_NAMES[start])
     if fell_back:
@@ -91,7 +93,8 @@ def on_teachers_labels(trial: Trial, prepared: Prepared) -> dict[str, Any]:
 
     def agreement(totals: Array) -> dict[str, Any]:
         labels = totals["label"]
-        if not taught.probabilities[:, NEUTRAL].any():  # a teacher of two classes can't agree with "neutral"
+        # A teacher of two classes can't agree with "neutral".
+        if not taught.probabilities[:, NEUTRAL].any() and not prepared.prior.classes.is_one_sided:
             labels = np.where(totals["score"] < 0, NEGATIVE, POSITIVE)
         table = confusion(truth, labels)
         same = {"same_label": round(accuracy(table), DECIMALS), "kappa": round(kappa(table), DECIMALS)}

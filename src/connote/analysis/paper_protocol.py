@@ -40,11 +40,11 @@ def _feature_sets(
     of_seed = _two_sums(seeds.with_columns(pos=pl.lit(ANY)), pl.lit(1.0), texts, language)
     features, all_sums = {"seed": of_seed}, []
     for name, lexicon in lexicons.items():
-        if len(learned := lexicon.table.filter(source="learned")):
+        if len(learned := lexicon.entries.filter(source="learned")):
             sums = _two_sums(learned, pl.max_horizontal("positive", "negative"), texts, lexicon.scorer.language)
             features[name] = np.hstack([of_seed, sums])
         else:  # a lexicon that expands no seed stands alone, as the paper's two peers do
-            features[name] = sums = _two_sums(lexicon.table, pl.col("score").abs(), texts, lexicon.scorer.language)
+            features[name] = sums = _two_sums(lexicon.entries, pl.col("score").abs(), texts, lexicon.scorer.language)
         all_sums.append(sums)
     return features | {"ensemble": np.hstack([of_seed, *all_sums])} if len(lexicons) > 1 else features
 

@@ -10,9 +10,9 @@ from connote.corpus.near_duplicates import groups_of
 from connote.corpus.overlap import share_in
 from connote.corpus.shard import tokens_to_hash
 from connote.learn.labels.votes import Voters
-from connote.lexicon.batches import totals_of
 from connote.lexicon.by_language import Pieces
 from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.panel import totals_of
 from connote.metrics import confusion, kappa, macro_f1, macro_recall, polar_auc, precision_recall
 from connote.runtime.kernels import Array, offsets_of, runs
 from connote.schema import NEUTRAL, NO_CLASS, POSITIVE
@@ -30,7 +30,7 @@ def _metrics(truth: Array, totals: Array) -> list[float]:
     return [polar_auc(truth, totals["score"]), macro_recall(table), macro_f1(table), kappa(table), coverage]
 
 
-def _bootstrap(groups: Array) -> Iterator[Array]:
+def bootstrap(groups: Array) -> Iterator[Array]:
     """The rows of each resample. Near-duplicates are drawn together, or the intervals would be too narrow."""
     rows, random = np.argsort(groups, kind="stable"), np.random.default_rng(0)
     offsets = offsets_of(np.unique(groups, return_counts=True)[1])
@@ -59,7 +59,7 @@ def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
     pieces = Pieces(lexicon.batch_scorer, texts)
     totals, languages = totals_of(pieces), pieces.languages()
     groups = groups_of(text.words)
-    resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in _bootstrap(groups)])
+    resampled = np.array([_metrics(truth[rows], totals[rows]) for rows in bootstrap(groups)])
     are_mostly_copies = len(np.unique(groups)) < min(FEWEST_GROUPS, len(groups) / 2)
 
     result: dict[str, Any] = {}
@@ -70,7 +70,7 @@ def as_used(lexicon: Lexicon, texts: pl.Series, truth: Array) -> dict[str, Any]:
             np.nanquantile(others, INTERVAL).tolist() if is_defined and not are_mostly_copies else None
         )
 
-    voters = Voters(lexicon.table, language)
+    voters = Voters(lexicon.entries, language)
     votes = voters.majority(voters.matcher.match_words(text))
     # The other languages' entries cast no votes here, so their posts go by their sums.
     is_own = True if languages is None else languages.eq_missing(language.code).to_numpy()

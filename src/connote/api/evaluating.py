@@ -9,13 +9,14 @@ import numpy as np
 import polars as pl
 
 from connote import pipeline
+from connote.analysis.categories import evaluate_categories
 from connote.analysis.drift import Drift, find_drift, without_campaigns
 from connote.analysis.held_out import SEED_LEAK
 from connote.analysis.paper_protocol import paper_protocol
 from connote.analysis.posts import as_used, trivial
 from connote.analysis.ratings import against_ratings
 from connote.analysis.words import cross_validate
-from connote.api.loading import load
+from connote.api.loading import beside_others, load
 from connote.errors import ConnoteError
 from connote.io.columns import Request
 from connote.io.reader import read_posts
@@ -27,12 +28,14 @@ from connote.learn.method import VocabularyOptions
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.multilingual import Multilingual
 from connote.lexicon.seeds import bundled_seed, load_seeds, required
+from connote.lexicon.sets import LexiconSet, WithCategories, only_one
+from connote.poles import SENTIMENT
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
 from connote.runtime.threads import one_blas_thread
-from connote.schema import CLASSES, classes_of
+from connote.schema import classes_of
 from connote.settings import Reading, Settings, refuse_unknown
-from connote.text.languages import LANGUAGES, language_of, recognise, shares_in
+from connote.text.languages import language_of, recognise, shares_in
 
 PAPER_REPEATS = 10
 
@@ -85,7 +88,7 @@ def evaluate_words(
             if labels.leak_seed_words:
                 result["notes"].append(f"{SEED_LEAK}, and the figures are no test; try --labels column or emoticons")
         if rated is not None or task is None:
-            judge = prior.seeds if rated is None else load_seeds([rated], prior.language).words
+            judge = prior.seeds if rated is None else load_seeds([rated], prior.language, prior.classes).words
             result["judged_by"] = "the seed, which the method also saw" if rated is None else "the rated words"
             result["rated"] = against_ratings(method.fit(corpus, labels, prior, None).entries, judge)
     return result | {"read_as": corpus.tally.read_as}
@@ -94,18 +97,21 @@ def evaluate_words(
 FEWEST_MIXED, MIXED_SHARE = 20, 0.04  # posts; and the share of a second language, from which they count as mixed
 
 
-def _loaded(lexicons: Any, language: str | None, ignore: Any) -> dict[str, Lexicon]:
+def _loaded(lexicons: Any, language: str | None, ignore: Any) -> dict[str, Lexicon | LexiconSet]:
     if not isinstance(lexicons, dict):
         listed = lexicons if isinstance(lexicons, list | tuple) else [lexicons]
         lexicons = {
             os.fspath(item) if isinstance(item, str | os.PathLike) else f"lexicon {number}": item
             for number, item in enumerate(listed, 1)
         }
-    # A bundled lexicon keeps its language, so that it can stand beside a list in another.
-    return {
-        name: load(item, language=None if isinstance(item, str) and item in LANGUAGES else language, ignore=ignore)
-        for name, item in lexicons.items()
-    }
+    return {name: load(beside_others(item, language), ignore=ignore) for name, item in lexicons.items()}
+
+
+def _of_one_dimension(loaded: dict[str, Lexicon | LexiconSet]) -> dict[str, Lexicon]:
+    lexicons = {name: only_one(each, name) for name, each in loaded.items()}
+    if len(titles := {lexicon.classes.title for lexicon in lexicons.values()}) > 1:
+        raise ConnoteError(f"the lexicons measure different things ({'; '.join(sorted(titles))}); evaluate them apart")
+    return lexicons
 
 
 def _bundled_for(texts: pl.Series) -> Any:
@@ -149,7 +155,8 @@ def evaluate_posts(
 
     Returns:
         A dict. `lexicons` has each one's AUC, macro-recall, macro-F1, kappa and coverage with 95% intervals, and
-        `notes` what to mind in reading them.
+        `notes` what to mind in reading them. For sets and one-sided lexicons, each has its mean AUC and macro-F1, and
+        its figures by `categories`.
 
     Example:
         >>> import connote
@@ -159,17 +166,28 @@ def evaluate_posts(
     """
     if protocol not in ("as-used", "paper"):
         raise ConnoteError(f"protocol is {protocol!r}; choose from as-used, paper")
-    tally = Tally()
-    table = read_posts(posts, Request(Reading.only(reading), labels=True), tally)
+    given = {} if lexicons is None else _loaded(lexicons, language, ignore)
+    if any(isinstance(each, LexiconSet) or each.classes.is_one_sided for each in given.values()):
+        if protocol == "paper":
+            raise ConnoteError("the paper's protocol is for lexicons with two poles")
+        return evaluate_categories(sources_of(posts), given, Reading.only(reading))
+    loaded = _of_one_dimension(given)
+    classes = next((lexicon.classes for lexicon in loaded.values()), SENTIMENT)
+
+    sources, tally = sources_of(posts), Tally()
+    table = read_posts(sources, Request(Reading.only(reading), labels=True, classes=classes), tally)
     tally.warn_of_damage()
     labelled = table.drop_nulls("label")
     texts, truth = labelled["text"], classes_of(labelled["label"].to_numpy())
+    if not len(truth) and given and all(isinstance(each, WithCategories) for each in given.values()):
+        return evaluate_categories(sources, given, Reading.only(reading))
     if len(set(truth)) < 2:
-        cause = f"all are {CLASSES[truth[0]]}" if len(truth) else "none was found; name the column with --label-column"
+        cause = f"all are {classes[truth[0]]}" if len(truth) else "none was found; name the column with --label-column"
         raise ConnoteError(f"evaluation needs labels of two classes or more, and {cause}")
-    if lexicons is None:
-        lexicons = language_of(language).code if language else _bundled_for(texts)
-    loaded = _loaded(lexicons, language, ignore)
+    if not loaded:
+        loaded = _of_one_dimension(
+            _loaded(language_of(language).code if language else _bundled_for(texts), language, ignore)
+        )
 
     figures = {name: as_used(lexicon, texts, truth) for name, lexicon in loaded.items()}
     caveats = (_caveats(name, loaded[name], each, texts) for name, each in figures.items())
@@ -177,13 +195,14 @@ def evaluate_posts(
         "posts": len(texts),
         "unlabelled": len(table) - len(texts),
         "read_as": tally.read_as,
+        "classes": list(classes),
         "trivial": trivial(truth),
         "lexicons": figures,
         "notes": list(chain.from_iterable(caveats)),
     }
     if protocol == "paper":
-        spoken, sources = next(iter(loaded.values())).scorer.language, Settings(seeds=seeds).seeds
-        seed = load_seeds(sources, spoken) if sources else required(bundled_seed(spoken), spoken)
+        spoken, lists = next(iter(loaded.values())).scorer.language, Settings(seeds=seeds).seeds
+        seed = load_seeds(lists, spoken, classes) if lists else required(bundled_seed(spoken), spoken)
         with one_blas_thread():
             result["paper_protocol"] = paper_protocol(loaded, seed.words, texts, truth)
     return result

@@ -11,7 +11,7 @@ from connote.analysis.findings.plan import Plan
 from connote.analysis.findings.sides import sides_of
 from connote.analysis.findings.stream import Account
 from connote.analysis.findings.things import MOST_TARGETS
-from connote.api.loading import load
+from connote.api.loading import load_one
 from connote.api.results import Comparison, Measurement, TargetRanking
 from connote.errors import ConnoteError
 from connote.io.columns import kept_columns
@@ -19,6 +19,7 @@ from connote.io.sources import Source, paths_of, sources_of
 from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.batches import for_scheduler
 from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.storage import file_of
 from connote.lexicon.toward.scoring import TargetNames, Toward, toward_of
 from connote.report.wording import study_of
 from connote.runtime.files import PathLike, check_output
@@ -91,12 +92,12 @@ def _job(
     if groups is not None and not names:
         raise ConnoteError("--groups chooses among the groups of --by, which is missing")
     if options.report is not None:
-        named = [options.lexicon, checked, *Settings(ignore=options.ignore).ignore]
+        named = [file_of(options.lexicon), checked, *Settings(ignore=options.ignore).ignore]
         check_output(
             options.report, [*paths_of(sources), *(each for each in named if isinstance(each, str | os.PathLike))]
         )
 
-    lexicon = load(options.lexicon, language=options.language, ignore=options.ignore)
+    lexicon = load_one(options.lexicon, language=options.language, ignore=options.ignore)
     plan = Plan(
         scorer=for_scheduler(lexicon.batch_scorer, options.scheduler),
         reading=Reading.among(keywords),

@@ -1,7 +1,9 @@
 """The light calls: these import nothing that only a build needs."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Unpack
 
 import polars as pl
@@ -9,6 +11,8 @@ import polars as pl
 from connote.corpus.ingest import language_for
 from connote.errors import ConnoteError
 from connote.io.columns import Request
+from connote.io.lexicons.categories import categories_in
+from connote.io.lexicons.pole_names import by_dimension
 from connote.io.mapping import map_batches
 from connote.io.reader import Batch, read_posts
 from connote.io.sources import like_input, sources_of
@@ -17,7 +21,8 @@ from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.ignoring import typed_words
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.multilingual import Multilingual
-from connote.lexicon.storage import read_lexicon
+from connote.lexicon.sets import LexiconSet, WithCategories, members_of, only_one, set_of
+from connote.lexicon.storage import choice_in, file_of, is_bundled, language_of_table, read_lexicon
 from connote.runtime.forks import fork_safe
 from connote.settings import Reading, Settings
 from connote.text.language import Language
@@ -27,18 +32,58 @@ from connote.text.tags import TAGS
 from connote.text.tokenizer import as_written, by_post
 
 
+def _read(source: Any, language: str | None) -> Lexicon | LexiconSet:
+    if (listed := None if is_bundled(source) else categories_in(source)) is None:
+        table, card = read_lexicon(source, language)
+        lexicons = [Lexicon(part, card) for part in by_dimension(table)]
+        return LexiconSet.of_one_source(lexicons) if lexicons[1:] else lexicons[0]
+    name, words = os.fspath(source), pl.DataFrame({"word": list(listed.words)}, {"word": pl.String})
+    if words.is_empty():
+        raise ConnoteError(f"{name} holds no entries")
+    categories = set_of(listed, language_of(language) if language else language_of_table(words, {}, name), name)
+    if listed.has_sentiment:
+        return WithCategories(*read_lexicon(source, language), categories)
+    return categories.chosen(list(categories))
+
+
+def _loaded(source: Any, language: str | None) -> Lexicon | LexiconSet:
+    if isinstance(source, Lexicon) and language and language_of(language).code != source.language:
+        return Lexicon(read_lexicon(source.table, language)[0], source.card)
+    if isinstance(source, Lexicon | LexiconSet):
+        return source
+    source, names = choice_in(source)
+    loaded = _read(source, language)
+    return LexiconSet(members_of(loaded, "sentiment")).chosen(names) if names else loaded
+
+
+def origins_of(sources: Sequence[Any]) -> list[str]:
+    """A short name for each, which no other has."""
+    names = [Path(file_of(each)).stem if isinstance(each, str | os.PathLike) else "lexicon" for each in sources]
+    return [name if names.count(name) == 1 else f"{name}_{place}" for place, name in enumerate(names, 1)]
+
+
+def beside_others(source: Any, language: str | None) -> Lexicon | LexiconSet:
+    """A bundled lexicon keeps its language, so that it can stand beside a list in another."""
+    return _loaded(source, None if is_bundled(file_of(source)) else language)
+
+
+def load_one(lexicon: Any, *, language: str | None = None, ignore: Any = ()) -> Lexicon:
+    return only_one(load(lexicon, language=language, ignore=ignore), lexicon)
+
+
 @fork_safe
-def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) -> Lexicon:
-    """Open a lexicon.
+def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) -> Any:
+    """Open a lexicon, or a set of them.
 
     Args:
         lexicon: A language's code for a bundled one, a saved one, a file in another project's format, a table or a
             dict. The default is the English one, which hands each post in another language to that language's.
+            "emotions" is a set, and so is a list of any of these. "emotions:fear" chooses from a set.
         language: Whose lemmas and shifters a bare word list follows. With no `lexicon`, it picks the bundled one.
         ignore: Words, or files of them, that get no score.
 
     Returns:
-        The lexicon.
+        A `Lexicon` or a `LexiconSet`.
 
     Example:
         >>> import connote
@@ -50,11 +95,12 @@ def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) 
     ignore = Settings(ignore=ignore).ignore
     if lexicon is None:
         lexicon = language_of(language).code if language else Multilingual(*read_lexicon(ENGLISH.code, None))
-    if not isinstance(lexicon, Lexicon):
-        lexicon = Lexicon(*read_lexicon(lexicon, language))
-    elif language and language_of(language).code != lexicon.language:
-        lexicon = Lexicon(read_lexicon(lexicon.table, language)[0], lexicon.card, lexicon.classes)
-    return lexicon.without(typed_words(ignore))
+    if not isinstance(lexicon, list | tuple):
+        return _loaded(lexicon, language).without(typed_words(ignore))
+    if not lexicon:
+        raise ConnoteError("the list of lexicons is empty")
+    parts = {origin: beside_others(each, language) for origin, each in zip(origins_of(lexicon), lexicon, strict=True)}
+    return LexiconSet.joined(parts).without(typed_words(ignore))
 
 
 @fork_safe

@@ -5,13 +5,13 @@ import threading
 from pathlib import Path
 from typing import Any, Self, Unpack
 
-from connote.api.loading import load
+from connote.api.loading import load_one
 from connote.errors import ConnoteError
 from connote.io.sources import paths_of, sources_of
 from connote.io.writing import format_of
 from connote.keywords import ReadingKeywords, spelled_out
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.storage import card_path
+from connote.lexicon.storage import card_path, choice_in
 from connote.report.lexicon_page import lexicon_page
 from connote.reviewing.opening import opened_for_review
 from connote.reviewing.server import PageServer
@@ -108,9 +108,10 @@ def review(
         ...     served.url.startswith("http://127.0.0.1:"), served.corrections.name
         (True, 'lexicon.corrections.csv')
     """
-    loaded, sources = load(lexicon, language=language), [] if posts is None else sources_of(posts)
-    named = Path(lexicon if isinstance(lexicon, str | os.PathLike) else "lexicon")
-    saved = Path(corrections or named.with_suffix(".corrections.csv")).absolute()
+    loaded, sources = load_one(lexicon, language=language), [] if posts is None else sources_of(posts)
+    file, chosen = choice_in(lexicon if isinstance(lexicon, str | os.PathLike) else "lexicon")
+    named = Path(file)
+    saved = Path(corrections or named.with_suffix(".".join(["", *chosen, "corrections.csv"]))).absolute()
     written = None if output is None else Path(output).absolute()
     _check_outputs(saved, written, [*paths_of(sources), named, card_path(named)])
 

@@ -25,8 +25,7 @@ from connote.lexicon.toward.scoring import TargetNames, Toward, toward_of
 from connote.runtime import progress
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
-from connote.schema import CLASSES
-from connote.settings import Reading, checked_whole
+from connote.settings import Reading, Settings, checked_whole
 from connote.text.language import Language
 
 LARGEST_SAMPLE = 100_000
@@ -70,6 +69,7 @@ def sample(
     keep: Sequence[str] = (),
     target: TargetNames = None,
     language: str | None = None,
+    poles: Any = None,
     **reading: Unpack[ReadingKeywords],
 ) -> Any:
     """Draw a random sample without near-duplicates, to be labelled for `build` or for `measure`.
@@ -82,6 +82,7 @@ def sample(
         keep: Columns to copy from the input.
         target: Draw only posts that name this, as for `measure`.
         language: The posts' language. By default it is recognised.
+        poles: As for `build`. The list in a workbook then has their names.
         **reading: How to read the posts.
 
     Returns:
@@ -94,6 +95,7 @@ def sample(
         (['id', 'text', 'label'], 50)
     """
     size, seed = checked_whole("n", n, 1, LARGEST_SAMPLE), checked_whole("seed", seed, 0, LARGEST_SEED)
+    classes = Settings(poles=poles).classes
     kept, toward = kept_columns(keep), toward_of(target)
     sources, tally, request = sources_of(posts), Tally(), Request(Reading.only(reading), keep=kept)
     if output is not None:
@@ -118,5 +120,5 @@ def sample(
     others = (pl.col(KEPT + name).alias(f"{name}_kept" if name in SAMPLE_COLUMNS else name) for name in kept)
     table = drawn.select(*SAMPLE_COLUMNS, *others)
     if output is not None:
-        write_frames([table], output, choices={"label": CLASSES})
+        write_frames([table], output, choices={"label": [classes[k] for k in classes.of_posts]})
     return to_pandas(table) if all(source.indexes for source in sources) else table

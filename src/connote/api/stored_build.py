@@ -28,6 +28,7 @@ from connote.lexicon.correction_files import as_typed, merged, read_corrections
 from connote.lexicon.ignoring import ignored_words, typed_words
 from connote.lexicon.lexicon import Lexicon
 from connote.pipeline import Build
+from connote.poles import Classes
 from connote.settings import Input, Reading, Setting, default_settings
 from connote.text.language import Language
 
@@ -36,13 +37,13 @@ TEACHER_FOLDER = "teacher"
 STORED_LABELS = "-1..1,confirmed"  # the user's --label-values were applied before they were stored
 
 
-def _corrections_table(sources: list[Any], language: Language) -> pl.DataFrame:
+def _corrections_table(sources: list[Any], language: Language, classes: Classes) -> pl.DataFrame:
     """Later corrections over earlier ones, in the form that a user would type."""
-    return as_typed(merged(pl.concat(read_corrections(source, language) for source in sources)))
+    return as_typed(merged(pl.concat(read_corrections(source, language, classes) for source in sources)))
 
 
 def with_corrections(config: Config, corrections: Any, language: Language) -> Config:
-    table = _corrections_table([config.settings.corrections, corrections], language)
+    table = _corrections_table([config.settings.corrections, corrections], language, config.settings.classes)
     return replace(config, settings=replace(config.settings, corrections=table))
 
 
@@ -71,7 +72,7 @@ def answer_store(state: State | None, *, is_update: bool) -> AnswerStore:
     return AnswerStore(state.folder / TEACHER_FOLDER, state.manifest.get("teachers") if is_update else None)
 
 
-def _kept_value(state: State, setting: Setting, reading: Reading, language: Language) -> Any:
+def _kept_value(state: State, setting: Setting, config: Config, language: Language) -> Any:
     holds, value = setting.option.holds, setting.value
     if holds is None or setting.is_default:
         return value
@@ -80,17 +81,17 @@ def _kept_value(state: State, setting: Setting, reading: Reading, language: Lang
     if holds is Input.BARE_WORDS:
         return ignored_words(typed_words(value), language)
     if setting.name == "corrections":
-        return state.keep_table(_corrections_table([value], language), CORRECTIONS_FILE)
+        return state.keep_table(_corrections_table([value], language, config.settings.classes), CORRECTIONS_FILE)
     if holds is Input.WORDS:
         return [_keep_words(state, each) for each in value] if setting.option.repeatable else _keep_words(state, value)
-    request = collection_request(reading, labels=holds is Input.LABELLED_POSTS)
+    request = collection_request(config, labels=holds is Input.LABELLED_POSTS)
     posts = read_posts(sources_in(value), request, Tally()).select("text", "label")
     return [state.keep_table(posts, "posts.parquet")]
 
 
 def kept_options(state: State, config: Config, language: Language) -> dict[str, Any]:
     """The options as JSON. Every file or table that they name is copied into the state, and named by its part."""
-    return {each.name: _kept_value(state, each, config.reading, language) for each in config.learning_options()}
+    return {each.name: _kept_value(state, each, config, language) for each in config.learning_options()}
 
 
 def _readable_seed(state: State, part: str) -> str:
@@ -153,7 +154,7 @@ def save_build(
             "described": built.lexicon.card["settings"],
             "model_entries": state.keep_table(built.model.entries.rechunk(), "entries.parquet"),
             "model_parameters": state.keep_arrays(built.model.parameters, "parameters.npz"),
-            "lexicon": state.keep_table(built.lexicon.table, "lexicon.parquet"),
+            "lexicon": state.keep_table(built.lexicon.entries, "lexicon.parquet"),
         }
     )
 
@@ -161,8 +162,9 @@ def save_build(
 def changes_since(state: State, lexicon: Lexicon) -> pl.DataFrame:
     """The posts' entries that entered the lexicon (`before` is null) or changed class, commonest first."""
     before = state.table("lexicon").select("word", "pos", before="label")
-    both = lexicon.table.join(before, on=["word", "pos"], how="left")
+    both = lexicon.entries.join(before, on=["word", "pos"], how="left")
     changed = both.filter(
         pl.col("before").ne_missing(pl.col("label")), (pl.col("count") > 0) | (pl.col("source") == "corrected")
     )
+    changed = changed.with_columns(pl.col("before", "label").replace(lexicon.classes.names))
     return changed.select("word", "pos", "before", "label", "score", "count").sort(-pl.col("count"), "word", "pos")

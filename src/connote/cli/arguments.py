@@ -11,7 +11,7 @@ from connote.learn.methods import METHODS, MethodChoice, users_of
 from connote.settings import Reading, Setting, Settings, default_settings
 
 POSTS_HELP = "files, folders, archives or globs of posts; - for standard input"
-LEXICON_HELP = "a lexicon file, or a code such as en or de for a bundled one"
+LEXICON_HELP = "a lexicon file, a code such as en or de for a bundled one, or emotions; SET:NAME chooses from a set"
 BY_HELP = "a column or JSON path; or day, week, month, quarter, year, file or language"
 Parser = argparse.ArgumentParser
 
@@ -124,8 +124,9 @@ def _add_finding(command: Parser) -> None:
     _add_posts(command)
 
 
-def _add_lexicon(command: Parser) -> None:
-    command.add_argument("--lexicon", metavar="FILE", help=f"{LEXICON_HELP} (default: each post's own language's)")
+def _add_lexicon(command: Parser, *, is_repeatable: bool = False) -> None:
+    about = f"{LEXICON_HELP}{'; repeatable' * is_repeatable} (default: each post's own language's)"
+    command.add_argument("--lexicon", action="append" if is_repeatable else _Once, metavar="FILE", help=about)
     _add_loading(command)
 
 
@@ -144,14 +145,14 @@ def _sample(command: Parser) -> None:
     command.add_argument("--seed", type=int, default=0, metavar="N", help="another one gives another sample")
     command.add_argument("--target", action=_Once, metavar="WORDS", help="draw only posts that name this target")
     _add_keep(command)
-    _add_options(command, "language", _named("language"))
+    _add_options(command, "language and labels", _named("language", "poles"))
     _add_posts(command)
 
 
 def _score(command: Parser) -> None:
     _add_output(command)
     _add_scheduler(command)
-    _add_lexicon(command)
+    _add_lexicon(command, is_repeatable=True)
     command.add_argument("--text", action="append", metavar="TEXT", help="score this text in place of files")
     _add_keep(command)
     _add_target(command)
@@ -183,7 +184,7 @@ def _targets(command: Parser) -> None:
 def _explain(command: Parser) -> None:
     command.add_argument("text", metavar="TEXT")
     _add_target(command, with_column=False)
-    _add_lexicon(command)
+    _add_lexicon(command, is_repeatable=True)
     _add_json(command)
 
 

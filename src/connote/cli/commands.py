@@ -14,9 +14,9 @@ from connote.io.tally import Tally, listed_counts
 from connote.io.writing import format_of, write_frames
 from connote.learn.config import OPTION_GROUPS
 from connote.lexicon.lexicon import Lexicon
-from connote.lexicon.storage import card_path
+from connote.lexicon.storage import card_path, file_of
 from connote.runtime.files import check_output
-from connote.settings import Reading
+from connote.settings import Reading, Settings
 
 
 def _sources(paths: list[str]) -> list[Source]:
@@ -83,17 +83,23 @@ def sample(posts: list[str], output: str | None, **options: Any) -> None:
     if not to_file:
         write_frames([drawn], None)
     display.say(f"Drew {len(drawn):,} posts" + f" into {output}" * to_file + ".")
+    classes = Settings(poles=options.get("poles")).classes
     display.say(
-        "Give each a label (negative, neutral or positive), and pass the file to `build` beside the posts, "
-        "or to `measure` as --checked."
+        f"Give each a label ({', '.join(classes[k] for k in classes.of_posts)}), and pass the file to `build` "
+        "beside the posts, or to `measure` as --checked."
     )
+
+
+def _one_or_all(lexicons: list[str] | None) -> Any:
+    distinct = list(dict.fromkeys(lexicons or ()))
+    return distinct if distinct[1:] else next(iter(distinct), None)
 
 
 def score(
     posts: list[str],
     text: list[str] | None,
     output: str | None,
-    lexicon: str | None,
+    lexicon: list[str] | None,
     language: str | None,
     ignore: Sequence[str] = (),
     **options: Any,
@@ -101,18 +107,20 @@ def score(
     if bool(posts) == bool(text):
         raise ConnoteError("give either files of posts or --text")
     sources = _sources(posts) if posts else sources_of(iter(text or ()))
-    _check_outputs(output, [], sources, [lexicon, *ignore])
-    tally = connote.load(lexicon, language=language, ignore=ignore).score_to(sources, output, **options)
+    _check_outputs(output, [], sources, [*map(file_of, lexicon or ()), *ignore])
+    tally = connote.load(_one_or_all(lexicon), language=language, ignore=ignore).score_to(sources, output, **options)
     if posts:
         display.tallied("scored", tally)
 
 
-def explain(text: str, json: bool, target: str | None, **loading: Any) -> None:
-    explanation = connote.load(**loading).explain(text, target=target)
-    if json:
-        _print_json(explanation.as_dict())
+def explain(text: str, json: bool, target: str | None, lexicon: list[str] | None, **loading: Any) -> None:
+    found = connote.load(_one_or_all(lexicon), **loading).explain(text, target=target)
+    if not isinstance(found, dict):
+        _print_json(found.as_dict()) if json else display.explained(found)
+    elif json:
+        _print_json({name: each.as_dict() for name, each in found.items()})
     else:
-        display.explained(explanation)
+        display.explained_by_each(found)
 
 
 def _find(call: Callable[..., Any], posts: list[str], output: str | None, options: dict[str, Any]) -> None:
@@ -120,7 +128,7 @@ def _find(call: Callable[..., Any], posts: list[str], output: str | None, option
 
     sources, to_file = _sources(posts), output not in (None, "-")
     beside = difference_path(output) if output and to_file and options.get("by") and call is connote.measure else None
-    inputs = [options["lexicon"], options.get("checked"), *options.get("ignore", ())]
+    inputs = [file_of(options["lexicon"]), options.get("checked"), *options.get("ignore", ())]
     _check_outputs(output, [options["report"], beside], sources, inputs)
     found = call(sources, **options)
     written = found.save(output) if to_file else []
@@ -154,14 +162,16 @@ def evaluate_words(posts: list[str], json: bool, **options: Any) -> None:
 
 
 def evaluate_posts(posts: list[str], json: bool, **options: Any) -> None:
-    _show_evaluation(connote.evaluate_posts(_sources(posts), **options), "posts", json)
+    result = connote.evaluate_posts(_sources(posts), **options)
+    _show_evaluation(result, "categories" if "categories" in result else "posts", json)
 
 
 def export(lexicon: str, output: str, format: str, **loading: Any) -> None:
-    check_output(output, [lexicon, card_path(lexicon)])
-    loaded: Lexicon = connote.load(lexicon, **loading)
+    check_output(output, [file_of(lexicon), card_path(file_of(lexicon))])
+    loaded = connote.load(lexicon, **loading)
     left_out = loaded.export(output, format)
-    display.say(f"Exported {len(loaded) - sum(left_out.values()):,} of {len(loaded):,} entries to {output}.")
+    size = len(loaded) if isinstance(loaded, Lexicon) else sum(map(len, loaded.values()))
+    display.say(f"Exported {size - sum(left_out.values()):,} of {size:,} entries to {output}.")
     if left_out:
         display.say(f"Left out: {listed_counts(left_out)}.")
     display.say("The format has no place for shifters, so the other tool applies its own rules.")

@@ -167,6 +167,16 @@ def _corrected(changes: list[dict[str, Any]]) -> None:
         say(f"Removed by the corrections, or for holding a corrected word: {_some(removed, most=SHOWN_CORRECTIONS)}.")
 
 
+def _seed_advice(seed: Mapping[str, Any]) -> None:
+    for pole, words in seed.get("suggested", {}).items():
+        if words:
+            say(f"More seed words to consider for {pole}: {', '.join(words)}")
+    if misfits := seed.get("misfits"):
+        say(f"Seed words that don't fit the others of their pole: {_some(misfits)}")
+    if unknown := seed.get("unknown"):
+        say(f"Seed words that are unknown and in no post: {_some(unknown)}")
+
+
 def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
     card = lexicon.card
     posts, quality = card["posts"], card["quality"]
@@ -184,6 +194,7 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
         f"Seed: {listed_counts(card['seed']['words']) or 'none'}"
         + (f"; {clashes:,} clashes dropped." if clashes else ".")
     )
+    _seed_advice(card["seed"])
     say(f"Entries: {len(lexicon):,} ({listed_counts(card['entries'])}).")
     if card["names"]["found"]:
         names = _some(card["names"]["commonest"], card["names"]["found"])
@@ -199,7 +210,8 @@ def built(lexicon: Lexicon, output: str | None, report: str | None) -> None:
         say(f"The words' classes are unmeasured: {reason}.")
     notes(card["notes"])
     telling = lexicon.top(SHOWN_WORDS)
-    for label in ("positive", "negative"):
+    classes = lexicon.classes
+    for label in (classes.positive,) if classes.is_one_sided else (classes.positive, classes.negative):
         say(f"Most telling, {label}: {', '.join(telling.filter(label=label)['word'].unique(maintain_order=True))}")
     if written := [name for name in (output, report) if name]:
         say(f"Wrote {' and '.join(written)}.")
@@ -252,3 +264,8 @@ def explained(explanation: Explanation) -> None:
         text.append(printable(piece), style)
     Console(soft_wrap=True).print(text)
     print(printable(repr(explanation)))
+
+
+def explained_by_each(explanations: Mapping[str, Explanation]) -> None:
+    for name, explanation in explanations.items():
+        print(printable(f"{name}: {explanation!r}"))

@@ -8,6 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from connote.analysis.categories import CATEGORY_METRICS
 from connote.analysis.posts import POST_METRICS
 from connote.analysis.words import WORD_METRICS
 
@@ -44,18 +45,31 @@ def words(result: dict[str, Any]) -> None:
         _show(f"Against {result['judged_by']}", ["", *(key.replace("_", " ") for key in keys)], rows)
 
 
-def posts(result: dict[str, Any]) -> None:
-    def cell(values: dict[str, Any], metric: str) -> str | float | None:
-        value, interval = values[metric], values[f"{metric}_interval"]
-        return f"{value:.3f} ({interval[0]:.3f}-{interval[1]:.3f})" if interval else value
+def _cell(values: dict[str, Any], metric: str) -> str | float | None:
+    value, interval = values[metric], values[f"{metric}_interval"]
+    return f"{value:.3f} ({interval[0]:.3f}-{interval[1]:.3f})" if interval else value
 
+
+def categories(result: dict[str, Any]) -> None:
+    rows = []
+    for name, figures in result["lexicons"].items():
+        for category, values in figures["categories"].items():
+            cells = (_cell(values, metric) for metric in CATEGORY_METRICS)
+            rows.append([name, category, f"{result['categories'][category]:,}", *cells])
+        rows.append([name, "mean", "", _cell(figures, "auc"), _cell(figures, "macro_f1"), "", ""])
+    header = ["lexicon", "category", "posts", "AUC", "F1", "precision", "recall"]
+    _show(f"As used, on {result['posts']:,} posts (95% intervals)", header, rows)
+
+
+def posts(result: dict[str, Any]) -> None:
     lexicons = result["lexicons"]
-    rows: Iterable[Any] = ([name, *(cell(values, m) for m in POST_METRICS)] for name, values in lexicons.items())
+    rows: Iterable[Any] = ([name, *(_cell(values, m) for m in POST_METRICS)] for name, values in lexicons.items())
     header = ["lexicon", "AUC", "macro-recall", "macro-F1", "kappa", "coverage"]
     _show(f"As used, on {result['posts']:,} posts (95% intervals)", header, rows)
-    counted = {**lexicons, "all subjective, all positive": result["trivial"]}
+    high = result["classes"][-1]
+    counted = {**lexicons, f"all subjective, all {high}": result["trivial"]}
     rows = ([name, *values["subjectivity"].values(), *values["polarity"].values()] for name, values in counted.items())
-    _show("By counting polar words", ["lexicon", "subjective: P", "R", "F", "positive: P", "R", "F"], rows)
+    _show("By counting polar words", ["lexicon", "subjective: P", "R", "F", f"{high}: P", "R", "F"], rows)
     if protocol := result.get("paper_protocol"):
         rows = (
             [

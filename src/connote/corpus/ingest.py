@@ -116,7 +116,7 @@ def ingest(
     known = {shard.digest for shard in earlier.shards} if earlier else set()
     texts_again: dict[str, Mapping[str, Array]] = {}
     scales: dict[str, Scale] = defaultdict(Scale)
-    label_values = {source.name: source.label_values(request.reading) for source in sources}
+    label_values = {source.name: source.label_values(request.reading, request.classes) for source in sources}
 
     make_shard = partial(shard_of, language.code, with_tags=with_tags, with_text=with_text)
     for shard in map_batches(make_shard, sources, request, tally, scheduler):

@@ -13,6 +13,7 @@ from connote.io.labels import label_values_of
 from connote.io.platforms import Platform, platform_of
 from connote.io.rows import plain
 from connote.io.scales import usual_scale
+from connote.poles import SENTIMENT, Classes
 from connote.settings import Reading
 
 Tiers = list[set[str]]
@@ -63,6 +64,7 @@ class Request:
 
     reading: Reading
     labels: bool = False
+    classes: Classes = SENTIMENT  # that the labels name
     times: bool = False
     authors: bool = False
     keep: tuple[str, ...] = ()
@@ -230,9 +232,19 @@ class Columns:
         able = able or [name for name, cells in written.items() if content.holds_long_cells(cells)]  # which recur
         return _named(able, TEXT) or able or _named(list(written), TEXT)
 
+    def _column_of_poles(self, filled: list[str]) -> list[str]:
+        """One that is named for the high pole, or holds the poles' names. Stars or a 0/1 `label` may be sentiment."""
+        classes = self.request.classes
+        named = [name for name in filled if plain(name) in (plain(classes.positive), plain(f"is {classes.positive}"))]
+        return named or [name for name in filled if content.names_poles(self.sample[name], classes)]
+
     def _label_column(self) -> str | None:
-        sample, meanings = self.sample, label_values_of(self.reading.label_values).meanings
+        sample, meanings = self.sample, label_values_of(self.reading.label_values, self.request.classes).meanings
         filled = [name for name, cells in sample.items() if cells and name != self.text]
+        if not self.request.classes.is_sentiment and (
+            (found := self._column_of_poles(filled)) or not self.reading.label_values
+        ):
+            return self._one(found, "label")
         # Under a name that says "label", values that we don't know are an error, and no reason to look elsewhere.
         found = _named(filled, LABEL[:1])
         found = found or [name for name in _named(filled, LABEL) if content.holds_labels(sample[name], meanings)]

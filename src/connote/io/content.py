@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 
 import polars as pl
 
-from connote.io.labels import CLASS_NAMES, MISSING, NUMBER, canonical
+from connote.io.labels import CLASS_NAMES, MISSING, NUMBER, canonical, listed_in
+from connote.poles import Classes, plain_name
 
 Cells = list[str]  # some of a column's filled cells
 Sample = dict[str, Cells]
@@ -80,6 +81,17 @@ def _labels(cells: Cells) -> Cells:
 
 def class_share(cells: Cells) -> float:
     return _share(_labels(cells), lambda cell: cell in CLASS_NAMES)
+
+
+def names_poles(cells: Cells, classes: Classes) -> bool:
+    """A one-sided dimension may be one class of many."""
+    poles = {plain_name(classes.negative), plain_name(classes.positive)}
+    labels = _labels(cells)
+    if not any(poles.intersection(listed_in(label)) for label in set(labels)):
+        return False
+    return (
+        not holds_long_cells(cells) if classes.is_one_sided else _share(labels, {*poles, "neutral"}.__contains__) >= 0.5
+    )
 
 
 def holds_labels(cells: Cells, meanings: dict[str, float | None]) -> bool:

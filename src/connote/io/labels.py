@@ -1,6 +1,7 @@
 """Label cells to numbers from -1 (negative) to 1 (positive)."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,8 +9,8 @@ import numpy as np
 import polars as pl
 
 from connote.errors import ConnoteError
+from connote.poles import NEUTRAL, SENTIMENT, Classes, plain_name
 from connote.runtime.kernels import Array
-from connote.schema import class_name
 
 CLASS_NAMES = {
     name: value
@@ -22,6 +23,7 @@ CLASS_NAMES = {
 }
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "[]")
 NUMBER = r"-?\d+(?:\.\d+)?"
+PRESENT, ABSENT = ("yes", "y", "x"), ("no", "n", "none", "neutral", "other", "[]")  # of a one-sided dimension
 EXAMPLE = "as in --label-values 0=negative,1=neutral,2=positive, or 1..7 for a scale from negative to positive"
 CONFIRMED = "confirmed"
 Ends = tuple[float, float]  # the ratings that mean wholly negative and wholly positive
@@ -60,6 +62,25 @@ def canonical(cell: str) -> str:
     )
 
 
+def listed_in(label: str) -> list[str]:
+    """
+    >>> listed_in("['anger', 'joy']"), listed_in("fear; sadness")
+    (['anger', 'joy'], ['fear', 'sadness'])
+    """
+    return [name.strip("[]'\" ") for name in re.split("[,;|]", label)]
+
+
+@cache
+def names_for(classes: Classes) -> dict[str, float]:
+    """The labels that need no explaining."""
+    if classes.is_sentiment:
+        return CLASS_NAMES
+    own = {plain_name(name): float(number - NEUTRAL) for number, name in enumerate(classes)}
+    if classes.is_one_sided:
+        return own | dict.fromkeys(PRESENT, 1.0) | dict.fromkeys(ABSENT, -1.0)
+    return {name: value for name, value in CLASS_NAMES.items() if not value} | own
+
+
 def option_for(values: str) -> str:
     """How to type these label values. After a blank, a leading minus would be taken for another option."""
     return f"--label-values{'=' if values.startswith('-') else ' '}{values}"
@@ -72,19 +93,30 @@ class LabelValues:
     stated: dict[str, float | None]  # None skips a label
     ends: Ends | None
     is_confirmed: bool  # the user has seen that they oppose the starting lexicon, or has no need to
+    classes: Classes = SENTIMENT
+
+    def name_of(self, meaning: float) -> str:
+        return plain_name(self.classes[NEUTRAL + int(meaning)])
 
     @property
     def meanings(self) -> dict[str, float | None]:
         """What is said of a class holds for all its names."""
-        named = {name: self.stated.get(class_name(value), value) for name, value in CLASS_NAMES.items()}
-        return {**named, **dict.fromkeys(MISSING), **self.stated}
+        named = {name: self.stated.get(self.name_of(value), value) for name, value in names_for(self.classes).items()}
+        return {**dict.fromkeys(MISSING), **named, **self.stated}
+
+    def meanings_of(self, labels: Iterable[str]) -> dict[str, float | None]:
+        """Also of these canonical labels. In one dimension's eyes, all others are its absence: joy is not anger."""
+        if not self.classes.is_one_sided:
+            return self.meanings
+        own, names = self.name_of(1), (label for label in labels if not re.fullmatch(NUMBER, label))
+        return {name: 1.0 if own in listed_in(name) else -1.0 for name in names} | self.meanings
 
     def written(self, *, flipped: bool = False) -> str:
         """As the option takes them."""
         sign = -1 if flipped else 1
         items = ["{:g}..{:g}".format(*self.ends[::sign])] if self.ends else []
         for value, meaning in self.stated.items():
-            items.append(f"{value.replace(' ', '_')}={'skip' if meaning is None else class_name(sign * meaning)}")
+            items.append(f"{value.replace(' ', '_')}={'skip' if meaning is None else self.name_of(sign * meaning)}")
         return ",".join(items)
 
     @property
@@ -93,7 +125,7 @@ class LabelValues:
 
 
 @cache
-def label_values_of(option: str | None) -> LabelValues:
+def label_values_of(option: str | None, classes: Classes = SENTIMENT) -> LabelValues:
     stated: dict[str, float | None] = {}
     ends = None
     items = option.split(",") if option else []
@@ -103,21 +135,26 @@ def label_values_of(option: str | None) -> LabelValues:
         value, _, meaning = map(canonical, item.rpartition("="))
         if scale and float(scale[1]) != float(scale[2]):
             ends = float(scale[1]), float(scale[2])
-        elif meaning in CLASS_NAMES or meaning == "skip":
-            stated[value] = CLASS_NAMES.get(meaning)
+        elif meaning in names_for(classes) or meaning == "skip":
+            stated[value] = names_for(classes).get(meaning)
         else:
-            raise ConnoteError(f"{item[:60]!r} must end in =negative, =neutral, =positive or =skip, {EXAMPLE}")
+            example = f", {EXAMPLE}" * classes.is_sentiment
+            raise ConnoteError(f"{item[:60]!r} must end in {_endings(classes)} or =skip{example}")
     # Two values need no stating, so stating them is deliberate. Three are often copied from a message's example.
     is_deliberate = sorted(meaning for meaning in stated.values() if meaning is not None) == [-1, 1]
-    return LabelValues(stated, ends, is_deliberate or others != items)
+    return LabelValues(stated, ends, is_deliberate or others != items, classes)
 
 
-def _refuse_unknown(cells: pl.Series, column: str, source: str) -> None:
+def _endings(classes: Classes) -> str:
+    return ", ".join(f"={classes[number].replace(' ', '_')}" for number in classes.of_posts)
+
+
+def _refuse_unknown(cells: pl.Series, column: str, source: str, classes: Classes) -> None:
     if len(cells):
         shown = ", ".join(repr(cell[:40]) for cell in cells.head(5))
         raise ConnoteError(
             f"{source}: unknown label{'s' if len(cells) > 1 else ''} {shown} in the column {column!r}; "
-            f"say what each means in --label-values, as {cells[0][:40]!r}=skip (or =negative, =neutral, =positive), "
+            f"say what each means in --label-values, as {cells[0][:40]!r}=skip (or {_endings(classes)}), "
             "or choose --label-column"
         )
 
@@ -128,8 +165,9 @@ def parse_labels(column: pl.Series, values: LabelValues, source: str) -> tuple[p
     if column.dtype.is_numeric() and not (values.stated or values.ends):
         return nothing, column.cast(pl.Float32).fill_nan(None)
     cells = (column.cast(pl.List(pl.String)).list.join(",") if column.dtype == pl.List else column).cast(pl.String)
-    spelled, meanings = cells.unique(maintain_order=True).drop_nulls(), values.meanings
+    spelled = cells.unique(maintain_order=True).drop_nulls()
     plain = pl.Series("plain", map(canonical, spelled), pl.String)
+    meanings = values.meanings_of(plain)
     known = plain.is_in(list(meanings))
     labels = plain.replace_strict(meanings, default=None, return_dtype=pl.Float32)
     ratings = pl.select(pl.when(~known).then(as_numbers(pl.lit(plain)).cast(pl.Float32))).to_series()
@@ -139,6 +177,6 @@ def parse_labels(column: pl.Series, values: LabelValues, source: str) -> tuple[p
         ratings = ratings.clear(len(ratings))
     else:  # once one number has a class, the others' scale is anyone's guess
         unknown = ratings.is_null() | values.classes_numbers
-    _refuse_unknown(spelled.filter(unknown & ~known), column.name, source)
+    _refuse_unknown(spelled.filter(unknown & ~known), column.name, source, values.classes)
     places = cells.cast(pl.Enum(spelled)).to_physical()
     return labels.gather(places), ratings.gather(places)

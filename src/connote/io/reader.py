@@ -145,7 +145,8 @@ class _SourceReader:
             # A number beside no text is no post's label, and may well be a sum or a mean.
             has_text = out["text"].str.len_bytes() > 0
             labels = frame.select(pl.when(has_text).then(columns.label)).to_series()
-            out["label"], out["rating"] = parse_labels(labels, self.source.label_values(self.reading), self.name)
+            values = self.source.label_values(self.reading, columns.request.classes)
+            out["label"], out["rating"] = parse_labels(labels, values, self.name)
         if columns.times:
             written = frame.select(pl.coalesce(columns.times)).to_series()
             out["time"] = self.dates.parse(written)

@@ -15,6 +15,7 @@ from connote.io.folders import File, files, is_named_as_data
 from connote.io.labels import LabelValues, label_values_of
 from connote.io.objects import from_dict, from_items, is_pandas, table_of, to_pandas
 from connote.io.streams import extension
+from connote.poles import Classes
 from connote.settings import Reading
 
 
@@ -37,8 +38,8 @@ class Source:
         """Whether it can be read again and from elsewhere, unlike a table or a pipe."""
         return self.file is not None and self.batches is None and os.path.isfile(self.file.path)
 
-    def label_values(self, reading: Reading) -> LabelValues:
-        return label_values_of(self.own_label_values or reading.label_values)
+    def label_values(self, reading: Reading, classes: Classes) -> LabelValues:
+        return label_values_of(self.own_label_values or reading.label_values, classes)
 
 
 def paths_of(sources: list[Source]) -> list[str]:

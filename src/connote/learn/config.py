@@ -40,6 +40,17 @@ class Config:
                 raise ConnoteError(f"{setting.flag} has no effect without --teacher")
         if self.settings.teacher is not None and self.settings.labels not in ("auto", "transfer"):
             raise ConnoteError(f"--teacher has no effect with --labels {self.settings.labels}")
+        if self.settings.poles:
+            self._refuse_what_knows_only_sentiment()
+
+    def _refuse_what_knows_only_sentiment(self) -> None:
+        chosen = {
+            f"--method {self.method.name}": not self.method.learns_any_dimension,
+            "--labels emoticons": self.settings.labels == "emoticons",
+            "--teacher default": isinstance(self.settings.teacher, str) and self.settings.teacher == "default",
+        }
+        for option in (option for option, is_chosen in chosen.items() if is_chosen):
+            raise ConnoteError(f"{option} knows only sentiment, so it can't be used with --poles")
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Config":
@@ -51,7 +62,10 @@ class Config:
         """Where a post may get its label, best first."""
         by_teacher = () if self.settings.teacher is None else (Origin.TEACHER,)
         if self.settings.labels == "auto":
-            return (Origin.COLUMN, *by_teacher, *self.method.fallback_labels)
+            others = (
+                each for each in self.method.fallback_labels if each != Origin.EMOTICONS or not self.settings.poles
+            )
+            return (Origin.COLUMN, *by_teacher, *others)
         return (
             *by_teacher,
             Origin[self.settings.labels.upper()],

@@ -9,6 +9,7 @@ from connote.errors import ConnoteError
 from connote.learn.method import VocabularyOptions
 from connote.learn.prior import Prior
 from connote.lexicon.seeds import Seed
+from connote.poles import Classes
 from connote.runtime.kernels import Array
 from connote.schema import POLES, SIGN
 from connote.text import tokenizer as tok
@@ -70,3 +71,9 @@ def check_seed(seed: Seed, corpus: Corpus, *, is_bundled: bool) -> None:
             f"read as {corpus.language.name}; pass --seeds for these posts, or correct the column or language if it "
             "is wrong"
         )
+
+
+def check_poles_seed(seed: Seed | None, classes: Classes) -> None:
+    wanted = ("positive",) if classes.is_one_sided else ("positive", "negative")
+    for label in (label for label in wanted if seed is not None and label not in seed.words["label"]):
+        raise ConnoteError(f"the seed has no word for {classes.names[label]}; give about eight for each pole")

@@ -26,12 +26,15 @@ from connote.learn.labels.post_labels import Labels
 from connote.learn.labels.transfer import LexiconTransfer, TransferModel, unigram_transfer
 from connote.learn.names import find_names
 from connote.learn.prior import Prior
-from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.entries import completed, empty_entries, holds_any, on_dimension
 from connote.lexicon.ignoring import ignored_words, typed_words, without_names
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import Seed, bundled_seed
+from connote.lexicon.shifters import carried_over, declared_shifters
 from connote.lexicon.storage import read_lexicon
+from connote.poles import Classes
 from connote.runtime.files import BUNDLED
+from connote.schema import ANY, IS_PURE_SHIFTER, SHIFTER_COLUMNS
 from connote.settings import Input, Reading
 from connote.text.language import Language
 
@@ -56,10 +59,18 @@ class Bundled(NamedTuple):
     connotations: pl.DataFrame | None
     transfer: TransferKind
     baseline: pl.DataFrame | None  # the same lexicon, whatever the settings, to compare the result with
+    shifters: pl.DataFrame | None  # for another dimension than sentiment
     identity_terms: list[str]
     vectors: PretrainedVectors | None
     news_counts: pl.DataFrame | None
     opinion_model: OpinionModel
+
+
+def _shifters_for(classes: Classes, lexicon: pl.DataFrame | None, language: Language) -> pl.DataFrame:
+    """Those that do nothing else. One with a score of its own, such as "sadly", may be a word of the dimension."""
+    if lexicon is None:
+        return carried_over(declared_shifters(language), classes)
+    return carried_over(lexicon.filter(IS_PURE_SHIFTER, pos=ANY).select("word", *SHIFTER_COLUMNS), classes)
 
 
 def bundled_knowledge(language: Language, config: Config) -> Bundled:
@@ -67,9 +78,10 @@ def bundled_knowledge(language: Language, config: Config) -> Bundled:
 
     The user's seeds stand in for everything that gives words a sign: the bundled seed, lexicon and connotations.
     The one exception is a method that can't learn from posts that a seed labelled, for which that lexicon still labels.
+    Another dimension gets nothing that knows good from bad.
     """
     lexicon = read_lexicon(language.code, None)[0] if language.bundled("lexicon.parquet") else None
-    has_own_seeds = bool(config.settings.seeds)
+    has_own_seeds, classes = bool(config.settings.seeds or config.settings.poles), config.settings.classes
     if config.settings.transfer_from:
         transfer = TransferKind.TRANSFER_FROM
     elif config.method.learns_from_seed_labels or (lexicon is not None and not has_own_seeds):
@@ -83,7 +95,8 @@ def bundled_knowledge(language: Language, config: Config) -> Bundled:
         lexicon=None if has_own_seeds else lexicon,
         connotations=pl.read_parquet(connotations, glob=False) if connotations and not has_own_seeds else None,
         transfer=transfer,
-        baseline=lexicon,
+        baseline=lexicon if classes.is_sentiment else None,
+        shifters=None if classes.is_sentiment else _shifters_for(classes, lexicon, language),
         identity_terms=[] if config.settings.score_identities else language.identity_terms,
         vectors=read_vectors(vectors) if vectors else None,
         news_counts=pl.read_parquet(news_counts, glob=False) if news_counts else None,
@@ -104,9 +117,9 @@ def _read_opinion_model() -> OpinionModel:
         return OpinionModel.of(arrays)
 
 
-def collection_request(reading: Reading, *, labels: bool) -> Request:
+def collection_request(config: Config, *, labels: bool) -> Request:
     """For posts that an option names. The column options are the main posts', and don't apply to them."""
-    return Request(Reading(label_values=reading.label_values), labels=labels)
+    return Request(Reading(label_values=config.reading.label_values), labels=labels, classes=config.settings.classes)
 
 
 def read_collection(posts: Iterable[Any], language: Language, request: Request) -> tuple[RawPosts, GivenLabels]:
@@ -119,7 +132,7 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
     corpora, word_lists = {}, {}
     for setting in (setting for setting in config.method.items() if not setting.is_default):
         if setting.option.holds is Input.POSTS:
-            request = collection_request(config.reading, labels=False)
+            request = collection_request(config, labels=False)
             corpora[setting.name] = read_collection(setting.value, language, request)[1].corpus
         elif setting.option.holds is Input.WORDS:
             word_lists[setting.name] = language.normalised(listed_words(setting.value))
@@ -127,8 +140,9 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
             raise NotImplementedError(f"a method's option can hold POSTS or WORDS, and {setting.flag} holds neither")
     return Prior(
         language=language,
+        classes=config.settings.classes,
         seeds=seed.words.filter(~holds_any(ignored)).sort("word"),
-        has_seed=seed is not NO_SEED,
+        has_seed=seed is not NO_SEED and not config.settings.poles,
         lexicon=bundled.lexicon,
         connotations=bundled.connotations,
         ignored=ignored,
@@ -143,21 +157,30 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
 
 def starting_scorer(prior: Prior, seed: Seed | None) -> Scorer | None:
     """By the bundled lexicon if the build starts from it, and else by the seed."""
-    table = prior.lexicon if prior.lexicon is not None else seed and completed(seed.words, prior.language)
-    return None if table is None else Scorer(without_names(table, prior.names, prior.language), prior.language)
+    if seed is None:
+        return None
+    table = (
+        on_dimension(completed(seed.words, prior.language), prior.classes) if prior.lexicon is None else prior.lexicon
+    )
+    return Scorer(without_names(table, prior.names, prior.language), prior.language)
 
 
-def corpus_names(corpus: Corpus, prior: Prior, start: Scorer, config: Config) -> pl.Series:
+def corpus_names(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> pl.Series:
     """A word to which the user's own seed gives a sign was asked for, and is left out."""
+    language = prior.language
+    if not prior.classes.is_sentiment and language.bundled("lexicon.parquet"):  # which knows that "Wow" is no name
+        start = Scorer(read_lexicon(language.code, None)[0], language)
+    start = start or Scorer(empty_entries(language), language)
     names = find_names(corpus, prior, start)
     return names.filter(~names.is_in(prior.polar_seeds["word"].implode())) if config.settings.seeds else names
 
 
 def _transfer_from(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> TransferModel:
-    request = collection_request(config.reading, labels=True)
+    request = collection_request(config, labels=True)
     raw, given = read_collection(config.settings.transfer_from, prior.language, request)
     check_transfer_labels(raw, given, start)
-    origins, source = (Origin.COLUMN, Origin.EMOTICONS), given.corpus.vocabulary
+    origins = (Origin.COLUMN, Origin.EMOTICONS) if prior.classes.is_sentiment else (Origin.COLUMN,)
+    source = given.corpus.vocabulary
     sample = Labeller(origins, prior).label(given).sample(origins, TRANSFER_TOKENS)
     return unigram_transfer(sample.presence(sample.block.ids, len(source)), sample.labels, source, corpus.vocabulary)
 

@@ -25,6 +25,7 @@ class Method(Protocol):
     # False if it would only get the seed's own words back from posts that the seed labelled.
     learns_from_seed_labels: ClassVar[bool] = True
     needs_seed: ClassVar[bool] = True  # False if labelled posts alone will do
+    learns_any_dimension: ClassVar[bool] = False  # True if it serves `--poles`
     # True if its model can learn the user's labels after all else, and quickly. A few labels are then cross-validated.
     learns_own_labels_last: ClassVar[bool] = False
 

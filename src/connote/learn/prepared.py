@@ -8,6 +8,7 @@ from connote.corpus.corpus import Corpus
 from connote.learn.labels.checks import Verdict
 from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
+from connote.learn.spreading import SeedAdvice
 from connote.learn.teacher.asking import TeacherRun
 from connote.lexicon.seeds import Seed
 
@@ -20,6 +21,7 @@ class Prepared:
     prior: Prior
     # These are for measuring, and for the card.
     seed: Seed  # as it was given
+    seed_advice: SeedAdvice | None  # of another dimension than sentiment
     corrections: pl.DataFrame  # no method sees them, so they change nothing but their own entries
     verdict: Verdict  # on the user's labels
     notes: list[str]  # what a summary must say of the labels

@@ -11,6 +11,7 @@ from connote.corpus.vocabulary import Vocabulary
 from connote.learn.features.opinion_model import OpinionModel
 from connote.learn.features.pretrained_vectors import PretrainedVectors
 from connote.lexicon.entries import holds_any
+from connote.poles import Classes
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES, NO_CLASS, SIGN
 from connote.text import tokenizer as tok
@@ -25,9 +26,10 @@ LONG_NUMBER = r"\d{5}"  # a phone's or a booking's, which a lexicon that gets sh
 @dataclass(frozen=True)
 class Prior:
     language: Language
+    classes: Classes
     seeds: pl.DataFrame  # `word`, `label` and `score`, without what is ignored
-    has_seed: bool  # if not, `seeds` has at most the emoticons that labelled posts
-    lexicon: pl.DataFrame | None  # a bundled one to start from
+    has_seed: bool  # that can train a word classifier; a dimension's few seed words can't
+    lexicon: pl.DataFrame | None  # to start from: a bundled one, or a dimension's seed when it has been spread
     connotations: pl.DataFrame | None  # a `score` and `band` for the words that it leaves at zero
     ignored: list[str]  # words that get no score, nor does any entry that holds them
     names: pl.Series  # that the corpus uses, and that get no score

@@ -17,35 +17,34 @@ from connote.io.reader import KEPT, Batch, peek
 from connote.io.sources import Source
 from connote.io.tally import Tally
 from connote.lexicon.by_language import AnyScorer, Pieces
-from connote.lexicon.scorer import Score, Scorer, as_frame, put, unlabelled
+from connote.lexicon.panel import Panel
+from connote.lexicon.scorer import Scorer
 from connote.lexicon.toward.scoring import Targets, Toward
 from connote.runtime import progress
 from connote.runtime.kernels import Array
-from connote.schema import NO_CLASS, Classes
 from connote.text.languages import ENGLISH, WITH_LEXICONS, language_of, recognise
 
 PEEKED_FILES = 20  # to see whether any of several files has ids
 FEWEST_TO_CHECK = 50  # posts, to check a later file's language
-RESULTS = (*Score._fields, "language")
 NO_LEXICON = " with no label, as it has no lexicon"
 NO_LEXICONS = " with no label, as they have no lexicon"
 NAMED_LANGUAGES, NAMED_SHARE = 3, 0.01  # a summary names the commonest, and any with this share of the posts
 
 
-def _received(entries: pl.DataFrame, code: str, classes: Classes) -> Scorer:
-    return Scorer(entries, language_of(code), classes)
+def _received(entries: pl.DataFrame, code: str) -> Scorer:
+    return Scorer(entries, language_of(code))
 
 
 class _SentScorer(Scorer):
     """For a cluster. A worker makes the hash tables itself, since they are several times the size of the entries."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self.entries, self.language.code, self.classes)
+        return _received, (self.entries, self.language.code)
 
 
 def for_scheduler(scorer: AnyScorer, scheduler: Any) -> AnyScorer:
     if scheduler is not None and isinstance(scorer, Scorer):
-        return _SentScorer(scorer.entries, scorer.language, scorer.classes)
+        return _SentScorer(scorer.entries, scorer.language, scorer.matcher)
     return scorer
 
 
@@ -59,18 +58,6 @@ def targets_in(batch: Batch, toward: Toward | None) -> Targets | None:
     if (cells := target_cells(batch.posts, toward)) is None:
         return Targets.shared(batch.posts["text"], (toward.names,))
     return Targets.by_post(batch.posts["text"], cells)
-
-
-def totals_of(pieces: Pieces, targets: Targets | None = None) -> Array:
-    """Of each post of a batch. One that doesn't name its target has no label."""
-    totals = unlabelled(len(pieces.texts))
-    for piece in pieces:
-        if targets is None:
-            put(totals, piece.rows[piece.is_own], piece.scorer.score_tokens(piece.tokens).totals.compress(piece.is_own))
-        else:
-            for _, firsts, scored in targets.scored_in(piece):
-                put(totals, piece.rows[firsts["post"]], scored.totals)
-    return totals
 
 
 def _mismatch(scorer: Scorer, batch: Batch, first_source: str) -> str | None:
@@ -131,16 +118,14 @@ class Coverage:
 class _ScoredBatch(NamedTuple):
     source: str
     posts: pl.DataFrame
+    results: pl.DataFrame
     coverage: Coverage
 
 
-def _scored(scorer: AnyScorer, toward: Toward | None, first_source: str, batch: Batch) -> _ScoredBatch:
-    pieces = Pieces(scorer, batch.posts["text"])
-    totals = totals_of(pieces, targets_in(batch, toward))
-    posts = batch.posts.drop("text").hstack(as_frame(totals, scorer.classes))
-    if (languages := pieces.languages()) is not None:
-        posts = posts.with_columns(languages)
-    return _ScoredBatch(batch.source, posts, Coverage.of(batch, pieces, totals["label"] == NO_CLASS, first_source))
+def _scored(panel: Panel, toward: Toward | None, first_source: str, batch: Batch) -> _ScoredBatch:
+    results, pieces, is_unlabelled = panel.results(batch.posts["text"], targets_in(batch, toward))
+    coverage = Coverage.of(batch, pieces, is_unlabelled, first_source)
+    return _ScoredBatch(batch.source, batch.posts.drop("text"), results, coverage)
 
 
 def _laid_out(batch: _ScoredBatch, keep: Sequence[str], *, with_file: bool, with_id: bool) -> pl.DataFrame:
@@ -149,24 +134,24 @@ def _laid_out(batch: _ScoredBatch, keep: Sequence[str], *, with_file: bool, with
     columns["row"] = pl.col("row")
     if with_id:
         columns["id"] = pl.col("id") if "id" in batch.posts.columns else pl.lit(None)
-    columns |= {name: pl.col(name) for name in RESULTS if name in batch.posts.columns}
+    columns |= {column.name: pl.lit(column) for column in batch.results}
     kept = [pl.col(KEPT + name).alias(f"input_{name}" if name in columns else name) for name in keep]
     frame = batch.posts.select(*(column.alias(name) for name, column in columns.items()), *kept)
     if not with_file:
         return frame
     # One file's ids may be numbers and another's text.
-    copied = (column for column in frame if column.name not in ("row", *Score._fields))
+    copied = (column for column in frame if column.name not in ("row", *batch.results.columns))
     return frame.with_columns(column.cast(pl.String) for column in copied if not column.dtype.is_nested())
 
 
-def _no_posts(scorer: AnyScorer, keep: Sequence[str]) -> pl.DataFrame:
+def _no_posts(panel: Panel, keep: Sequence[str]) -> pl.DataFrame:
     schema = {"row": pl.Int64, "text": pl.String, **{KEPT + name: pl.String for name in keep}}
-    batch = _scored(scorer, None, "", Batch("", pl.DataFrame(schema=schema)))
+    batch = _scored(panel, None, "", Batch("", pl.DataFrame(schema=schema)))
     return _laid_out(batch, keep, with_file=False, with_id=False)
 
 
 def score_frames(
-    scorer: AnyScorer, toward: Toward | None, sources: list[Source], request: Request, tally: Tally, scheduler: Any
+    panel: Panel, toward: Toward | None, sources: list[Source], request: Request, tally: Tally, scheduler: Any
 ) -> Iterator[pl.DataFrame]:
     """At least one frame, and all of one schema."""
     with_file, keep = len(sources) > 1, request.keep
@@ -174,7 +159,8 @@ def score_frames(
         request = replace(request, keep=kept_columns((*keep, toward.column)))
     with_id = with_file and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
     is_first, coverage = True, Coverage()
-    score = partial(_scored, for_scheduler(scorer, scheduler), toward, sources[0].name if sources else "")
+    sent = Panel(tuple(each._replace(scorer=for_scheduler(each.scorer, scheduler)) for each in panel.members))
+    score = partial(_scored, sent, toward, sources[0].name if sources else "")
     for batch in map_batches(score, sources, request, tally, scheduler):
         coverage.add(batch.coverage)
         progress.step(f"scoring: {tally.read:,} posts")
@@ -183,4 +169,4 @@ def score_frames(
         yield _laid_out(batch, keep, with_file=with_file, with_id=with_id)
     coverage.note(tally, why_unlabelled(toward))
     if is_first:
-        yield _no_posts(scorer, keep)
+        yield _no_posts(panel, keep)

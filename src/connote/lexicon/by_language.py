@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 
 from connote.lexicon.scorer import Scorer
+from connote.poles import SENTIMENT
 from connote.runtime.kernels import Array
-from connote.schema import SENTIMENT
 from connote.text import recognition
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, commonest, shares_in

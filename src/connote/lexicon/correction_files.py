@@ -7,6 +7,7 @@ import polars as pl
 from connote.errors import ConnoteError, EntryWarning, warn
 from connote.io.labels import as_numbers
 from connote.io.lexicons.hand_edits import LEANING, warn_of_implausible
+from connote.io.lexicons.pole_names import in_our_names
 from connote.io.lexicons.word_tables import (
     LABEL_CELL,
     NAMED_LABEL,
@@ -20,6 +21,7 @@ from connote.io.tally import some_of
 from connote.lexicon.entries import UNMATCHABLE, respelled, with_usable_tags
 from connote.lexicon.shifter_kinds import KIND_NAMES
 from connote.lexicon.shifters import refuse_unknown_names
+from connote.poles import SENTIMENT, Classes
 from connote.schema import (
     ANY,
     CONTEXT_COLUMNS,
@@ -30,6 +32,7 @@ from connote.text.language import Language
 CORRECTION_COLUMNS = {"word": pl.String, "pos": pl.String, "label": pl.String, "score": pl.Float64} | CONTEXT_COLUMNS
 REMOVES = pl.col("label").is_null()
 UNCHANGED, NO_SHIFTER = "unchanged", "none"  # as a label, and as a kind of shifter
+LABEL_KEYWORDS = ("remove", "delete", UNCHANGED, NO_SHIFTER, *KIND_NAMES)
 KEEPS_SCORE = pl.col("label").eq_missing(UNCHANGED)
 NO_CORRECTIONS = pl.DataFrame(schema=CORRECTION_COLUMNS)
 
@@ -56,13 +59,13 @@ def _with_plausible_scores(table: pl.DataFrame, name: str) -> pl.DataFrame:
     return table.with_columns(score=pl.when(is_stale).then(0.0).otherwise("score"))
 
 
-def read_corrections(source: Any, language: Language) -> pl.DataFrame:
+def read_corrections(source: Any, language: Language, classes: Classes = SENTIMENT) -> pl.DataFrame:
     """The CORRECTION_COLUMNS. A null `label` removes the entry, and a null `score` is left to the label or a fit."""
     if source is None or (table := word_table(source)).is_empty():
         return NO_CORRECTIONS
-    table = with_numbers(table, name := name_of(source))
+    table = with_numbers(in_our_names(table, classes, name := name_of(source), LABEL_KEYWORDS), name)
     if not {"label", "score", "remove", *CONTEXT_COLUMNS} & set(table.columns):
-        wanted = "a `label` column (negative, neutral, positive or remove) beside `word`, or one of a lexicon's own"
+        wanted = f"a `label` column ({', '.join(classes)} or remove) beside `word`, or one of a lexicon's own"
         raise ConnoteError(f"{name} needs {wanted}; it has {', '.join(table.columns)}")
     defaults = {"pos": pl.lit(ANY), "score": pl.lit(None, pl.Float64)}
     defaults |= dict.fromkeys(("label", "remove"), pl.lit(None, pl.String))
@@ -80,7 +83,7 @@ def read_corrections(source: Any, language: Language) -> pl.DataFrame:
     advice = "use negative, neutral, positive, remove, or a kind of shifter such as negator"
     refuse(table, label.is_null() & ~removed, name, f"has the label {{label!r}}; {advice}")
     table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
-    refuse_opposed_signs(table.filter(~KEEPS_SCORE), name)
+    refuse_opposed_signs(table.filter(~KEEPS_SCORE), name, classes)
     table = respelled(_with_plausible_scores(table, name).select(*CORRECTION_COLUMNS), language)
     is_lost = pl.col("label").is_not_null() | pl.col("word").str.contains(" ")  # removing a name loses nothing
     for reason, unmatchable in UNMATCHABLE.items():

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from connote.lexicon.scorer import UNREAD, Scored, Scorer
+from connote.lexicon.scorer import UNREAD, Score, Scored, Scorer, result_names
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, SCORE, VALUE_COLUMNS, rule_name
 from connote.lexicon.shifters import BEFORE
 from connote.lexicon.shifting import multiplier_for, parts_of
+from connote.poles import SENTIMENT, Classes
 from connote.runtime.kernels import Array
 from connote.text.languages import ENGLISH, WITH_LEXICONS, language_of
 from connote.text.tokenizer import Tokens
@@ -65,11 +66,15 @@ class Explanation:
     valence: float | None
     language: str  # the code of the one that it was read in
     target: tuple[str, ...] = ()  # its names, if only what is said of one counts
+    classes: Classes = SENTIMENT  # here `positive` and `negative` stand for their high and low poles
 
     def as_dict(self) -> dict[str, Any]:
-        """In the types that JSON has."""
+        """In the types that JSON has, and with the columns' names that `score` gives."""
         parts = [part._asdict() | {"shifts": [shift._asdict() for shift in part.shifts]} for part in self.parts]
-        return vars(self) | {"parts": parts}
+        names = result_names(self.classes)
+        fields = {name: value for name, value in vars(self).items() if name in names or name not in Score._fields}
+        del fields["classes"]
+        return {names.get(name, name): value for name, value in fields.items()} | {"parts": parts}
 
     def pieces(self) -> Iterator[tuple[str, Part | None]]:
         """The text, cut up around the parts that add something."""
@@ -90,10 +95,15 @@ class Explanation:
         if self.label is None:
             return "no label: the text is empty, or in a script that this lexicon doesn't cover"
         sums = f"{self.positive:+g} and {self.negative:+g}"
-        score = f"score {self.score:+g} ({sums}; the neutral band ends at {self.band:.2f})"
+        if self.classes.is_one_sided:
+            score = f"score {self.score:+g} ({sums}; the threshold is {self.band:.2f})"
+            score += f", probability of {self.classes.positive} {self.valence:.2f}"
+        else:
+            score = f"score {self.score:+g} ({sums}; the neutral band ends at {self.band:.2f})"
+            score += f", valence {self.valence:+.2f}"
         read_as = "" if self.language == ENGLISH.code else f", read as {language_of(self.language).name}"
         toward = f" toward {self.target[0]}" if self.target else ""
-        return f"{self.label}{toward}, {score}, valence {self.valence:+.2f}{read_as}"
+        return f"{self.label}{toward}, {score}{read_as}"
 
     def _named(self, part: Part) -> str:
         """An entry, and what was written where that differs."""
@@ -178,5 +188,6 @@ def explanation_of(text: str, words: Tokens, scored: Scored, scorer: Scorer, tar
         band=totals["band"].item(),
         parts=tuple(parts),
         target=target,
+        classes=scorer.classes,
         **result,
     )

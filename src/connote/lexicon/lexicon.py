@@ -1,47 +1,43 @@
 """The Lexicon: a table of entries that scores and explains text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from html import escape
-from typing import Any, Unpack
+from typing import Any
 
 import polars as pl
 
 from connote.errors import ConnoteError, warn
-from connote.io.columns import Request, kept_columns
-from connote.io.lexicons.exports import export_table
+from connote.io.lexicons.exports import export_tables
+from connote.io.lexicons.pole_names import in_pole_names
 from connote.io.objects import as_text, to_pandas
-from connote.io.sources import Source, like_input, paths_of, sources_of
-from connote.io.tally import LONGEST_POST, MB, Tally
-from connote.io.writing import write_frames
-from connote.keywords import ReadingKeywords, spelled_out
-from connote.lexicon.batches import score_frames
+from connote.io.tally import LONGEST_POST, MB
 from connote.lexicon.by_language import AnyScorer
 from connote.lexicon.correction_files import read_corrections
 from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import completed, first_of_each_pole, most_telling_first, rounded, with_exact_words
+from connote.lexicon.entries import (
+    completed,
+    first_of_each_pole,
+    most_telling_first,
+    on_dimension,
+    rounded,
+    with_exact_words,
+)
 from connote.lexicon.explanation import Explanation, explanation_of
 from connote.lexicon.ignoring import ignored_words, without_words
+from connote.lexicon.panel import Member, Panel
 from connote.lexicon.scorer import Score, Scored, Scorer
+from connote.lexicon.scoring_calls import ScoresPosts
 from connote.lexicon.storage import write_lexicon
 from connote.lexicon.toward.scoring import TargetNames, Toward, scored_toward, toward_of
-from connote.runtime.files import PathLike, check_output
-from connote.runtime.forks import Resident, fork_safe
-from connote.schema import ANY, ENTRY_COLUMNS, SENTIMENT, Classes
-from connote.settings import Reading
+from connote.runtime.files import PathLike
+from connote.runtime.forks import fork_safe
+from connote.schema import ANY, ENTRY_COLUMNS, classes_in
 from connote.text.language import Language
 from connote.text.languages import language_of
 from connote.text.markup import clean
 from connote.text.tags import SPELLINGS
 from connote.text.tokenizer import Tokens, tokenize_one
-
-
-def _sources(posts: Any) -> list[Source]:
-    try:
-        return sources_of(posts)
-    except ConnoteError as error:
-        is_text = isinstance(posts, str) and " " in posts and "no such file" in str(error)
-        raise ConnoteError(f"{error}; to score one text, use score_text (--text)") if is_text else error from None
 
 
 def one_text(text: Any) -> str:
@@ -55,7 +51,7 @@ def one_text(text: Any) -> str:
     return text
 
 
-class Lexicon(Resident):
+class Lexicon(ScoresPosts):
     """A table of entries that scores and explains text. `connote.build` and `connote.load` make one.
 
     Attributes:
@@ -72,39 +68,47 @@ class Lexicon(Resident):
         (2, True, -1.5, (2, 22))
     """
 
-    def __init__(
-        self,
-        table: pl.DataFrame,
-        card: dict[str, Any] | None = None,
-        classes: Classes = SENTIMENT,
-    ) -> None:
+    def __init__(self, table: pl.DataFrame, card: dict[str, Any] | None = None) -> None:
+        """`table` becomes `entries`, in which the classes are those of CLASSES, whatever the dimension."""
         if table.is_empty():
             raise ConnoteError("a lexicon needs at least one entry")
         self.language: str = table["language"][0]
         # A forked process, which unpickles whole tables, can't run polars' queries.
         is_whole = set(ENTRY_COLUMNS) <= set(table.columns)
-        self.table, self.card = table if is_whole else completed(table, language_of(self.language)), card or {}
-        self.classes = classes
+        self.entries, self.card = table if is_whole else completed(table, language_of(self.language)), card or {}
+        self.classes = classes_in(table)
         self.changes: pl.DataFrame | None = None
+
+    @cached_property
+    def table(self) -> pl.DataFrame:
+        return self.entries if self.classes.is_sentiment else self._in_pole_names()
+
+    @fork_safe
+    def _in_pole_names(self) -> pl.DataFrame:
+        return in_pole_names(self.entries)
 
     def with_table(self, table: pl.DataFrame) -> "Lexicon":
         """A lexicon of other entries, with this one's card and classes."""
-        return Lexicon(table, self.card, self.classes)
+        return Lexicon(on_dimension(table, self.classes), self.card)
 
     @fork_safe
     def without(self, words: list[str]) -> "Lexicon":
         """A lexicon in which these words, as someone typed them, get no score."""
         if not words:
             return self
-        return self.with_table(without_words(self.table, ignored_words(words, self._spoken), self._spoken))
+        return self.with_table(without_words(self.entries, ignored_words(words, self._spoken), self._spoken))
 
     @cached_property
     def _spoken(self) -> Language:
-        return with_exact_words(language_of(self.language), self.table)
+        return with_exact_words(language_of(self.language), self.entries)
 
     @cached_property
     def batch_scorer(self) -> AnyScorer:
         return self.scorer
+
+    @cached_property
+    def panel(self) -> Panel:
+        return Panel((Member("", self.batch_scorer),))
 
     @cached_property
     def scorer(self) -> Scorer:
@@ -112,83 +116,7 @@ class Lexicon(Resident):
 
     @fork_safe
     def _new_scorer(self) -> Scorer:
-        return Scorer(self.table, language_of(self.language), self.classes)
-
-    @fork_safe
-    @spelled_out(Reading)
-    def score(
-        self,
-        posts: Any,
-        *,
-        keep: Sequence[str] = (),
-        target: TargetNames = None,
-        target_column: str | None = None,
-        scheduler: Any = None,
-        **reading: Unpack[ReadingKeywords],
-    ) -> Any:
-        """Score many posts. For one text, `score_text` is quicker.
-
-        Args:
-            posts: A path, a list of paths, texts, or a pandas, polars or Arrow column or table.
-            keep: Columns to copy from the input.
-            target: Count only what is said of this: its names, in a list or with commas between them.
-            target_column: The column that has each post's target.
-            scheduler: A Dask client, or its scheduler's address.
-
-        Returns:
-            A row for each post, in order, with `row`, `label`, `score`, `positive`, `negative`, `matched`,
-            `p_negative`, `p_neutral`, `p_positive` and `valence`; the default lexicon adds `language`. It is a polars
-            frame or, for pandas input, a pandas frame with the same index.
-
-        Example:
-            >>> import connote
-            >>> connote.load({"good": "positive"}).score(["a good day", "a day"])["score"].to_list()
-            [1.5, 0.0]
-        """
-        sources, tally, toward = _sources(posts), Tally(), toward_of(target, target_column)
-        request = Request(Reading.only(reading), keep=kept_columns(keep))
-        scores = pl.concat(list(score_frames(self.batch_scorer, toward, sources, request, tally, scheduler)))
-        tally.warn_of_damage()
-        return like_input(scores, sources)
-
-    @fork_safe
-    @spelled_out(Reading)
-    def score_to(
-        self,
-        posts: Any,
-        output: PathLike | None,
-        *,
-        keep: Sequence[str] = (),
-        target: TargetNames = None,
-        target_column: str | None = None,
-        scheduler: Any = None,
-        **reading: Unpack[ReadingKeywords],
-    ) -> Tally:
-        """Score posts into a file, in bounded memory.
-
-        Args:
-            posts: As for `score`.
-            output: A file, whose extension picks the format, or None for standard output.
-            keep: Columns to copy from the input.
-            target: Count only what is said of this: its names, in a list or with commas between them.
-            target_column: The column that has each post's target.
-            scheduler: A Dask client, or its scheduler's address.
-
-        Returns:
-            How many posts were `read`, and how many records were `dropped` for each reason.
-
-        Example:
-            >>> import connote
-            >>> connote.load().score_to(["a good day", "a day"], "scores.csv").read
-            2
-        """
-        sources, tally, toward = _sources(posts), Tally(), toward_of(target, target_column)
-        request = Request(Reading.only(reading), keep=kept_columns(keep))
-        if output is not None:
-            check_output(output, paths_of(sources))
-        write_frames(score_frames(self.batch_scorer, toward, sources, request, tally, scheduler), output)
-        tally.warn_of_damage()
-        return tally
+        return Scorer(self.entries, language_of(self.language))
 
     def _tokens(self, text: str | None) -> Tokens:
         return tokenize_one(one_text(text), self.scorer.language.conventions)
@@ -263,8 +191,8 @@ class Lexicon(Resident):
             >>> connote.load().correct({"sick": "positive"})["sick"]["score"]
             1.5
         """
-        fixes = read_corrections(corrections, self._spoken)
-        return self.with_table(rounded(corrected(self.table, fixes, self._spoken)) if len(fixes) else self.table)
+        fixes = read_corrections(corrections, self._spoken, self.classes)
+        return self.with_table(rounded(corrected(self.entries, fixes, self._spoken)) if len(fixes) else self.entries)
 
     @fork_safe
     def save(self, path: PathLike) -> None:
@@ -279,8 +207,6 @@ class Lexicon(Resident):
             >>> list(connote.load("small.tsv"))
             ['good']
         """
-        if self.classes != SENTIMENT:
-            raise ConnoteError("a lexicon's file has no place for other classes, and would lose them")
         write_lexicon(self.table, self.card, path)
 
     @fork_safe
@@ -299,7 +225,7 @@ class Lexicon(Resident):
             >>> connote.load({"good": "positive", "fed up": "negative"}).export("vader.txt", "vader")
             {'phrases': 1}
         """
-        left_out = export_table(self.table, path, format)
+        left_out = export_tables([self.entries], path, format)
         if self._spoken.morphology is not None:
             warn("the entries are lemmas, so lemmatise texts before another tool scores them")
         return left_out
@@ -312,14 +238,14 @@ class Lexicon(Resident):
             count: How many of each sign.
 
         Returns:
-            Rows of `table`, the positive ones first.
+            Rows of `table`, those of the high pole first.
 
         Example:
             >>> import connote
             >>> connote.load({"fine": 1, "superb": 3, "poor": -2}).top(1)["word"].to_list()
             ['superb', 'poor']
         """
-        return first_of_each_pole(most_telling_first(self.table), count)
+        return in_pole_names(first_of_each_pole(most_telling_first(self.entries), count))
 
     def to_polars(self) -> pl.DataFrame:
         """Return the entries as a polars frame: a copy of `table`."""
@@ -333,7 +259,7 @@ class Lexicon(Resident):
     @cached_property
     def _rows(self) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
-        ordered = self.table.with_row_index().sort(pl.col("pos") != ANY, -pl.col("count"), maintain_order=True)
+        ordered = self.entries.with_row_index().sort(pl.col("pos") != ANY, -pl.col("count"), maintain_order=True)
         for row, word in ordered.select("index", "word").iter_rows():
             rows.setdefault(word, []).append(row)
         return rows
@@ -370,13 +296,13 @@ class Lexicon(Resident):
         return isinstance(word, str) and self.get(word) is not None
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self.table["word"])
+        return iter(self.entries["word"])
 
     def __len__(self) -> int:
-        return len(self.table)
+        return len(self.entries)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Lexicon, (self.table, self.card, self.classes), {"changes": self.changes}
+        return Lexicon, (self.entries, self.card), {"changes": self.changes}
 
     @fork_safe
     def __repr__(self) -> str:

@@ -25,7 +25,7 @@ from connote.lexicon.shifting import MATCH, shift_all
 from connote.lexicon.spelling import NO_WORDS, Speller, real_words_of, speller_of
 from connote.lexicon.words import IN_HASHTAG, KeyedText, mark_taggable, words_in
 from connote.runtime.kernels import Array, inlined, int64, kernel, unsigned
-from connote.schema import IS_NEVER_GUESSED, WILDCARD
+from connote.schema import CONTEXT_COLUMNS, IS_NEVER_GUESSED, IS_SHIFTER, WILDCARD, classes_in
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
 from connote.text.language import Language
@@ -119,6 +119,17 @@ def _speller_for(entries: pl.DataFrame, language: Language) -> Speller | None:
     return speller_of(meant.sort("count", "word")["word"], real, language.compounds)
 
 
+def as_matched(entries: pl.DataFrame) -> pl.DataFrame:
+    """All that matching depends on.
+
+    In a one-sided lexicon, shifters act on every other entry, whatever its label. So those of a set match alike.
+    """
+    label = pl.col("label")
+    if classes_in(entries).is_one_sided:
+        label = pl.when(IS_SHIFTER).then(pl.lit("neutral")).otherwise(pl.lit("positive"))
+    return entries.select("word", "pos", "count", "language", *CONTEXT_COLUMNS, label=label)
+
+
 class Matcher:
     """`entries` is a lexicon's table, or has at least `word` and `label`. An entry is known by its row.
 
@@ -126,7 +137,7 @@ class Matcher:
     """
 
     def __init__(self, entries: pl.DataFrame, language: Language, *, guesses: bool = True) -> None:
-        entries = completed(entries, language)
+        entries = as_matched(completed(entries, language))
         self.language = language = with_exact_words(language, entries)
         names = language.words_that_are_names if guesses else []
         self.lookup = lookup_of(entries, names, language.fallback_keys if guesses and language.morphology else None)

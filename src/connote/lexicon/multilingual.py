@@ -39,7 +39,7 @@ class Multilingual(Lexicon):
 
     @fork_safe
     def without(self, words: list[str]) -> "Multilingual":
-        return Multilingual(super().without(words).table, self.card, self.ignored + words)
+        return Multilingual(super().without(words).entries, self.card, self.ignored + words)
 
     @cached_property
     def batch_scorer(self) -> ScorerByLanguage:
@@ -67,4 +67,4 @@ class Multilingual(Lexicon):
         return unread(text, code) if (other := self._other(code)) is None else other.explain(text, target=target)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Multilingual, (self.table, self.card, self.ignored)
+        return Multilingual, (self.entries, self.card, self.ignored)

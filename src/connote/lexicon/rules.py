@@ -13,6 +13,7 @@ WEAKER_SIDE_SHARE = 0.5  # how much of a post's weaker side counts against its s
 # With these two, a plain word's score comes out near PLAIN_WORD, and long reviews are calibrated as short posts are.
 SHARPNESS = 1.1  # log odds, for a margin that passes the band by one `spread_of`
 SATURATION = 0.07  # how much each point of a post's two sums adds to that spread
+ONE_SIDED_SHARPNESS = 3  # times the usual, so that a post with no entry has 4% and not a quarter
 
 
 @formula
@@ -54,6 +55,12 @@ def logits_of(positive: float, negative: float, band: float, spread: float) -> t
     """The log odds of negative and of positive against neutral, from the sizes of a post's two sums."""
     slope = SHARPNESS / spread
     return slope * (margin_of(negative, positive) - band), slope * (margin_of(positive, negative) - band)
+
+
+@inlined
+def one_sided_probability(high: float) -> float:
+    """From the logit of positive. Such a post has no other pole to lean to."""
+    return 1 / (1 + np.exp(-ONE_SIDED_SHARPNESS * high))
 
 
 @inlined

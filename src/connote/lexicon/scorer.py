@@ -7,11 +7,20 @@ import numpy as np
 import polars as pl
 
 from connote.lexicon.matcher import Matcher, Matches
-from connote.lexicon.rules import NARROWEST_BAND, class_of, logits_of, plain_band, softmax_of, spread_of
+from connote.lexicon.rules import (
+    NARROWEST_BAND,
+    class_of,
+    logits_of,
+    one_sided_probability,
+    plain_band,
+    softmax_of,
+    spread_of,
+)
 from connote.lexicon.shifter_kinds import VALUE_COLUMNS
 from connote.lexicon.shifters import OF_NEGATIVE, OF_POSITIVE, with_any_shifters
+from connote.poles import Classes
 from connote.runtime.kernels import Array, inlined, kernel
-from connote.schema import IS_PURE_SHIFTER, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE, SENTIMENT, TOTALS, Classes
+from connote.schema import IS_PURE_SHIFTER, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE, TOTALS, classes_in
 from connote.text import tokenizer as tok
 from connote.text.language import Language
 from connote.text.morphology import Analysed
@@ -27,7 +36,8 @@ class Score(NamedTuple):
     """One text's result. `score` is `positive` + `negative`, and `valence` is `p_positive` - `p_negative`.
 
     `matched` counts the entries that were found, but not those that only shift others. The label, the probabilities
-    and the valence are None for a text that is empty, or in a script or language that can't be read.
+    and the valence are None for a text that is empty, or in a script or language that can't be read. On another
+    dimension than sentiment, positive stands for the high pole; a one-sided one's `valence` is `p_positive`.
     """
 
     label: str | None
@@ -57,10 +67,16 @@ def _unlabel(total: Array) -> None:
 
 
 @inlined
-def _classify(total: Array, band: float, plain: float) -> None:
-    """Set a post's label and probabilities from its two sums."""
-    positive, negative = total["positive"], -total["negative"]
-    low, high = logits_of(positive, negative, band, spread_of(positive, negative, plain))
+def _classify_one_sided(total: Array, high: float) -> None:
+    up = np.rint(one_sided_probability(high) * UNITS_PER_POINT)
+    total["label"] = POSITIVE if 2 * up > UNITS_PER_POINT else NEGATIVE
+    total["p_negative"], total["p_neutral"] = (UNITS_PER_POINT - up) / UNITS_PER_POINT, 0
+    total["p_positive"] = total["valence"] = up / UNITS_PER_POINT
+
+
+@inlined
+def _classify(total: Array, low: float, high: float) -> None:
+    """Set a post's label and probabilities from its two logits."""
     label = total["label"] = class_of(low, high)
     if label == NEUTRAL:  # also where two strong sides tie
         low, high = min(low, 0.0), min(high, 0.0)
@@ -84,7 +100,9 @@ def _share(probability: float) -> float:
 
 
 @kernel
-def _add_up(offsets: Array, matches: Matches, entries: Array, contributions: Array, totals: Array) -> None:
+def _add_up(
+    offsets: Array, matches: Matches, entries: Array, is_one_sided: bool, contributions: Array, totals: Array
+) -> None:
     for post in range(len(totals)):
         positive = negative = 0.0  # in whole units, and so exact
         widening, matched = 0.0, 0
@@ -108,17 +126,21 @@ def _add_up(offsets: Array, matches: Matches, entries: Array, contributions: Arr
         total["negative"] = negative / UNITS_PER_POINT
         total["matched"], total["widening"] = matched, widening
         total["band"] = np.rint(band * UNITS_PER_POINT) / UNITS_PER_POINT
-        if length:
-            _classify(total, band, plain)
-        else:
+        up, down = total["positive"], -total["negative"]
+        low, high = logits_of(up, down, band, spread_of(up, down, plain))
+        if not length:
             _unlabel(total)
+        elif is_one_sided:
+            _classify_one_sided(total, high)
+        else:
+            _classify(total, low, high)
 
 
 @kernel
-def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, totals: Array) -> None:
-    """Finding nothing in a script that the lexicon doesn't cover is no sign of neutrality."""
+def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, blank: int, totals: Array) -> None:
+    """Finding nothing in a script that the lexicon doesn't cover is no sign of the class `blank`."""
     for post in range(len(totals)):
-        if totals[post]["label"] != NEUTRAL:
+        if totals[post]["label"] != blank:
             continue
         balance = 0  # words in the script, less those in others
         for at in range(tokens.offsets[post], tokens.offsets[post + 1]):
@@ -143,9 +165,18 @@ def unlabelled(posts: int) -> Array:
     return np.tile(total.view(np.int64), posts).view(TOTALS)
 
 
+def result_names(classes: Classes) -> dict[str, str]:
+    """The fields of `Score` that a dimension's results have, and their names there."""
+    if classes.is_one_sided:
+        return {"label": "label", "score": "score", "matched": "matched", "p_positive": classes.columns.positive}
+    names = classes.columns.names
+    names |= {f"p_{ours}": f"p_{name.replace(' ', '_')}" for ours, name in classes.names.items()}
+    return {field: names.get(field, field) for field in Score._fields}
+
+
 def as_frame(totals: Array, classes: Classes) -> pl.DataFrame:
-    """With the columns of `Score`. NO_CLASS counts from the end."""
-    columns = {name: np.ascontiguousarray(totals[name]) for name in Score._fields}
+    """NO_CLASS counts from the end."""
+    columns = {name: np.ascontiguousarray(totals[field]) for field, name in result_names(classes).items()}
     return pl.DataFrame(columns | {"label": pl.Series([*classes, None]).gather(columns["label"])}, nan_to_null=True)
 
 
@@ -158,14 +189,18 @@ def _entry_values(entries: pl.DataFrame) -> Array:
 
 
 class Scorer:
-    """For a lexicon's table. `entries` is that table, with its language's shifters if it has none of its own."""
+    """For a lexicon's table. `entries` is that table, with its language's shifters if it has none of its own.
 
-    def __init__(self, table: pl.DataFrame, language: Language, classes: Classes = SENTIMENT) -> None:
+    It may be given the `matcher` of a table that is the same `as_matched`.
+    """
+
+    def __init__(self, table: pl.DataFrame, language: Language, matcher: Matcher | None = None) -> None:
         self.entries = with_any_shifters(table, language)
-        self.matcher = Matcher(self.entries, language)
+        self.matcher = matcher or Matcher(self.entries, language)
         self.language = self.matcher.language
         self.values = _entry_values(self.entries)
-        self.classes, self._labels = classes, (*classes, None)  # NO_CLASS counts from the end
+        self.classes = classes_in(table)
+        self._labels, self._is_one_sided = (*self.classes, None), self.classes.is_one_sided  # NO_CLASS is the last
 
     @cached_property
     def first_entries(self) -> Array:
@@ -175,13 +210,16 @@ class Scorer:
     def add_up(self, offsets: Array, matches: Matches) -> Scored:
         """`offsets` says where each post's tokens start."""
         contributions, totals = np.empty(len(matches.records)), np.empty(len(offsets) - 1, TOTALS)
-        _add_up(offsets, matches, self.values, contributions, totals)
+        _add_up(offsets, matches, self.values, self._is_one_sided, contributions, totals)
         return Scored(matches, contributions, totals)
 
-    def score_words(self, text: Analysed) -> Scored:
-        scored = self.add_up(text.words.offsets, self.matcher.match_words(text))
-        _unlabel_foreign(text.words, *self.language.script, scored.totals)
+    def score_matches(self, words: Tokens, matches: Matches) -> Scored:
+        scored = self.add_up(words.offsets, matches)
+        _unlabel_foreign(words, *self.language.script, NEGATIVE if self._is_one_sided else NEUTRAL, scored.totals)
         return scored
+
+    def score_words(self, text: Analysed) -> Scored:
+        return self.score_matches(text.words, self.matcher.match_words(text))
 
     def analyse(self, tokens: Tokens) -> Analysed:
         """As far as scoring needs."""

@@ -7,9 +7,11 @@ import polars as pl
 
 from connote.errors import ConnoteError
 from connote.io.lexicons.formats import read_entries
+from connote.io.lexicons.pole_names import by_dimension
 from connote.io.lexicons.word_tables import name_of
 from connote.lexicon.entries import IS_EXACT, matchable, respelled
-from connote.schema import PLAIN_WORD, SIGN
+from connote.poles import SENTIMENT, Classes
+from connote.schema import DIMENSION, PLAIN_WORD, SIGN, classes_in
 from connote.text.language import Language
 
 
@@ -40,9 +42,19 @@ def fuse(tables: Sequence[pl.DataFrame]) -> Seed:
     return Seed(words.filter(~pl.col("clash")).drop("clash"), int(words["clash"].sum()))
 
 
-def _normal(source: Any, language: Language) -> pl.DataFrame:
+def _of_dimension(table: pl.DataFrame, classes: Classes, name: str) -> pl.DataFrame:
+    """A lexicon that names its poles can seed only those."""
+    by_classes = {classes_in(part): part for part in by_dimension(table)}
+    if classes not in by_classes:
+        raise ConnoteError(f"{name} is a lexicon of other poles; pass --poles {next(iter(by_classes)).poles}")
+    return by_classes[classes]
+
+
+def _normal(source: Any, language: Language, classes: Classes = SENTIMENT) -> pl.DataFrame:
     """One row for each normal spelling, so that `Sick` in one file clashes with `sick` in another."""
-    table = read_entries(source)
+    table = read_entries(source, classes)
+    if DIMENSION in table.columns:
+        table = _of_dimension(table, classes, name_of(source))
     if "count" in table.columns:  # of a lexicon's entries by tag, the commonest speaks for the word
         table = table.sort("count", maintain_order=True)
     table = table.with_columns(pl.col("word").str.replace(r"(\p{L})\*$", "$1"))
@@ -52,9 +64,9 @@ def _normal(source: Any, language: Language) -> pl.DataFrame:
     return table.filter(agreed).unique("word", keep="first", maintain_order=True)
 
 
-def load_seeds(sources: Sequence[Any], language: Language) -> Seed:
+def load_seeds(sources: Sequence[Any], language: Language, classes: Classes = SENTIMENT) -> Seed:
     """The user's, in normal spelling."""
-    return fuse([_normal(source, language) for source in sources])
+    return fuse([_normal(source, language, classes) for source in sources])
 
 
 def bundled_seed(language: Language) -> Seed | None:

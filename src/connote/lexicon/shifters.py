@@ -6,8 +6,9 @@ import polars as pl
 from connote.io.lexicons.word_tables import refuse
 from connote.lexicon.entries import completed, with_exact_words
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, POTENTIAL, VALUE_COLUMNS, Effect
+from connote.poles import Classes
 from connote.runtime.kernels import Array
-from connote.schema import ANY, IS_NEVER_GUESSED, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES
+from connote.schema import ANY, IS_NEVER_GUESSED, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES, classes_in
 from connote.text.language import Language
 
 AFTER, BEFORE = range(len(SIDES))
@@ -20,6 +21,9 @@ REACHES |= {"clause": WHOLE_CLAUSE, "sentence": WHOLE_SENTENCE}
 KINDS_TEXT = ", ".join(KIND_NAMES)
 ENDING_SIZES = (1, 2, 3)  # in words, of the negators that a phrase may end in
 FORMAT_1_REPEATS = 0.5
+# The kinds that say how far any quality holds. The others are about good and bad: "too good", "I wish it were good".
+GENERAL_KINDS = ("negator", "intensifier", "softener", "contrast", "boundary")
+NEGATOR_REACHES = ["1", "2", "3"]  # a longer one was learned from complaints, which a negator colours throughout
 
 # What the kernels know of an entry.
 ROLE = np.dtype(
@@ -107,6 +111,22 @@ def declared_shifters(language: Language) -> pl.DataFrame:
     return table.with_columns(language.normalised(table["word"])).unique("word", keep="first", maintain_order=True)
 
 
+def carried_over(shifters: pl.DataFrame, classes: Classes) -> pl.DataFrame:
+    """Sentiment's shifters, for any dimension. There they treat both poles alike, and "not angry" is no anger."""
+    if classes.is_sentiment:
+        return shifters
+    multipliers: dict[str, pl.Expr] = {}
+    for side in SIDES:
+        mean = (pl.col(f"{side}_positive") + pl.col(f"{side}_negative")) / 2
+        is_cancelled = (pl.col("shifter") == "negator") | (mean < 0) if classes.is_one_sided else pl.lit(False)
+        alike = pl.when(is_cancelled & mean.is_not_null()).then(0.0).otherwise(mean)
+        multipliers |= {f"{side}_positive": alike, f"{side}_negative": alike}
+        reach = pl.col(f"{side}_reach")
+        is_too_far = (pl.col("shifter") == "negator") & ~reach.is_in(NEGATOR_REACHES)
+        multipliers[f"{side}_reach"] = pl.when(is_too_far).then(pl.lit(NEGATOR_REACHES[-1])).otherwise(reach)
+    return shifters.filter(pl.col("shifter").is_in(GENERAL_KINDS)).with_columns(**multipliers)
+
+
 def with_shifters(table: pl.DataFrame, shifters: pl.DataFrame, language: Language, source: str) -> pl.DataFrame:
     """Make these words shifters. Rows keep their places, and the words that had none get neutral ones at the end."""
     missing = shifters.join(table.filter(pos=ANY), on="word", how="anti", maintain_order="left")
@@ -119,7 +139,8 @@ def with_any_shifters(table: pl.DataFrame, language: Language) -> pl.DataFrame:
     """A table that has no shifter at all gets those of its language."""
     if table["shifter"].is_not_null().any():
         return table
-    return with_shifters(table, declared_shifters(with_exact_words(language, table)), language, "bundled")
+    shifters = declared_shifters(with_exact_words(language, table))
+    return with_shifters(table, carried_over(shifters, classes_in(table)), language, "bundled")
 
 
 def from_format_1(table: pl.DataFrame, language: Language) -> pl.DataFrame:

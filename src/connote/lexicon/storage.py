@@ -13,6 +13,7 @@ from connote.errors import ConnoteError, EntryWarning, warn
 from connote.io.lexicons.formats import read_entries
 from connote.io.lexicons.hand_edits import EDITED
 from connote.io.lexicons.plain_tables import is_ours
+from connote.io.lexicons.pole_names import by_dimension
 from connote.io.lexicons.published import with_inflections
 from connote.io.lexicons.word_tables import name_of
 from connote.io.tally import some_of
@@ -29,11 +30,12 @@ from connote.lexicon.entries import (
 )
 from connote.lexicon.shifters import checked_shifters, from_format_1
 from connote.runtime.files import PathLike, atomic
-from connote.schema import CONTEXT_COLUMNS, ENTRY_COLUMNS, SHIFTER_COLUMNS
+from connote.schema import CONTEXT_COLUMNS, DIMENSION, ENTRY_COLUMNS, SHIFTER_COLUMNS
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, LANGUAGES, RUSSIAN, WITH_LEXICONS, language_of, recognise
 
 FORMAT_VERSION = 3
+EMOTIONS = "emotions"  # the bundled set
 FIRST_WITH_LEMMAS = 3  # the format; before it, only Russian had them
 UKRAINIAN_SHARE = 0.1  # of a list's words that hold a letter which Russian lacks
 log = logging.getLogger(__name__)
@@ -73,7 +75,7 @@ def _read_card(path: Path) -> dict[str, Any]:
     return card
 
 
-def _language(table: pl.DataFrame, card: dict[str, Any], name: str) -> Language:
+def language_of_table(table: pl.DataFrame, card: dict[str, Any], name: str) -> Language:
     codes = table["language"].drop_nulls().unique().sort().to_list() if "language" in table.columns else []
     languages = {language_of(code) for code in codes if code.strip()}
     if len(languages) > 1:
@@ -116,21 +118,44 @@ def _one_row_an_entry(table: pl.DataFrame, name: str) -> pl.DataFrame:
 
 
 def _bundled(code: str, language: str | None) -> tuple[pl.DataFrame, dict[str, Any]]:
-    spoken = language_of(code)
-    if not (path := spoken.bundled("lexicon.parquet")):
+    spoken, file = (ENGLISH, EMOTIONS) if code == EMOTIONS else (language_of(code), "lexicon")
+    if not (path := spoken.bundled(f"{file}.parquet")):
         raise ConnoteError(f"no lexicon is bundled for {spoken.name}; pass --lexicon, or make one with `connote build`")
     if language and language_of(language) is not spoken:
         raise ConnoteError(f"the lexicon {code} is for {spoken.name}, and --language says {language}; drop one of them")
     return pl.read_parquet(path, glob=False), _read_card(card_path(path))
 
 
+def is_bundled(source: Any) -> bool:
+    is_name = isinstance(source, str) and re.fullmatch(f"[a-z]{{2}}|und|{EMOTIONS}", source)
+    return bool(is_name) and not os.path.isfile(source) and (source == EMOTIONS or not os.path.exists(source))
+
+
+def choice_in(source: Any) -> tuple[Any, list[str]]:
+    """A set, and the names after its colon."""
+    if not isinstance(source, str) or os.path.exists(source):
+        return source, []
+    whole, _, names = source.rpartition(":")
+    return (whole, names.split(",")) if is_bundled(whole) or os.path.isfile(whole) else (source, [])
+
+
+def file_of(source: Any) -> Any:
+    return choice_in(source)[0]
+
+
 def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[str, Any]]:
-    if isinstance(source, str) and re.fullmatch("[a-z]{2}|und", source) and not os.path.exists(source):
+    """The table of a set has the rows of all its lexicons."""
+    if is_bundled(source):
         return _bundled(source, language)
     table, name = read_entries(source), name_of(source)
     has_card = "score" in table.columns and os.path.isfile(name) and card_path(name).is_file()
     card = _read_card(card_path(name)) if has_card else {}
-    spoken = language_of(language) if language else _language(table, card, name)
+    parts = [_as_lexicon(part, card, name, language) for part in by_dimension(table)]
+    return pl.concat(parts, how="diagonal"), card if is_ours(table) else {}
+
+
+def _as_lexicon(table: pl.DataFrame, card: dict[str, Any], name: str, language: str | None) -> pl.DataFrame:
+    spoken = language_of(language) if language else language_of_table(table, card, name)
     if language and spoken.code not in WITH_LEXICONS:
         log.info(
             "there are no negators or other shifters for %s; there are for %s", spoken.name, ", ".join(WITH_LEXICONS)
@@ -140,7 +165,10 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
     if table.schema.get("stemmed") == pl.Boolean:
         table = with_inflections(table)
     if not is_ours(table):
-        table, card = table.select(column for column in (*ENTRY_COLUMNS, EDITED) if column in table.columns), {}
+        table, card = (
+            table.select(column for column in (*ENTRY_COLUMNS, DIMENSION, EDITED) if column in table.columns),
+            {},
+        )
     lacks_shifters = "band" in table.columns and "shifter" not in table.columns
     is_format_1 = (
         lacks_shifters and CONTEXT_COLUMNS.keys().isdisjoint(table.columns) and card.get("format_version", 1) == 1
@@ -160,4 +188,4 @@ def read_lexicon(source: Any, language: str | None) -> tuple[pl.DataFrame, dict[
         table = without_stale(without_stale_values(table, pl.col(EDITED)), table.filter(EDITED)["word"], spoken).drop(
             EDITED
         )
-    return from_format_1(table, spoken) if is_format_1 else table, card
+    return from_format_1(table, spoken) if is_format_1 else table

@@ -55,6 +55,7 @@ def write_drift_report(path: PathLike, drift: Drift, labels: Labels, raw: RawPos
         }
     page = rendered(
         "drift.html",
+        classes=labels.classes,
         summary=drift.summary,
         sizes={"moved": len(drift.moved), "new": len(drift.new)},
         most=most,

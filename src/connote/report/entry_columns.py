@@ -5,9 +5,10 @@ from typing import Any
 import polars as pl
 
 from connote.lexicon.scorer import Scorer
+from connote.poles import Classes
 from connote.report.highlights import HAS_CHANGED
 from connote.report.usage import Usage
-from connote.schema import CLASSES, HAS_CONTEXT, SIDES
+from connote.schema import CLASSES, HAS_CONTEXT, SIDES, classes_in
 from connote.text.forms import AS_WRITTEN, FIRST, LAST, LETTER, WHOLE
 from connote.text.language import Language
 
@@ -35,14 +36,15 @@ def with_general(table: pl.DataFrame, start: pl.DataFrame | None, language: Lang
     return table.with_columns(general.round(3), pl.col("^inherits_.*$").fill_null(False))
 
 
-def _context(entry: dict[str, Any]) -> str:
+def _context(entry: dict[str, Any], classes: Classes) -> str:
     """What an entry does to others, or scores when they act on it, in words."""
     facts = [f"It acts on other words, as the kind {entry['shifter']}."] if entry["shifter"] else []
+    low, _, high = classes
     for side in SIDES:
         if reach := entry[f"{side}_reach"]:
             within = f"{reach} word{'s' * (reach != '1')}" if reach.isdigit() else f"the {reach}"
             positive, negative = entry[f"{side}_positive"], entry[f"{side}_negative"]
-            facts.append(f"Within {within} {side} it: positive × {positive:g}, negative × {negative:g}.")
+            facts.append(f"Within {within} {side} it: {high} × {positive:g}, {low} × {negative:g}.")
     called_up = {"potential": "A negator acts on", "rising": "When it rises, it scores"}
     facts += [f"{text} {entry[name]:+g}." for name, text in called_up.items() if entry[name]]
     return " ".join(facts)
@@ -72,6 +74,7 @@ def _spellings(words: pl.Series, language: Language) -> dict[str, Any]:
 
 def entry_data(table: pl.DataFrame, usage: Usage | None, language: Language) -> dict[str, Any]:
     """`table` has each one's `entry`, and has been through `with_general`."""
+    classes = classes_in(table)
     columns = table.select(
         *("word", "pos", "label", "score", "band", "count", "source", "shifter", "general"),
         pl.col(list(CLASSES)).round(2),
@@ -82,6 +85,6 @@ def entry_data(table: pl.DataFrame, usage: Usage | None, language: Language) -> 
         columns = columns.hstack(pl.DataFrame(usage.classes, [f"posts_{name}" for name in CLASSES], orient="row"))
     return {
         "columns": columns,
-        "contexts": {row["entry"]: _context(row) for row in table.filter(HAS_CONTEXT).to_dicts()},
+        "contexts": {row["entry"]: _context(row, classes) for row in table.filter(HAS_CONTEXT).to_dicts()},
         "spellings": _spellings(table["word"], language) | {"characters": dict(language.conventions.characters)},
     }

@@ -14,7 +14,7 @@ from connote.report.details import entry_rows, strongest_edges
 from connote.report.drawing import COLOURS, Picture, canvas, picture_of, short, styled
 from connote.report.word_cloud import HALF_HEIGHT, HALF_WIDTH, laid_out
 from connote.runtime.kernels import Array
-from connote.schema import CLASSES, SIGN
+from connote.schema import CLASSES, SIGN, classes_in
 
 MARKERS = dict(zip(CLASSES, "v.^", strict=True))
 MOST_POINTS, CLOUD_WORDS = 500, 40
@@ -128,7 +128,7 @@ def _of_method(table: pl.DataFrame, diagnostics: Diagnostics) -> Iterator[Pictur
 
 def of_build(table: pl.DataFrame, diagnostics: Diagnostics, card: dict[str, Any] | None) -> list[Picture]:
     """All that there is the evidence for. `table` has each one's `entry`."""
-    if card is None:
+    if card is None or not classes_in(table).is_sentiment:
         return []
     words, learned = card["quality"].get("words"), table.filter(SIGN != 0, source="learned")
     with styled():

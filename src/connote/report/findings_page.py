@@ -99,8 +99,8 @@ def _lines(table: pl.DataFrame, step: str | None) -> dict[str, pl.DataFrame]:
 
 def _measure_charts(table: pl.DataFrame, step: str | None, study: Study) -> list[Picture]:
     shares = [
-        Quantity(name, f"{name}_", f"{name} share", True, COLOURS[c])
-        for name, c in zip(study.classes, CLASSES, strict=True)
+        Quantity(name, f"{name}_", f"{name} share", True, COLOURS[CLASSES[k]])
+        for k, name in study.classes.shown.items()
     ]
     of_shares = "The shares of posts" + ", corrected by the checked labels" * ("checked" in table.columns)
     for_shares = table.with_columns(pl.any_horizontal(pl.col("^too_.*$")).alias("too_small"))
@@ -148,9 +148,11 @@ def _of_measured(found: Measured, study: Study) -> Layout:
     plotted = [row for picture in pictures for spot in picture.spots for row in spot.rows]
     rows = table.filter(pl.col("row").is_in(plotted) | (pl.col("posts").rank("ordinal", descending=True) <= LISTED))
     columns = _sizes(rows) | {"valence": _cells(rows, "valence")}
-    columns |= {name: _cells(rows, name, f"{name}_", ".1%") for name in study.classes}
+    columns |= {name: _cells(rows, name, f"{name}_", ".1%") for name in study.classes.shown.values()}
     title = (
-        "Sentiment" + f" toward {study.toward}" * bool(study.toward) + f" by {' and '.join(study.by)}" * bool(study.by)
+        study.classes.title.capitalize()
+        + f" toward {study.toward}" * bool(study.toward)
+        + f" by {' and '.join(study.by)}" * bool(study.by)
     )
     examples = None if found.examples is None else found.examples.rename({"group": "row"})
     return Layout(title, pictures, rows, columns, _by_class(examples, study))
@@ -182,10 +184,12 @@ def _of_compared(found: Compared) -> Layout:
 def _of_ranked(found: Ranked, study: Study) -> Layout:
     rows = found.table.with_row_index("row").with_columns(name="target")
     columns = _sizes(rows) | {"valence": _cells(rows, "valence"), "feeling": _plain(rows, "feeling", "+,.0f")}
-    for name, column in ((study.classes.negative, "negative_words"), (study.classes.positive, "positive_words")):
+    for name in list(study.classes.shown.values())[::2]:
         columns[name] = _plain(rows, name, ".0%")
-        columns[f"{name} words"] = [Cell(words or "", "said") for words in rows[column]]
-    pictures = [charts.ranked_targets(rows.head(PLOTTED))]
+        columns[f"{name} words"] = [Cell(words or "", "said") for words in rows[f"{name}_words"]]
+    low, _, high = study.classes.columns
+    said = rows.with_columns(negative_words=f"{low}_words", positive_words=f"{high}_words")
+    pictures = [charts.ranked_targets(said.head(PLOTTED))]
     return Layout("What the posts have feelings about", pictures, rows, columns, _by_class(found.examples, study))
 
 
@@ -226,7 +230,7 @@ def write_findings(path: PathLike, found: AnyFound, study: Study) -> None:
     layout = _layout(found, study)
     excerpts = packed(_examples(layout)) if layout.examples is not None else None
     shown = _shown(found, study, layout) | {"methods": wording.methods(found, study), "account": study.account}
-    write_page(path, rendered("findings.html", **shown, excerpts=excerpts))
+    write_page(path, rendered("findings.html", classes=study.classes, **shown, excerpts=excerpts))
 
 
 def for_notebook(found: AnyFound, study: Study) -> str:

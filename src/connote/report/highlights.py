@@ -10,7 +10,7 @@ from connote.analysis.comparison import Outcome
 from connote.io.lexicons.hand_edits import LEANING
 from connote.report.usage import Usage
 from connote.runtime.kernels import Array
-from connote.schema import CLASSES, NEGATIVE, NEUTRAL, POSITIVE, SIGN, START_NAMES
+from connote.schema import CLASSES, NEGATIVE, NEUTRAL, POSITIVE, SIGN, START_NAMES, classes_in
 
 SHOWN = 10  # entries in a list
 FEWEST_POSTS = 5
@@ -53,24 +53,26 @@ def headline(held: dict[str, Any]) -> str:
     )
 
 
-def sureness(usage: Usage, sign: int) -> Array:
+def sureness(usage: Usage, sign: int, *, is_one_sided: bool) -> Array:
     """From 0 to 1: how much of a pole's excess in an entry's posts is left at its interval's near end.
 
-    The excess is over that pole's share of all posts. It counts for nothing unless the pole outnumbers the other.
+    The excess is over that pole's share of all posts. It counts for nothing unless the pole outnumbers the
+    other, which a one-sided dimension seldom does anywhere.
     """
     own, other = usage.classes[:, NEUTRAL + sign], usage.classes[:, NEUTRAL - sign]
     usual, posts = usage.corpus_classes[NEUTRAL + sign] / usage.corpus_classes.sum(), np.maximum(usage.posts, 1)
     excess, margin = own / posts - usual, Z_95 * np.sqrt(usual * (1 - usual) / posts)
-    is_sure = (excess > margin) & (own > other) & (usage.posts >= FEWEST_POSTS)
+    is_sure = (excess > margin) & ((own > other) | is_one_sided) & (usage.posts >= FEWEST_POSTS)
     return np.where(is_sure, 1 - margin / np.where(is_sure, excess, 1), 0)
 
 
 def highlights(table: pl.DataFrame, usage: Usage) -> Highlights:
     """Entries rank by what they add to the posts' scores, or by how far that changed, times their `sureness`."""
     table = table.with_columns(posts=usage.posts, classes=usage.classes, contribution=usage.contributions)
+    is_one_sided = classes_in(table).is_one_sided
 
     def ranked(effect: pl.Expr, is_eligible: pl.Expr, sign: int) -> list[dict[str, Any]]:
-        weighed = table.with_columns(weight=sign * effect * sureness(usage, sign))
+        weighed = table.with_columns(weight=sign * effect * sureness(usage, sign, is_one_sided=is_one_sided))
         best = weighed.filter(is_eligible, pl.col("weight") > 0).sort(-pl.col("weight"), "entry")
         return best.head(SHOWN).to_dicts()
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -20,6 +21,7 @@ from connote.lexicon.entries import LONGEST_PHRASE, STRENGTH, most_telling_first
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS
 from connote.pipeline import Build
+from connote.poles import plain_name
 from connote.report import figures
 from connote.report.details import details_of
 from connote.report.entry_columns import entry_data, with_general
@@ -60,13 +62,17 @@ class Subject:
 
 
 def largest_score(lexicon: Lexicon) -> float:
-    return float(lexicon.table.select(STRENGTH.max().ceil().clip(LARGEST_SCORE)).item())
+    return float(lexicon.entries.select(STRENGTH.max().ceil().clip(LARGEST_SCORE)).item())
 
 
 def _identity(lexicon: Lexicon) -> str:
     """A browser keeps corrections under this. Builds of the same posts share it, so a rebuild loses none."""
-    parts = lexicon.card.get("post_hashes") or lexicon.table["word"]
-    return hashlib.sha256("".join([lexicon.language, *parts]).encode()).hexdigest()[:24]
+    parts = lexicon.card.get("post_hashes") or lexicon.entries["word"]
+    return hashlib.sha256("".join([lexicon.language, lexicon.classes.poles or "", *parts]).encode()).hexdigest()[:24]
+
+
+def _pole_names(lexicon: Lexicon) -> dict[str, str]:
+    return {plain_name(name): ours for ours, name in lexicon.classes.names.items()}
 
 
 def _rules(subject: Subject) -> dict[str, Any]:
@@ -78,7 +84,7 @@ def _rules(subject: Subject) -> dict[str, Any]:
         "leaning": LEANING,
         "largestScore": largest_score(subject.lexicon),
         "longestPhrase": LONGEST_PHRASE,
-        "labelNames": {name: class_name(value) for name, value in CLASS_NAMES.items()},
+        "labelNames": {name: class_name(value) for name, value in CLASS_NAMES.items()} | _pole_names(subject.lexicon),
         "kinds": KIND_NAMES,
         "tagNames": SPELLINGS,
         "columnNames": NAMES,
@@ -114,6 +120,13 @@ def _judges(posts: Posts | None) -> dict[str, int]:
     return given | ({"none": rest} if (rest := labels.corpus.size - sum(given.values())) else {})
 
 
+def _advised_entries(table: pl.DataFrame, card: dict[str, Any] | None) -> dict[str, int]:
+    """The numbers of the entries that the card's advice on the seed names."""
+    seed = card["seed"] if card else {}
+    named = chain(*seed.get("suggested", {}).values(), seed.get("misfits", ()))
+    return dict(table.filter(pl.col("word").is_in(list(named))).select("word", "entry").rows())
+
+
 def lexicon_page(subject: Subject, *, is_served: bool = False) -> str:
     progress.step("writing the report")
     lexicon, posts, language = subject.lexicon, subject.posts, language_of(subject.lexicon.language)
@@ -133,6 +146,7 @@ def lexicon_page(subject: Subject, *, is_served: bool = False) -> str:
     return rendered(
         "lexicon.html",
         name=subject.name,
+        classes=lexicon.classes,
         language=language.name,
         size=len(lexicon),
         card=card,
@@ -141,6 +155,7 @@ def lexicon_page(subject: Subject, *, is_served: bool = False) -> str:
         highlights=None if usage is None else highlights(table, usage),
         corpus_classes=None if usage is None else usage.corpus_classes.tolist(),
         judges=_judges(posts),
+        numbers=_advised_entries(table, card),
         sources=table["source"].unique().sort().to_list(),
         tags=table["pos"].unique().sort().to_list(),
         pictures=pictures,
@@ -158,9 +173,10 @@ def lexicon_page(subject: Subject, *, is_served: bool = False) -> str:
 
 def of_build(built: Build, raw: RawPosts, *, excerpts: bool) -> Subject:
     inputs = built.lexicon.card["inputs"]
+    of_poles = "" if built.lexicon.classes.is_sentiment else f"{built.lexicon.classes.title}, from "
     return Subject(
         lexicon=built.lexicon,
-        name="Lexicon of " + (inputs[0]["name"] if len(inputs) == 1 else f"{len(inputs)} inputs"),
+        name=f"Lexicon of {of_poles}" + (inputs[0]["name"] if len(inputs) == 1 else f"{len(inputs)} inputs"),
         corrections=built.prepared.corrections,
         start=starting_entries(built.prepared),
         posts=Posts(raw, built.prepared.labels, built.prepared.prior.vectors, excerpts),

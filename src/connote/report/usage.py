@@ -33,8 +33,9 @@ class Usage(NamedTuple):
 
 
 @formula
-def _class_by_score(score: Any) -> Any:
-    return NEUTRAL + (score >= POLAR_SCORE) - (score <= -POLAR_SCORE)
+def _class_by_score(score: Any, is_one_sided: Any) -> Any:
+    is_high = score >= POLAR_SCORE
+    return NEUTRAL + is_high - (not is_high if is_one_sided else score <= -POLAR_SCORE)
 
 
 @kernel
@@ -62,15 +63,17 @@ def _places(matches: Matches, contributions: Array, entries: int) -> tuple[Place
 
 
 @kernel
-def _tally(places: Places, sums: Array, given: Array, scores: Array, is_hidden: Array, out: Usage) -> None:
+def _tally(
+    places: Places, sums: Array, given: Array, scores: Array, is_hidden: Array, is_one_sided: bool, out: Usage
+) -> None:
     """`given` has each post's class, or NO_CLASS. `is_hidden` marks the tokens that gave a post its label."""
     for at in range(len(sums)):
         entry, post = places.items[at], places.posts[at]
         is_evidence = given[post] != NO_CLASS and not is_hidden[places.starts[at]]
-        out.classes[entry, given[post] if is_evidence else _class_by_score(scores[post] - sums[at])] += 1
+        out.classes[entry, given[post] if is_evidence else _class_by_score(scores[post] - sums[at], is_one_sided)] += 1
         out.contributions[entry] += sums[at]
     for post in range(len(given)):
-        out.corpus_classes[given[post] if given[post] != NO_CLASS else _class_by_score(scores[post])] += 1
+        out.corpus_classes[given[post] if given[post] != NO_CLASS else _class_by_score(scores[post], is_one_sided)] += 1
 
 
 def _unused(entries: int) -> Usage:
@@ -80,8 +83,10 @@ def _unused(entries: int) -> Usage:
 def _of_block(scorer: Scorer, vocabulary: Vocabulary, part: LabelledBlock) -> tuple[LabelledBlock, Places, Usage]:
     matches, contributions, totals = part.block.scored(scorer, vocabulary)
     (places, sums), usage = _places(matches, contributions, len(scorer.entries)), _unused(len(scorer.entries))
-    given = np.where(np.isin(part.origins, TEACHING), classes_of(part.labels), NO_CLASS).astype(np.int64)
-    _tally(places, sums, given, totals["score"].copy(), part.is_hidden(), usage)
+    given = np.where(np.isin(part.origins, TEACHING), classes_of(part.labels, scorer.classes), NO_CLASS).astype(
+        np.int64
+    )
+    _tally(places, sums, given, totals["score"].copy(), part.is_hidden(), scorer.classes.is_one_sided, usage)
     return part, places, usage
 
 

@@ -17,7 +17,7 @@ from connote.io.dates import PERIODS
 from connote.lexicon.by_language import ScorerByLanguage
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.toward.scoring import Toward
-from connote.schema import Classes
+from connote.poles import Classes
 from connote.text.languages import WITH_LEXICONS, language_of
 
 SHOWN = 8  # words or targets in a line
@@ -43,7 +43,7 @@ def _listed(items: list[str]) -> str:
 
 def _lexicon_in_words(lexicon: Lexicon, account: Account) -> str:
     """Its digest tells it from a corrected copy, and doesn't depend on the format of its file."""
-    digest = hashlib.sha256(lexicon.table.select("word", "pos", "score").write_csv().encode()).hexdigest()
+    digest = hashlib.sha256(lexicon.entries.select("word", "pos", "score").write_csv().encode()).hexdigest()
     facts = f"{len(lexicon):,} entries, digest {digest[:DIGEST_LETTERS]}"
     language = language_of(lexicon.language).name
     codes = [code for code, _ in account.coverage.by_language.most_common() if code in WITH_LEXICONS]
@@ -51,8 +51,9 @@ def _lexicon_in_words(lexicon: Lexicon, account: Account) -> str:
         names = [language_of(code).name for code in codes]
         return f"the bundled lexicon of each post's language, as it was recognised ({_listed(names)})"
     if "training/" in lexicon.card.get("made_with", ""):
-        is_corrected = (lexicon.table["source"] == "corrected").any()
-        return f"the bundled {language} lexicon{', with corrections' * is_corrected} ({facts})"
+        is_corrected = (lexicon.entries["source"] == "corrected").any()
+        of = "" if lexicon.classes.is_sentiment else f" of {lexicon.classes.title}"
+        return f"the bundled {language} lexicon{of}{', with corrections' * is_corrected} ({facts})"
     if "posts" in lexicon.card:
         return f"a lexicon learned from {lexicon.card['posts']['used']:,} posts in {language} ({facts})"
     return f"a word list in {language} ({facts})"
@@ -75,7 +76,7 @@ def with_interval(row: dict[str, Any], name: str, prefix: str = "", form: str = 
 
 
 def _shares(row: dict[str, Any], classes: Classes, form: str) -> str:
-    return ", ".join(f"{name} {with_interval(row, name, f'{name}_', form)}" for name in classes)
+    return ", ".join(f"{name} {with_interval(row, name, f'{name}_', form)}" for name in classes.shown.values())
 
 
 def _measured(found: Measured, study: Study) -> list[str]:
@@ -157,10 +158,12 @@ def summary(found: AnyFound, study: Study) -> list[str]:
     return lines + [f"Note: {note}." for note in account.notes]
 
 
-VALENCE = (
+SCORE = (
     "A post's score is the sum of the lexicon's entries in it, each times the shifters, such as negators, that act on "
-    "it. Its valence, from −1 to 1, is its probability of being {positive} less that of being {negative}."
+    "it."
 )
+VALENCE = "Its valence, from −1 to 1, is its probability of being {positive} less that of being {negative}."
+ONE_SIDED_VALENCE = 'Its valence, from 0 to 1, is its probability of the label "{positive}".'
 TOWARD = (
     "Only posts that name the target count. Each entry is weighted by its distance, clause and side relative to the "
     "nearest mention, and the target's own words are not scored."
@@ -193,9 +196,10 @@ def methods(found: AnyFound, study: Study) -> str:
     parts = [
         f"We scored {account.counted:,}{among} posts with connote {version('connote')}, using {study.lexicon}.",
         f"Retweets and other duplicates were counted {copies}.",
-        VALENCE.format(**study.classes._asdict()),
+        SCORE,
+        (ONE_SIDED_VALENCE if study.classes.is_one_sided else VALENCE).format(**study.classes.names),
     ]
-    parts += [f"Sentiment was measured toward {study.toward}.", TOWARD] if study.toward else []
+    parts += [f"{study.classes.title.capitalize()} was measured toward {study.toward}.", TOWARD] if study.toward else []
     if study.by:
         in_utc = " (in UTC)" * ("time" in account.tally.read_as and any(name in PERIODS for name in study.by))
         parts += [f"Posts were grouped by {_listed(list(study.by))}{in_utc}."]

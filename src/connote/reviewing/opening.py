@@ -24,7 +24,7 @@ from connote.lexicon.storage import read_lexicon
 from connote.report.lexicon_page import Posts, Subject, of_build
 from connote.runtime import progress
 from connote.runtime.kernels import Array
-from connote.schema import classes_of
+from connote.schema import classes_in, classes_of
 from connote.settings import Input, Reading, default_settings
 from connote.text.languages import WITH_LEXICONS, language_of
 
@@ -40,7 +40,7 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, entries: pl.DataFrame, posts: Examples, raw: RawPosts) -> "Sample":
-        return cls(entries, raw.texts_of(posts.block.posts), classes_of(posts.labels))
+        return cls(entries, raw.texts_of(posts.block.posts), classes_of(posts.labels, classes_in(entries)))
 
 
 class Opened(NamedTuple):
@@ -53,7 +53,9 @@ class Opened(NamedTuple):
 def _start(lexicon: Lexicon) -> tuple[str, pl.DataFrame] | None:
     """A card has only the names of the user's seeds."""
     settings = lexicon.card.get("settings")
-    is_bundled = settings and not settings["seeds"] and lexicon.language in WITH_LEXICONS
+    is_bundled = (
+        settings and not settings["seeds"] and lexicon.classes.is_sentiment and lexicon.language in WITH_LEXICONS
+    )
     return ("bundled", read_lexicon(lexicon.language, None)[0]) if is_bundled else None
 
 
@@ -84,7 +86,7 @@ def _built_again(subject: Subject, raw: RawPosts) -> pipeline.Build | None:
         built = pipeline.build(raw, Config.of(options | {"corrections": as_typed(subject.corrections)}))
     except ConnoteError:
         return None
-    return built if changed_entries(subject.lexicon.table, built.lexicon.table).is_empty() else None
+    return built if changed_entries(subject.lexicon.entries, built.lexicon.entries).is_empty() else None
 
 
 def _about(sample: Sample, lexicon: Lexicon) -> str:
@@ -106,7 +108,8 @@ def _about(sample: Sample, lexicon: Lexicon) -> str:
 
 def _with_other_posts(opened: Opened, raw: RawPosts, config: Config, excerpts: bool) -> Opened:
     prior = read_prior(raw.language, NO_SEED, bundled_knowledge(raw.language, config), config)
-    labels = Labeller((Origin.COLUMN, Origin.EMOTICONS), prior).label(arrange(raw)[1])
+    origins = (Origin.COLUMN, Origin.EMOTICONS) if prior.classes.is_sentiment else (Origin.COLUMN,)
+    labels = Labeller(origins, prior).label(arrange(raw)[1])
     subject = replace(opened.subject, posts=Posts(raw, labels, prior.vectors, excerpts, are_its_own=False))
     own = labels.sample([Origin.COLUMN], MEASURED_TOKENS)
     if not len(own.block):
@@ -116,13 +119,13 @@ def _with_other_posts(opened: Opened, raw: RawPosts, config: Config, excerpts: b
 
 
 def opened_for_review(lexicon: Lexicon, name: str, sources: list[Source], reading: Reading, excerpts: bool) -> Opened:
-    uncorrected, corrections = taken_back(lexicon.table, lexicon.card, lexicon.scorer.language)
+    uncorrected, corrections = taken_back(lexicon.entries, lexicon.card, lexicon.scorer.language)
     subject = Subject(lexicon, name, corrections, _start(lexicon))
     opened = Opened(subject, uncorrected, [], "To measure corrections, name labelled posts after the lexicon.")
     if not sources:
         return opened
 
-    config = replace(Config.of({"language": lexicon.language}), reading=reading)
+    config = replace(Config.of({"language": lexicon.language, "poles": lexicon.classes.poles}), reading=reading)
     raw = pipeline.read(sources, config, with_text=True)
     if (built := _built_again(subject, raw)) is None:
         return _with_other_posts(opened, raw, config, excerpts)

@@ -18,6 +18,7 @@ from connote.lexicon.correction_files import (
     table_of_rows,
 )
 from connote.lexicon.entries import respelled, with_usable_tags
+from connote.poles import Classes
 from connote.schema import ANY
 from connote.text.language import Language
 
@@ -33,8 +34,8 @@ def key_of(row: Row) -> Key:
 class Lines:
     """A table of corrections, both as it was typed and as connote reads it."""
 
-    def __init__(self, source: Any, language: Language) -> None:
-        self.corrections, typed = read_corrections(source, language), word_table(source)
+    def __init__(self, source: Any, language: Language, classes: Classes) -> None:
+        self.corrections, typed = read_corrections(source, language, classes), word_table(source)
         if scores := next((name for name in NUMBERS if name in typed.columns), None):
             typed = typed.rename({scores: "score"})
         places = with_numbers(typed.select("word", pos=pl.col("pos") if "pos" in typed.columns else pl.lit(ANY)), "")
@@ -58,18 +59,21 @@ class Lines:
 class SavedCorrections:
     """The lexicon's own corrections stand unless the file names their entries. `unchanged` there undoes one."""
 
-    def __init__(self, path: Path, built_in: list[Row], language: Language) -> None:
+    def __init__(self, path: Path, built_in: list[Row], language: Language, classes: Classes) -> None:
         if format_of(path) not in ("csv", "tsv"):  # rewriting a workbook would lose its other sheets
             raise ConnoteError(f"{path}: corrections are kept in a .csv or .tsv file; the page can load any other")
-        self.path, self._built_in, self._language = path, built_in, language
+        self.path, self._built_in, self._language, self._classes = path, built_in, language, classes
         self._in_file = self._lines([])
 
     def _lines(self, rows: list[Row]) -> Lines:
-        return Lines(table_of_rows(rows), self._language)
+        return Lines(table_of_rows(rows), self._language, self._classes)
+
+    def _in_pole_names(self, row: Row) -> Row:
+        return row | {"label": self._classes.names.get(row["label"], row["label"])}
 
     def _unmentioned(self) -> list[Row]:
         mentioned = {key for key, _ in self._in_file.typed}
-        return [row for row in self._built_in if key_of(row) not in mentioned]
+        return [self._in_pole_names(row) for row in self._built_in if key_of(row) not in mentioned]
 
     @property
     def is_written(self) -> bool:
@@ -78,7 +82,7 @@ class SavedCorrections:
 
     def read(self) -> Lines:
         if self.path.exists():
-            self._in_file = Lines(self.path, self._language)
+            self._in_file = Lines(self.path, self._language, self._classes)
         return self._lines([*self._unmentioned(), *(cells for _, cells in self._in_file.typed)])
 
     def with_changes(self, lines: Lines, put: list[Row], drop: list[Row]) -> Lines:
@@ -88,7 +92,7 @@ class SavedCorrections:
         undone = {(word, pos): {"word": word, "pos": pos, "label": UNCHANGED} for word, pos in map(key_of, drop)}
         written = {key: row for key, row in undone.items() if key in worth_a_line} | new
         kept = [cells for key, cells in lines.typed if key not in new and key not in undone]
-        return self._lines([*kept, *(notes.get(key, {}) | row for key, row in written.items())])
+        return self._lines([*kept, *(notes.get(key, {}) | self._in_pole_names(row) for key, row in written.items())])
 
     def write(self, lines: Lines) -> None:
         table = table_of_rows([cells for _, cells in lines.typed])

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from connote.analysis.comparison import figures_of, gain_of
+from connote.analysis.comparison import figures_of, for_ranking, gain_of
 from connote.errors import ConnoteError
 from connote.lexicon.correction_files import as_rows
 from connote.lexicon.correction_record import CARD_KEYS, KEY, changed_entries, record_of
 from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import respelled, rounded
+from connote.lexicon.entries import on_dimension, respelled, rounded
 from connote.lexicon.explanation import Explanation
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.scorer import Scorer
@@ -23,7 +23,7 @@ from connote.report.lexicon_page import largest_score
 from connote.reviewing.opening import Opened
 from connote.reviewing.saved_corrections import Lines, Row, SavedCorrections
 from connote.runtime.kernels import Array
-from connote.schema import NEUTRAL, NO_CLASS
+from connote.schema import CLASSES, NEUTRAL, NO_CLASS
 
 LONGEST_TEXT = 10_000  # letters
 
@@ -32,7 +32,7 @@ def _shown(explanation: Explanation) -> dict[str, Any]:
     """Cut up here, since a browser counts letters differently."""
     parts = [part for part in explanation.parts if part.entry_score]
     return {
-        "label": explanation.label,
+        "label": explanation.label and CLASSES[explanation.classes.index(explanation.label)],
         "score": explanation.score,
         "band": explanation.band,
         "verdict": explanation.verdict(),
@@ -48,7 +48,7 @@ class Workbench:
         self._opened, self._output = opened, output
         self._original, earlier = opened.subject.lexicon, opened.subject.corrections
         self._language = self._original.scorer.language
-        self._saved = SavedCorrections(path, as_rows(earlier), self._language)
+        self._saved = SavedCorrections(path, as_rows(earlier), self._language, self._original.classes)
         self._corrections, self._lexicon = earlier, self._original
         self._written: Lexicon | None = None
         self._apply(self._saved.read())
@@ -101,12 +101,14 @@ class Workbench:
             self._write_output()
         except (ConnoteError, OSError) as error:
             warning = f"The corrections are saved, but the corrected lexicon is not: {error}."
-        changed = changed_entries(self._original.table, self._lexicon.table).select(KEY)
+        changed = changed_entries(self._original.entries, self._lexicon.entries).select(KEY)
         return {
             "rows": lines.rows(),
             "file": str(self._saved.path),
             "is_written": self._saved.is_written,
-            "changed": changed.join(self._lexicon.table.select(*KEY, "label", "score"), on=KEY, how="left").to_dicts(),
+            "changed": changed.join(
+                self._lexicon.entries.select(*KEY, "label", "score"), on=KEY, how="left"
+            ).to_dicts(),
             "warning": warning,
         }
 
@@ -115,7 +117,7 @@ class Workbench:
         with tempfile.TemporaryDirectory() as folder:
             (path := Path(folder, "chosen")).write_bytes(base64.b64decode(content))
             try:
-                return Lines(path, self._language).rows()
+                return Lines(path, self._language, self._original.classes).rows()
             except ConnoteError as error:
                 raise ConnoteError(str(error).replace(str(path), "it")) from error
 
@@ -134,9 +136,11 @@ class Workbench:
         }
 
     def _totals(self, corrections: pl.DataFrame) -> Array:
+        classes = self._original.classes
+
         def of_sample(entries: pl.DataFrame, texts: pl.Series) -> Array:
-            scorer = Scorer(corrected(entries, corrections, self._language), self._language)
-            return scorer.score_tokens(scorer.language.tokenize(texts)).totals
+            scorer = Scorer(on_dimension(corrected(entries, corrections, self._language), classes), self._language)
+            return for_ranking(scorer.score_tokens(scorer.language.tokenize(texts)).totals, scorer)
 
         totals = np.concatenate([of_sample(each.entries, each.texts) for each in self._opened.samples])
         totals["label"][totals["label"] == NO_CLASS] = NEUTRAL

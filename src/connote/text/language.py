@@ -140,6 +140,12 @@ class Language:
         path = self.bundled("general.parquet")
         return pl.read_parquet(path, columns=["word"], glob=False)["word"] if path else None
 
+    @cached_property
+    def real_words(self) -> pl.Series | None:
+        """Those of any dictionary, and common slang."""
+        path = self.bundled("words.parquet")
+        return pl.read_parquet(path, columns=["word"], glob=False)["word"] if path else None
+
     def _terms(self, name: str) -> list[str]:
         """A term a line, under headings that start with "# "."""
         if not (path := self.bundled(name)):

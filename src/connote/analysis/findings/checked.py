@@ -48,14 +48,16 @@ def keys_for(texts: pl.Series, targets: pl.Series | None) -> pl.Series:
 def _has_learned(lexicon: Lexicon, texts: pl.Series) -> bool:
     """Without a card, nothing shows what learned entries were learned from."""
     if not lexicon.card:
-        return bool((lexicon.table["source"] == "learned").any())
+        return bool((lexicon.entries["source"] == "learned").any())
     labelled = sum(lexicon.card.get("labels", {}).get("column", {}).values())
     return labelled > 0 and may_have_learned(lexicon.card.get("post_hashes", []), texts, lexicon.scorer.language)
 
 
 def read_checked(posts: Any, lexicon: Lexicon, plan: Plan, notes: list[str]) -> Checked:
     column = plan.toward.column if plan.toward else None
-    request = Request(plan.reading, labels=True, keep=(column,) if column else (), has_other_sources=True)
+    request = Request(
+        plan.reading, labels=True, classes=lexicon.classes, keep=(column,) if column else (), has_other_sources=True
+    )
     table = read_posts(posts, request, tally := Tally())
     tally.warn_of_damage()
     labelled = table.drop_nulls("label")
@@ -65,13 +67,15 @@ def read_checked(posts: Any, lexicon: Lexicon, plan: Plan, notes: list[str]) -> 
         notes.append(f"{blank:,} posts of the checked sample have no label; if they are the hard ones, label them too")
 
     keys = keys_for(labelled["text"], target_cells(labelled, plan.toward))
-    classes = pl.DataFrame(np.eye(len(CLASSES))[classes_of(labelled["label"].to_numpy())], CLASSES, orient="row")
+    classes = pl.DataFrame(
+        np.eye(len(CLASSES))[classes_of(labelled["label"].to_numpy(), lexicon.classes)], CLASSES, orient="row"
+    )
     labels = classes.with_columns(copy_key=keys).group_by("copy_key").mean()
     if not _has_learned(lexicon, labelled["text"]):
         return Checked(labels, plan.scorer, is_substitute=False)
 
     # On its own training labels a lexicon makes too few mistakes. Any predictor will do that has not seen them.
-    bundled = bundled_lexicon(lexicon.language)
+    bundled = bundled_lexicon(lexicon.language) if lexicon.classes.is_sentiment else None
     usable = bundled if bundled and not _has_learned(bundled, labelled["text"]) else None
     remedy = "the bundled lexicon predicts them in its place" if usable else "the shares rest on the labels alone"
     notes.append(f"the lexicon may have been built from the checked labels, so {remedy}")

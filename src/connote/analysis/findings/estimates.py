@@ -9,6 +9,7 @@ from connote.analysis.findings.jackknife import Jackknife, Means, cluster_number
 from connote.analysis.findings.plan import sorted_groups
 from connote.analysis.findings.sums import ALL_BITS, combined, moments
 from connote.lexicon.scorer import UNITS_PER_POINT
+from connote.poles import Classes
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES
 
@@ -56,8 +57,9 @@ def jackknife_of(cells: pl.DataFrame, groups: int, more_clusters: pl.Series | No
     return Jackknife(cells["group"].to_numpy(), clusters, cells["posts"].to_numpy(), (groups, count)), others
 
 
-def valence_of(cells: pl.DataFrame, jackknife: Jackknife) -> Means:
-    return jackknife.means(*combined(cells, {"p_positive": 1 / UNITS_PER_POINT, "p_negative": -1 / UNITS_PER_POINT}))
+def valence_of(cells: pl.DataFrame, jackknife: Jackknife, classes: Classes) -> Means:
+    low = 0 if classes.is_one_sided else -1
+    return jackknife.means(*combined(cells, {"p_positive": 1 / UNITS_PER_POINT, "p_negative": low / UNITS_PER_POINT}))
 
 
 def shares_of(cells: pl.DataFrame, jackknife: Jackknife) -> list[Means]:
@@ -68,8 +70,8 @@ def with_interval(name: str, values: Array, interval: tuple[Array, Array], prefi
     return {name: values, f"{prefix}low": interval[0], f"{prefix}high": interval[1]}
 
 
-def valence_columns(valence: Means, limit: float = 1) -> dict[str, Array]:
-    low, high = np.clip(valence.interval(), -limit, limit)
+def valence_columns(valence: Means, ends: tuple[float, float]) -> dict[str, Array]:
+    low, high = np.clip(valence.interval(), *ends)
     return with_interval("valence", valence.values, (low, high))
 
 

@@ -31,8 +31,9 @@ from connote.analysis.findings.sums import Sums, cells_of, moments
 from connote.errors import ConnoteError
 from connote.io.reader import Batch
 from connote.io.sources import Source
-from connote.lexicon.batches import Coverage, target_cells, targets_in, totals_of, why_unlabelled
+from connote.lexicon.batches import Coverage, target_cells, targets_in, why_unlabelled
 from connote.lexicon.by_language import Pieces
+from connote.lexicon.panel import totals_of
 from connote.runtime.kernels import Array
 from connote.schema import NO_CLASS
 
@@ -113,7 +114,7 @@ def _differences(
 ) -> pl.DataFrame:
     """The second group less the first."""
     first, second = pairs["first_row"].to_numpy(), pairs["second_row"].to_numpy()
-    columns = valence_columns(valence.take(second).plus(valence.take(first), -1), limit=2)
+    columns = valence_columns(valence.take(second).plus(valence.take(first), -1), ends=(-2, 2))
     for name, share in shares.items():
         share = share._replace(lone_variance=share.lone_variance + least_variance(sizes))
         difference = share.take(second).plus(share.take(first), -1)
@@ -150,21 +151,22 @@ def _tabulated(gathered: _Gathered, plan: Plan, checked: Checked | None, account
     for alike in filter(None, (look_alike(groups[key]) for key in plan.keys)):
         account.notes.append(f"{alike[0]!r} and {alike[1]!r} count as two groups; if they are one, spell them alike")
     jackknife, found = jackknife_of(cells, len(groups))[0], 0
-    valence, shares, sizes = valence_of(cells, jackknife), shares_of(cells, jackknife), jackknife.units
     classes, marks, more = plan.scorer.classes, pl.DataFrame({"too_small": are_too_small(jackknife)}), {}
+    valence, shares, sizes = valence_of(cells, jackknife, classes), shares_of(cells, jackknife), jackknife.units
 
     if checked:
         found = ppi.check_found(gathered.labelled, checked, account.notes)
-        more = {f"uncorrected_{name}": share.values for name, share in zip(classes, shares, strict=True)}
+        more = {f"uncorrected_{name}": shares[k].values for k, name in classes.shown.items()}
         labelled = gathered.labelled.with_columns(cluster=gathered.sums.clusters)
         shares, more["checked"] = ppi.corrected_shares(cells, groups, labelled, checked, gathered.copies, account.notes)
         sizes = np.minimum(sizes, more["checked"])
         marks = marks.with_columns(too_few_checked=more["checked"] < ENOUGH_LABELS)
 
-    columns = size_columns(jackknife, is_clustered=bool(account.cluster), bits=gathered.sums.bits) | valence_columns(
-        valence
-    )
-    for name, share in zip(classes, shares, strict=True):
+    columns: dict[str, Array | pl.Series] = {}
+    columns |= size_columns(jackknife, is_clustered=bool(account.cluster), bits=gathered.sums.bits)
+    columns |= valence_columns(valence, classes.valence_ends)
+    shown = {name: shares[k] for k, name in classes.shown.items()}
+    for name, share in shown.items():
         columns |= with_interval(name, share.values, share.share_interval(sizes), f"{name}_")
     examples = gathered.examples.table()
     examples = None if examples is None else in_groups(examples, groups)
@@ -174,7 +176,7 @@ def _tabulated(gathered: _Gathered, plan: Plan, checked: Checked | None, account
     names = _shown_names(plan, {*table.columns, "first", "second"})
     compared, difference, rows = None, None, []
     if pairs := _pairs(groups):
-        difference = _differences(pairs[1], valence, dict(zip(classes, shares, strict=True)), sizes, marks)
+        difference = _differences(pairs[1], valence, shown, sizes, marks)
         compared, difference = names[pairs[0]], difference.rename(names, strict=False)
         rows = pairs[1].select("first_row", "second_row").rows()
     return Measured(table.rename(names), list(names.values()), difference, compared, rows, examples, found)

@@ -145,8 +145,10 @@ def _words_said(said: pl.DataFrame, scorer: Scorer) -> pl.DataFrame:
     def listed(is_on_side: pl.Expr) -> pl.Expr:
         return pl.col("word").filter(is_on_side).head(WORDS_SAID).str.join(", ")
 
-    is_negative = pl.col("is_negative")
-    return said.group_by("target").agg(negative_words=listed(is_negative), positive_words=listed(~is_negative))
+    is_negative, (low, _, high) = pl.col("is_negative"), scorer.classes.columns
+    return said.group_by("target").agg(
+        listed(is_negative).alias(f"{low}_words"), listed(~is_negative).alias(f"{high}_words")
+    )
 
 
 def _tabulated(
@@ -155,13 +157,13 @@ def _tabulated(
     """With each target's `number`."""
     groups, cells = grouped(settle_clusters(sums, [], plan, account), sums.keys)
     jackknife = jackknife_of(cells, len(groups))[0]
-    valence, shares = valence_of(cells, jackknife), shares_of(cells, jackknife)
+    valence, shares = valence_of(cells, jackknife, scorer.classes), shares_of(cells, jackknife)
 
     table = groups.select("target").with_columns(
         **size_columns(jackknife, is_clustered=bool(account.cluster), bits=sums.bits),
-        **valence_columns(valence),
+        **valence_columns(valence, scorer.classes.valence_ends),
         feeling=valence.values * jackknife.totals,
-        **{name: share.values for name, share in zip(scorer.classes, shares, strict=True)},
+        **{name: shares[k].values for k, name in scorer.classes.shown.items()},
     )
     table = table.join(_words_said(said.cells(), scorer), on="target", how="left", maintain_order="left")
     table = table.with_columns(too_small=are_too_small(jackknife), number="target")

@@ -7,9 +7,10 @@ from collections.abc import Callable
 import polars as pl
 
 from connote.errors import ConnoteError, warn
+from connote.io.lexicons.pole_names import by_dimension
 from connote.io.lexicons.wordnet_export import installed_wordnet, sense_lines
 from connote.runtime.files import PathLike, atomic
-from connote.schema import ANY, IS_PHRASE, PLAIN_WORD, SIGN, WILDCARD
+from connote.schema import ANY, IS_PHRASE, PLAIN_WORD, WILDCARD, classes_in
 from connote.text.tags import NAMES
 
 WORD, SCORE = pl.col("word"), pl.col("score")
@@ -78,14 +79,26 @@ def _afinn(export: _Export) -> list[str]:
 
 
 def _liwc(export: _Export) -> list[str]:
-    """Two categories. Readers take * ? [ ] as patterns, ( ) < > as conditions, and % or $ as an end."""
-    export.one_entry_a_word()
-    export.without("neutral", SIGN == 0)
+    """A category for each pole. Readers take * ? [ ] as patterns, ( ) < > as conditions, and % or $ as an end."""
+    legend: list[str] = []
+    parts = []
+    for table in by_dimension(export.table):
+        part, classes = _Export(table), classes_in(table)
+        part.one_entry_a_word()
+        poles = ["positive"] if classes.is_one_sided else ["positive", "negative"]
+        part.without("neutral", ~pl.col("label").is_in(poles))
+        numbers = {label: str(len(legend) + place) for place, label in enumerate(poles, 1)}
+        legend += [f"{number}\t{classes.names[label].replace(' ', '_')}" for label, number in numbers.items()]
+        parts.append(part.table.select("word", "language", number=pl.col("label").replace(numbers)))
+        export.left_out += part.left_out
+
+    export.table = pl.concat(parts)
     export.without(
         "signs that the format reserves", WORD.str.contains(r"[*?\[\]()<>%/\\$]") & ~WORD.str.contains(WILDCARD)
     )
     export.without("phrases with a number, which would be read as a category", WORD.str.contains(r" \d"))
-    return ["%", "1\tpositive", "2\tnegative", "%", *export.lines(WORD, pl.when(SIGN > 0).then(1).otherwise(2))]
+    export.table = export.table.group_by("word", "language").agg(pl.col("number").str.join("\t")).sort("word")
+    return ["%", *legend, "%", *export.lines(WORD, pl.col("number"))]
 
 
 def _sentiwordnet(export: _Export) -> list[str]:
@@ -116,10 +129,12 @@ WRITERS: dict[str, Callable[[_Export], list[str]]] = {
 }
 
 
-def export_table(table: pl.DataFrame, path: PathLike, format: str) -> dict[str, int]:
+def export_tables(tables: list[pl.DataFrame], path: PathLike, format: str) -> dict[str, int]:
     if format not in WRITERS:
         raise ConnoteError(f"format is {format!r}; choose from {', '.join(WRITERS)}")
-    export = _Export(table)
+    if tables[1:] and format != "liwc":
+        raise ConnoteError(f"the format {format} holds one lexicon; choose one of the set, or export to liwc")
+    export = _Export(pl.concat(tables, how="diagonal"))
     export.without("phrases with a gap or a place in their clause", WORD.str.contains(r" \.\.\. |^\. | \.$"))
     lines = WRITERS[format](export)
     ending = "\n" if lines and format != "vader" else ""  # NLTK's VADER fails on an empty last line

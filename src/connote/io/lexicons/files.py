@@ -23,13 +23,13 @@ COMMENTS = re.compile(rb"(?m)^(?!.*[,;](?:positive|negative|neutral)\b)(?:(?:#+|
 log = logging.getLogger(__name__)
 
 
-def contents(path: str) -> bytes:
+def contents(path: str, *, is_logged: bool = True) -> bytes:
     """A file's bytes, decompressed; text comes as UTF-8."""
     tally = Tally()
     with streams.opened(path) as stream:
         binary = stream.peek(4).startswith(BINARY)
         data = streams.whole(streams.pieces_of(stream) if binary else streams.as_utf8(stream, path, None, tally), path)
-    for encoding in tally.read_as.get("encoding", ()):
+    for encoding in tally.read_as.get("encoding", ()) if is_logged else ():
         log.info("%s was read as %s", path, encoding)
     return data
 

@@ -11,11 +11,13 @@ from connote.errors import ConnoteError
 from connote.io.lexicons import published
 from connote.io.lexicons.files import BINARY, contents
 from connote.io.lexicons.plain_tables import interpreted, is_ours
+from connote.io.lexicons.pole_names import by_dimension, in_our_names, with_implied_labels
 from connote.io.lexicons.word_tables import (
     name_of,
     word_table,
 )
-from connote.schema import CLASSES
+from connote.poles import SENTIMENT, Classes, plain_name
+from connote.schema import CLASSES, DIMENSION, classes_in
 
 
 def _class_in_name(name: str, text: str, has_tags: bool) -> str | None:
@@ -26,22 +28,52 @@ def _class_in_name(name: str, text: str, has_tags: bool) -> str | None:
     return next(label for label in CLASSES if label.startswith(said[0].lower())) if len(set(said)) == 1 else None
 
 
-def _read(source: Any) -> pl.DataFrame:
+def _pole_in_name(name: str, classes: Classes) -> str | None:
+    said = [ours for ours, pole in classes.names.items() if f" {plain_name(pole)} " in f" {_words_in(name)} "]
+    return said[0] if len(said) == 1 or (said and classes.is_one_sided) else None
+
+
+def _words_in(name: str) -> str:
+    return plain_name(Path(name).stem).replace(".", " ")
+
+
+def _from_columns(table: pl.DataFrame, classes: Classes) -> pl.DataFrame:
+    """Two lists side by side, each under its pole's name, were read as words and their labels."""
+    heads = [plain_name(cell or "") for cell in table.row(0)] if table.columns == ["word", "label"] else []
+    if sorted(heads) != sorted(map(plain_name, classes[::2])):
+        return table
+    lists = table[1:].rename(dict(zip(table.columns, heads, strict=True)))
+    return lists.unpivot(variable_name="label", value_name="word").filter(pl.col("word").str.strip_chars() != "")
+
+
+def _of_dimension(table: pl.DataFrame, name: str, text: str, expected: Classes) -> pl.DataFrame:
+    """A table that doesn't say its poles has the `expected` ones."""
+    classes = classes_in(table) if DIMENSION in table.columns else expected
+    if classes.is_sentiment:
+        return interpreted(table, name, _class_in_name(name, text, "pos" in table.columns))
+    table, label = in_our_names(_from_columns(table, classes), classes, name), _pole_in_name(name, classes)
+    if table.width == 1 and not (label or classes.is_one_sided):
+        raise ConnoteError(f"{name} lists words without labels; add a column `label` with {classes.choices}")
+    return interpreted(table if label else with_implied_labels(table, classes), name, label)
+
+
+def _read(source: Any, classes: Classes) -> pl.DataFrame:
     name, data, text = name_of(source), None, ""
     if isinstance(source, str | os.PathLike):
         if os.path.isdir(name) or published.SENTISTRENGTH_TABLES.match(Path(name).name):
             return published.sentistrength(Path(name))
         data = contents(name)
-        text = "" if data.startswith(BINARY) else data[: 1 << 14].decode("utf-8", "replace")
-        for signature, reader in published.SIGNATURES.items():
-            if re.search(signature, text.replace("\r", "\n")):
-                return reader(re.sub(r"\r\n?", "\n", data.decode("utf-8", "replace")), name)
-    table = word_table(source, data)
-    return interpreted(table, name, _class_in_name(name, text, "pos" in table.columns)) if len(table) else table
+        text = "" if data.startswith(BINARY) else data[: published.FIRST_BYTES].decode("utf-8", "replace")
+        if text and (reader := published.reader_for(data)):
+            return reader(published.as_lines(data), name)
+    if (table := word_table(source, data)).is_empty():
+        return table
+    return pl.concat((_of_dimension(part, name, text, classes) for part in by_dimension(table)), how="diagonal_relaxed")
 
 
-def read_entries(source: Any) -> pl.DataFrame:
-    table = _read(source)
+def read_entries(source: Any, classes: Classes = SENTIMENT) -> pl.DataFrame:
+    """`classes` are those that the labels are expected to name. They come back as those of CLASSES."""
+    table = _read(source, classes)
     if table.is_empty():
         raise ConnoteError(f"{name_of(source)} holds no entries")
     if is_ours(table):

@@ -25,6 +25,7 @@ from connote.schema import (
     POLES,
     SIGN,
     SOURCES,
+    classes_in,
     label_of,
     score_from_probabilities,
 )
@@ -80,7 +81,7 @@ def _with_labels_and_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:
         table = table.with_columns(score=signs * sizes.clip(PLAIN_WORD / 2))  # a polar label never scores nothing
     else:
         table = table.with_columns(score=_as_written_if_usable(numbers * signs, name))
-    refuse_opposed_signs(table, name)
+    refuse_opposed_signs(table, name, classes_in(table))
     return table
 
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -15,6 +15,7 @@ from connote.schema import ANY, CLASSES, PLAIN_WORD, SIGN, label_of
 from connote.text.tags import SPELLINGS
 
 SENTISTRENGTH_TABLES = re.compile(r"(?i)(emotion|sentiment|emoticon|idiom)LookupTable")
+FIRST_BYTES = 1 << 14
 MPQA_STRONG, MPQA_WEAK = PLAIN_WORD * 4 / 3, PLAIN_WORD * 2 / 3
 # As LIWC's editions and translations, and our export, name them.
 LIWC_CATEGORIES = {
@@ -85,49 +86,69 @@ def _by_categories(categories: dict[str, set[str]]) -> pl.DataFrame:
     return _table(rows, "word", "label", "clash")
 
 
-def nrc(text: str, name: str) -> pl.DataFrame:
-    """A word of no category is neutral, and one with emotions alone is left out. Senses, after `--`, are pooled."""
-    marks = defaultdict[str, set[str]](set)
+# A dictionary's categories, and each word with those that it is in.
+Listed = tuple[list[str], dict[str, set[str]]]
+
+
+def _nrc_categories(text: str) -> Listed:
+    """Senses, after `--`, are pooled."""
+    marks, legend = defaultdict[str, set[str]](set), set()
     for sense, category, flag in re.findall(r"(?m)^([^\t\n]+)\t([a-z]+)\t([01])\s*$", text):
         marks[sense.split("--")[0]].update([category] * int(flag))
+        legend.add(category)
+    return sorted(legend), marks
+
+
+def nrc(text: str, name: str) -> pl.DataFrame:
+    """A word of no category is neutral, and one with emotions alone is left out."""
+    marks = _nrc_categories(text)[1]
     return _by_categories(
         {word: found & {*CLASSES} for word, found in marks.items() if not found or found & {*CLASSES}}
     )
 
 
-def _liwc_classes(legend: Iterable[tuple[int | str, str]], name: str) -> dict[int, str]:
-    classes = {
-        int(number): label
-        for number, category in legend
-        for label, pattern in LIWC_CATEGORIES.items()
-        if re.match(pattern, category, re.IGNORECASE)
-    }
+def class_of_category(category: str) -> str | None:
+    said = (label for label, pattern in LIWC_CATEGORIES.items() if re.match(pattern, category, re.IGNORECASE))
+    return next(said, None)
+
+
+def _liwc_classes(listed: Listed, name: str) -> pl.DataFrame:
+    """Words of other categories are neutral."""
+    legend, words = listed
+    classes = {category: label for category in legend if (label := class_of_category(category))}
     if not classes:
         raise ConnoteError(f"{name} has no category of positive or negative words, such as posemo or negemo")
-    return classes
+    return _by_categories({word: {classes[each] for each in found & classes.keys()} for word, found in words.items()})
 
 
-def liwc(text: str, name: str) -> pl.DataFrame:
-    """Words of other categories are neutral. Of an entry that depends on its context, the default counts."""
-    _, legend, entries = re.split(r"(?m)^[ \t]*%[ \t]*$", text, maxsplit=2)
-    classes = _liwc_classes(re.findall(r"(?m)^\s*(\d+)\s+(.+)", legend), name)
+def _liwc_categories(text: str) -> Listed:
+    """Of an entry that depends on its context, the default counts."""
+    _, head, entries = re.split(r"(?m)^[ \t]*%[ \t]*$", text, maxsplit=2)
+    legend = {int(number): category.strip() for number, category in re.findall(r"(?m)^\s*(\d+)\s+(.+)", head)}
     categories = defaultdict[str, set[str]](set)
     for line in entries.splitlines():
         word, _, numbers = (line if "\t" in line else re.sub(r" +(?=\d[\d ]*$)", "\t", line, count=1)).partition("\t")
         if word.strip() and not re.search(r"\([\d ]+\)", word):  # "(53) like" follows a word of category 53
             defaults = re.findall(r"\d+", re.sub(r"(\(.*?\)|<.*?>)\d+", "", numbers))
-            found = {classes[int(number)] for number in defaults if int(number) in classes}
+            found = {legend[int(number)] for number in defaults if int(number) in legend}
             categories[re.sub(r"\((\w+)\)", r"\1", word.strip())] |= found
-    return _by_categories(categories)
+    return list(legend.values()), categories
+
+
+def liwc(text: str, name: str) -> pl.DataFrame:
+    return _liwc_classes(_liwc_categories(text), name)
+
+
+def _liwc_table_categories(text: str) -> Listed:
+    """LIWC-22's .dicx: a column for each category, with an X where a term belongs to it."""
+    (_, *legend), *rows = filter(None, csv.reader(text.splitlines()))
+    return legend, {
+        word: {name for name, cell in zip(legend, cells, strict=False) if cell.strip()} for word, *cells in rows
+    }
 
 
 def liwc_table(text: str, name: str) -> pl.DataFrame:
-    """LIWC-22's .dicx: a column for each category, with an X where a term belongs to it."""
-    (_, *categories), *rows = filter(None, csv.reader(text.splitlines()))
-    classes = _liwc_classes(enumerate(categories, 1), name)
-    return _by_categories(
-        {row[0]: {label for k, label in classes.items() if "".join(row[k : k + 1]).strip()} for row in rows}
-    )
+    return _liwc_classes(_liwc_table_categories(text), name)
 
 
 def known_scale(table: pl.DataFrame) -> tuple[float, float] | None:
@@ -185,7 +206,8 @@ def sentistrength(path: Path) -> pl.DataFrame:
 
 
 # How each format shows itself in a file's first lines.
-SIGNATURES: dict[str, Callable[[str, str], pl.DataFrame]] = {
+Reader = Callable[[str, str], pl.DataFrame]
+SIGNATURES: dict[str, Reader] = {
     r"word1=\S+ .*priorpolarity=": mpqa,
     r"(?m)^[^\t\n]+\tanticipation\t[01]\s*$": nrc,
     r"(?s)\A\s*%\s*\n\s*\d+\s.*\n[ \t]*%[ \t]*\n": liwc,
@@ -194,3 +216,17 @@ SIGNATURES: dict[str, Callable[[str, str], pl.DataFrame]] = {
     r"(?m)^[anrv]\t\d{8}\t[\d.]+\t[\d.]+\t": sentiwordnet,
     r"(?m)^[^,\n]+, *\w+, *[^,\n]+, *(posi|nega|neut)\w+, *(opinion|feeling|fact)": rusentilex,
 }
+CATEGORISED: dict[Reader | None, Callable[[str], Listed]] = {
+    nrc: _nrc_categories,
+    liwc: _liwc_categories,
+    liwc_table: _liwc_table_categories,
+}
+
+
+def as_lines(data: bytes) -> str:
+    return re.sub(r"\r\n?", "\n", data.decode("utf-8", "replace"))
+
+
+def reader_for(data: bytes) -> Reader | None:
+    start = as_lines(data[:FIRST_BYTES])
+    return next((reader for signature, reader in SIGNATURES.items() if re.search(signature, start)), None)

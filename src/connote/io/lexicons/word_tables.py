@@ -13,6 +13,7 @@ from connote.io.labels import CLASS_NAMES, as_numbers
 from connote.io.lexicons.files import contents, parse_table
 from connote.io.objects import SEVERAL, from_dict, is_pandas, table_of
 from connote.io.rows import plain, unnamed
+from connote.poles import Classes
 from connote.schema import CLASSES, CONTEXT_COLUMNS, CONTEXT_NUMBERS, SIGN, label_of
 from connote.text.tags import SPELLINGS
 
@@ -76,7 +77,9 @@ def _json_mapping(data: bytes) -> dict[str, Any] | None:
         return None
     if not isinstance(value, dict) or (len(value) < 20 and isinstance(value.get("word"), str | list)):
         return {} if value == [] else None
-    return value if value.keys() <= CLASS_NAMES.keys() or all(map(np.isscalar, value.values())) else None
+    are_lists = all(isinstance(words, list) and all(map(np.isscalar, words)) for words in value.values())
+    is_by_class = are_lists and not _holds_columns(value)
+    return value if is_by_class or all(map(np.isscalar, value.values())) else None
 
 
 def _holds_columns(mapping: dict[Any, Any]) -> bool:
@@ -122,8 +125,9 @@ def refuse(table: pl.DataFrame, wrong: pl.Expr, name: str, fault: str) -> None:
         raise ConnoteError(f"{name}: {row['word'][:60]!r} " + fault.format_map(row))
 
 
-def refuse_opposed_signs(table: pl.DataFrame, name: str) -> None:
-    refuse(table, SIGN * pl.col("score") < 0, name, "is {label} with the score {score}; change one of the two")
+def refuse_opposed_signs(table: pl.DataFrame, name: str, classes: Classes) -> None:
+    opposed = table.filter(SIGN * pl.col("score") < 0).with_columns(pl.col("label").replace(classes.names))
+    refuse(opposed, pl.lit(True), name, "is {label} with the score {score}; change one of the two")
 
 
 def with_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:

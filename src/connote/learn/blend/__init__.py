@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Blend(WordClassOptions, Method):
     name: ClassVar[str] = "blend"
     needs_seed: ClassVar[bool] = False
+    learns_any_dimension: ClassVar[bool] = True
     learns_own_labels_last: ClassVar[bool] = True
 
     def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
@@ -26,7 +27,7 @@ class Blend(WordClassOptions, Method):
 
         return fit_blend(self, corpus, labels, prior)
 
-    def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "WordTask":
+    def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "WordTask | None":
         from connote.learn.blend.fit import blend_task
 
-        return blend_task(self, corpus, labels, prior)
+        return blend_task(self, corpus, labels, prior) if prior.classes.is_sentiment else None

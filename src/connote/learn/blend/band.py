@@ -37,7 +37,7 @@ def rescaled_to_band(fitted: Draft, start: Draft, labels: Labels, *, has_seed: b
     """Without a seed, the scores have no scale but that of the labels, whoever gave them."""
     origins = [Origin.COLUMN] if has_seed else TEACHING
     last = next((origin for origin in origins if labels.has_both_signs(origin)), None)
-    if last is None or has_neutral(labels.counts[last]):
+    if last is None or labels.classes.is_one_sided or has_neutral(labels.counts[last]):
         return fitted
     corpus = labels.corpus
     posts = corpus.sample(SAMPLE_TOKENS)

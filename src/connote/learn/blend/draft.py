@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.kernels import Array
-from connote.schema import IS_PURE_SHIFTER
+from connote.schema import IS_PURE_SHIFTER, classes_in
 
 SCORES, WIDENINGS = range(2)  # an entry's two values: its score, and what it adds to a post's band
 STEP = "step_"
@@ -33,8 +33,9 @@ class Draft:
         of its own that rise and fall.
         """
         is_free = ~pl.col("is_ignored").fill_null(False)
+        has_bands = not classes_in(self.entries).is_one_sided  # "not angry" could cancel no band
         stays_zero = IS_PURE_SHIFTER & ~pl.col("shifter").is_in(["rise", "fall"])
-        return self.entries.select(score=is_free & ~stays_zero, band=is_free).to_numpy()
+        return self.entries.select(score=is_free & ~stays_zero, band=is_free & has_bands).to_numpy()
 
     def per_entry(self, by_word: Array) -> Array:
         """Rows of features for the entries, with zeros for those that have none, such as phrases."""

@@ -5,7 +5,7 @@ import polars as pl
 from connote.learn.blend.draft import Draft
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.prior import Prior
-from connote.lexicon.entries import completed, holds_any
+from connote.lexicon.entries import completed, holds_any, on_dimension
 from connote.lexicon.ignoring import without_names, without_scores
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.shifters import with_any_shifters
@@ -30,6 +30,8 @@ IDLE = 0.1  # a neutral word that the corpus lacks is left out unless it adds th
 
 def known_entries(prior: Prior) -> pl.DataFrame:
     """The bundled lexicon overrides the seed. It was trained on that seed, so what it lacks had no effect."""
+    if not prior.classes.is_sentiment and prior.lexicon is not None:
+        return prior.lexicon.with_columns(pl.col("label").alias(GENERAL_LABEL))
     known = completed(prior.seeds.with_columns(pl.col("score") * SEED_SHRINKAGE), prior.language)
     if prior.lexicon is not None:
         known = known.filter(~IS_PHRASE)  # at zero, "not bad" would hide the words that give it its score
@@ -60,13 +62,13 @@ def first_draft(known: pl.DataFrame, features: BlendFeatures, probabilities: Arr
     entries = pl.concat([completed(new, prior.language, "learned"), known], how="diagonal")
     is_ignored = holds_any(prior.ignored) | pl.col("word").is_in(prior.names.implode())
     entries = entries.with_columns(start="score", count=pl.col("count").fill_null(0), is_ignored=is_ignored)
-    return Draft(entries, entries.select("score", "band").to_numpy())
+    return Draft(on_dimension(entries, prior.classes), entries.select("score", "band").to_numpy())
 
 
 def worth_keeping(entries: pl.DataFrame, prior: Prior) -> pl.DataFrame:
     """Without the inherited entries that do next to nothing, and without the columns of a draft."""
     is_unseen = pl.col("count") == 0
-    if prior.lexicon is not None:
+    if prior.lexicon is not None and prior.classes.is_sentiment:
         is_inherited = is_unseen & (pl.col("source") == "seed")
         entries = entries.with_columns(source=pl.when(is_inherited).then(pl.lit("bundled")).otherwise("source"))
     is_faint = (SIGN == 0) & (pl.max_horizontal(pl.col("score", "band").abs()) < IDLE)

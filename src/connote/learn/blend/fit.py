@@ -103,8 +103,9 @@ def _parameters(stages: ScoreStages) -> dict[str, Array]:
 
 
 def _notes(labels: Labels) -> tuple[str, ...]:
+    low, _, high = labels.classes
     return tuple(
-        f"the scores were not fitted to {whose} labels, which need both positive and negative posts"
+        f"the scores were not fitted to {whose} labels, which need both {high} and {low} posts"
         for origin, whose in ((Origin.COLUMN, "your"), (Origin.TEACHER, "the teacher's"))
         if labels.posts(origin) and not labels.has_both_signs(origin)
     )

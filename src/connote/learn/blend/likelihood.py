@@ -16,6 +16,7 @@ from connote.learn.labels.taught import pole_shares, shares_of
 from connote.lexicon.matcher import Matches
 from connote.lexicon.rules import (
     NARROWEST_BAND,
+    ONE_SIDED_SHARPNESS,
     SATURATION,
     SHARPNESS,
     WEAKER_SIDE_SHARE,
@@ -50,6 +51,7 @@ POST = np.dtype(
         ("negative", np.float64),
         ("sharpness", np.float64),  # as a share of the usual; noisy labels follow a post's score less closely
         ("may_be_neutral", np.bool_),  # false where the labels have two classes
+        ("is_one_sided", np.bool_),  # its low pole's logit is then 0, as in `one_sided_probability`
     ],
     align=True,
 )
@@ -127,19 +129,19 @@ def class_shares(labels: Array) -> Array:
     return pole_shares(np.where(classes == NEUTRAL, labels, np.sign(labels)))
 
 
-def posts_to_fit(block: Block, targets: Array, sharpness: float) -> Array:
+def posts_to_fit(block: Block, targets: Array, sharpness: float, *, is_one_sided: bool) -> Array:
     """A POST record for each of the block's posts, with its row of `targets`."""
     posts = np.zeros(len(targets), POST)
     posts["targets"], posts["may_be_neutral"] = targets, targets[:, NEUTRAL].any()
-    posts["plain_band"], posts["sharpness"] = plain_band(block.lengths), sharpness
+    posts["plain_band"], posts["is_one_sided"] = plain_band(block.lengths), is_one_sided
+    posts["sharpness"] = sharpness * (ONE_SIDED_SHARPNESS if is_one_sided else 1)
     return posts
 
 
 def training_posts(
-    sample: LabelledBlock, targets: Array, match: Callable[[Block], Matches], values: Array, *, sharpness: float
+    sample: LabelledBlock, posts: Array, match: Callable[[Block], Matches], values: Array
 ) -> TrainingPosts:
-    """`values` has the entries' VALUE_COLUMNS, of which only the scores will be fitted."""
-    posts = posts_to_fit(sample.block, targets, sharpness)
+    """`posts` are of POST. `values` has the entries' VALUE_COLUMNS, of which only the scores will be fitted."""
 
     def of_part(rows: slice) -> tuple[Array, Array]:
         part = sample.take(np.arange(rows.start, rows.stop))
@@ -157,19 +159,20 @@ def _post_loss(post: Array, positive: float, negative: float, band: float, bias:
     """Fill in `out`, and return the derivative by the band."""
     spread, targets = spread_of(positive, negative, post["plain_band"]), post["targets"]
     low, high = logits_of(positive, negative, band, spread)
-    low, high = post["sharpness"] * low, post["sharpness"] * high
+    has_low = not post["is_one_sided"]
+    low, high = post["sharpness"] * low * has_low, post["sharpness"] * high
     lift = 0.0 if post["may_be_neutral"] else OUT_OF_REACH - min(low, high)
     p_low, p_middle, p_high = softmax_of(low - bias + lift, high + bias + lift)
     out["loss"] = -targets[NEGATIVE] * np.log(p_low + TINY) - targets[POSITIVE] * np.log(p_high + TINY)
     out["loss"] -= targets[NEUTRAL] * np.log(p_middle + TINY)
 
     weight, slope = targets[NEGATIVE] + targets[NEUTRAL] + targets[POSITIVE], post["sharpness"] * SHARPNESS / spread
-    d_low, d_high = weight * p_low - targets[NEGATIVE], weight * p_high - targets[POSITIVE]
+    d_low, d_high = (weight * p_low - targets[NEGATIVE]) * has_low, weight * p_high - targets[POSITIVE]
     through_spread = -(d_low * low + d_high * high) / spread * SATURATION
     out["d_positive"] = slope * (d_high - WEAKER_SIDE_SHARE * d_low) + through_spread
     out["d_negative"] = slope * (d_low - WEAKER_SIDE_SHARE * d_high) + through_spread
     out["d_bias"] = d_high - d_low
-    rate = slope * (1 + WEAKER_SIDE_SHARE) / 2  # how fast the two logits move with a score, on average
+    rate = slope * (1 + WEAKER_SIDE_SHARE * has_low) / 2  # how fast the two logits move with a score, on average
     out["curvature"] = weight * (p_high + p_low - (p_high - p_low) ** 2) * rate**2
     return -slope * (d_high + d_low)
 

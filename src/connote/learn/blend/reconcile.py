@@ -2,23 +2,16 @@
 
 import numpy as np
 import polars as pl
-from scipy.special import softmax
 
+from connote.learn.by_score import BORDERLINE, probabilities_by_score
 from connote.lexicon.entries import without_stale_values
-from connote.runtime.kernels import Array
-from connote.schema import CLASSES, NEUTRAL, with_probabilities
+from connote.schema import CLASSES, NEUTRAL, classes_in, with_probabilities
 
 NEGLIGIBLE = 0.02  # a smaller score or band is cut to zero
-FAINT, BORDERLINE = 0.25, 0.5  # sizes of a score: too faint for a polar entry, and as likely polar as neutral
+FAINT = 0.25  # too small a score for a polar entry
 FOUNDED = 0.1  # a new word needs this score to keep the polar class that the classifier guessed
-CLASS_SLOPE = 3  # log odds for a point of score, where the class has to follow it
 NEW_MEANING = 1.5  # a score that moved this far is of another sense than the one that was negated
 MOVED_FROM_POLAR = 0.5  # how far the posts must have moved a known entry's score to overrule its polar class
-
-
-def probabilities_by_score(scores: Array) -> Array:
-    logits = np.stack([-scores - BORDERLINE, np.zeros_like(scores), scores - BORDERLINE], 1)
-    return softmax(CLASS_SLOPE * logits, axis=1)
 
 
 def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
@@ -37,13 +30,15 @@ def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
     is_unfounded = is_new & (signs != 0) & (signs * scores < FOUNDED)
     score_wins = has_turned | has_risen | has_faded | is_unfounded
     class_wins = is_opposed & ~score_wins
+    # On another dimension, faint scores are kept as they were spread, since they put the words in order.
+    is_negligible = (sizes < NEGLIGIBLE) & ((moves > 0) | classes_in(entries).is_sentiment)
 
     probabilities[score_wins] = probabilities_by_score(scores[score_wins])
     entries = without_stale_values(
         with_probabilities(entries, probabilities), pl.lit(pl.Series(has_turned | (moves >= NEW_MEANING)))
     )
     return entries.with_columns(
-        score=np.where(class_wins | (sizes < NEGLIGIBLE), 0, scores),
+        score=np.where(class_wins | is_negligible, 0, scores),
         band=np.where(np.abs(bands) < NEGLIGIBLE, 0, bands),
         source=pl.when(pl.Series(score_wins) & (pl.col("count") > 0)).then(pl.lit("learned")).otherwise("source"),
     )

@@ -100,4 +100,5 @@ def score_prior(draft: Draft, word_features: BlendFeatures, probabilities: Array
     deviations = np.hstack(
         [(SCORE_DEVIATION + POLAR_EXTRA_DEVIATION * polarity) * shares, np.full(polarity.shape, BAND_DEVIATION)]
     )
-    return GaussianPrior(draft.values, deviations * draft.is_movable, matrix, np.vstack(by_column))
+    is_movable = draft.is_movable
+    return GaussianPrior(draft.values, deviations * is_movable, matrix, np.vstack(by_column) * is_movable.any(0))

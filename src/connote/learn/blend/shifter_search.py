@@ -13,7 +13,7 @@ import polars as pl
 from connote.corpus.corpus import FOLDING, Block
 from connote.corpus.vocabulary import Vocabulary
 from connote.learn.blend.draft import SCORES, entry_values
-from connote.learn.blend.likelihood import TERM, Likelihood, TrainingPosts, posts_to_fit
+from connote.learn.blend.likelihood import TERM, Likelihood, TrainingPosts
 from connote.learn.blend.regression import fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, GaussianPrior
 from connote.learn.blend.supervision import Supervision
@@ -154,7 +154,7 @@ def learned_shifters(supervision: Supervision, vocabulary: Vocabulary, is_learna
     block, size = supervision.sample.block, len(vocabulary)
     rows = np.flatnonzero(block.is_sampled(MOST_TOKENS / len(block.tokens)))
     block = block.take(rows)
-    text = _out_of_fold(block, posts_to_fit(block, supervision.targets[rows], supervision.sharpness), size)
+    text = _out_of_fold(block, supervision.posts(rows), size)
 
     found, patterns, is_open = [], list(PATTERNS), is_learnable & (vocabulary.kinds == tok.WORD)
     is_open &= np.bincount(block.ids, minlength=size) < len(block)  # what every post holds sets none apart

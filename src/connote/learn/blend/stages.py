@@ -11,12 +11,12 @@ from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.blend.likelihood import training_posts
 from connote.learn.blend.phrases import NEW_ENTRY_DEVIATION, PhraseFinder
-from connote.learn.blend.reconcile import BORDERLINE, probabilities_by_score
 from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, Deviations, GaussianPrior, score_prior
 from connote.learn.blend.shifter_search import learned_shifters
 from connote.learn.blend.supervision import Supervision, by_emoticons, by_own_labels, by_teacher
 from connote.learn.blend.unlabelled import unlabelled_moves
+from connote.learn.by_score import BORDERLINE, probabilities_by_score
 from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
 from connote.lexicon.entries import completed
@@ -53,7 +53,7 @@ class ScoreStages:
         return self.probabilities
 
     def from_context(self, draft: Draft, labels: Labels) -> Draft:
-        if labels.transfer is None:
+        if labels.transfer is None or not self.prior.classes.is_sentiment:  # its seed has been spread already
             return draft
         moves = unlabelled_moves(draft, self.corpus, labels.transfer, self.features, self.prior.connotations)
         return replace(draft, values=draft.values + moves * draft.is_movable).after("context", draft.values)
@@ -87,7 +87,7 @@ class ScoreStages:
         matcher = Matcher(entries.with_columns(label=label), self.prior.language)
         values = entries.select(VALUE_COLUMNS).to_numpy()
         match = partial(Block.matches, matcher=matcher, vocabulary=self.corpus.vocabulary)
-        posts = training_posts(supervision.sample, supervision.targets, match, values, sharpness=supervision.sharpness)
+        posts = training_posts(supervision.sample, supervision.posts(), match, values)
         return fit_values(posts, entry_prior, with_bias=supervision.with_bias, earlier=earlier)
 
     def _fitted(self, draft: Draft, supervision: Supervision | None) -> Draft:
@@ -102,7 +102,8 @@ class ScoreStages:
 
         new = self._new_entries(draft, supervision.sample.block, first)
         entries = pl.concat([draft.entries, new.entries], how="diagonal")
-        entry_prior = entry_prior.extended(new.values, Deviations(score=NEW_ENTRY_DEVIATION, band=BAND_DEVIATION))
+        band_deviation = 0 if supervision.is_one_sided else BAND_DEVIATION
+        entry_prior = entry_prior.extended(new.values, Deviations(score=NEW_ENTRY_DEVIATION, band=band_deviation))
         fit = self._fit(entries, entry_prior, supervision, earlier=first)
 
         if supervision.step_share == 1:

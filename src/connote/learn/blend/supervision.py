@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.corpus.corpus import Block
-from connote.learn.blend.likelihood import balanced, class_shares
+from connote.learn.blend.likelihood import balanced, class_shares, posts_to_fit
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
+from connote.learn.labels.taught import pole_shares
 from connote.metrics import polar_auc
 from connote.runtime.kernels import Array
 from connote.schema import NEUTRAL
@@ -36,13 +37,23 @@ class Supervision(NamedTuple):
     sharpness: float = 1  # see likelihood.py
     with_bias: bool = False  # whether the labels' overall mood is kept out of the scores
     step_share: float = 1  # of the way to the fit; labels that measure something a little different shouldn't win
+    is_one_sided: bool = False
+
+    def posts(self, rows: Array | None = None) -> Array:
+        """Records of POST, for all the sample's posts or some."""
+        block, targets = self.sample.block, self.targets
+        if rows is not None:
+            block, targets = block.take(rows), targets[rows]
+        return posts_to_fit(block, targets, self.sharpness, is_one_sided=self.is_one_sided)
 
 
 def by_own_labels(labels: Labels) -> Supervision | None:
     if not labels.has_both_signs(Origin.COLUMN):
         return None
     sample = labels.sample([Origin.COLUMN], MOST_TOKENS)
-    return Supervision("labels", sample, balanced(class_shares(sample.labels)))
+    is_one_sided = labels.classes.is_one_sided
+    shares = pole_shares(sample.labels) if is_one_sided else class_shares(sample.labels)
+    return Supervision("labels", sample, balanced(shares), is_one_sided=is_one_sided)
 
 
 def by_emoticons(labels: Labels) -> Supervision | None:
@@ -59,6 +70,8 @@ def by_teacher(labels: Labels, scores_of: Callable[[Block], Array]) -> Supervisi
         return None
     sample = labels.sample([Origin.TEACHER], MOST_TOKENS)
     probabilities = labels.taught.of(sample.block.words_hashes)
+    if labels.classes.is_one_sided:  # whose scores must reach a fixed threshold, so it has no bias
+        return Supervision("teacher", sample, TEACHER_WEIGHT * balanced(probabilities), is_one_sided=True)
     step = np.interp(
         np.nan_to_num(polar_auc(probabilities.argmax(1), scores_of(sample.block))), TEACHER_AUCS, TEACHER_STEPS
     )

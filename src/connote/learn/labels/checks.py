@@ -105,12 +105,12 @@ def _as_read(shards: list[Shard]) -> LabelValues:
         return replace(given, stated={f"{ends[1]:g}": 1, f"{ends[0]:g}": -1, **given.stated})
     if given.ends or given.classes_numbers or {-1, 1} <= set(given.stated.values()):
         return given
-    return replace(given, stated={"positive": 1, "negative": -1, **given.stated})
+    return replace(given, stated={given.name_of(1): 1, given.name_of(-1): -1, **given.stated})
 
 
 def _to_confirm(values: LabelValues) -> str:
     written = values.written()
-    return option_for(written if label_values_of(written).is_confirmed else f"{written},{CONFIRMED}")
+    return option_for(written if label_values_of(written, values.classes).is_confirmed else f"{written},{CONFIRMED}")
 
 
 def _refuse_unrelated(raw: RawPosts) -> None:
@@ -187,6 +187,8 @@ def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, m
         return Verdict.USABLE
     _refuse_opposed(raw, given.corpus.vocabulary, scorer)
     verdict = judge_labels(given.examples(), given.corpus.vocabulary, scorer)
+    if verdict is Verdict.UNRELATED and not scorer.classes.is_sentiment:  # a few seed words may well miss the mark
+        return Verdict.USABLE
     if verdict is Verdict.UNRELATED:
         _refuse_unrelated(raw)
     if verdict is Verdict.NOISE and mode == "column":

@@ -20,7 +20,7 @@ from connote.learn.labels.votes import Voters
 from connote.learn.prior import Prior
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
-from connote.schema import CLASSES
+from connote.schema import NEGATIVE, POSITIVE
 from connote.text.language import Language
 
 FEWEST_WITHOUT_SEED = 30  # posts of each sign
@@ -61,7 +61,8 @@ class Labeller:
                     labels[taken], origins[taken] = offered[taken], origin
             return storage.put(labels=labels, origins=origins)
 
-        return Labels(given.corpus, list(parallel(label_block, given.examples())), signs, self.transfer, self.taught)
+        stored = list(parallel(label_block, given.examples()))
+        return Labels(given.corpus, stored, signs, self.transfer, self.taught, self.prior.classes)
 
     def _by_transfer(self, block: Block) -> Array:
         if self.transfer is None:
@@ -82,12 +83,20 @@ class Labeller:
 
 
 def refuse_too_few_without_seed(labels: Labels, language: Language) -> None:
-    if not any(labels.has_both_signs(origin, FEWEST_WITHOUT_SEED) for origin in TEACHING):
+    if any(labels.has_both_signs(origin, FEWEST_WITHOUT_SEED) for origin in TEACHING):
+        return
+    if not (classes := labels.classes).is_sentiment:
+        counts = labels.counts[list(TEACHING)].sum(0)
         raise ConnoteError(
-            f"the posts are in {language.name}, for which no seed is bundled, so a build needs {FEWEST_WITHOUT_SEED} "
-            "positive and as many negative posts, by their labels or their emoji; label some (`connote sample`), pass "
-            "--teacher default or --seeds, or correct the language with --language"
+            f"--poles needs --seeds, with about eight words for each pole, or {FEWEST_WITHOUT_SEED} posts that are "
+            f"labelled {classes.positive} and as many {classes.negative}; there are {counts[POSITIVE]:,} and "
+            f"{counts[NEGATIVE]:,}. To use a column that doesn't name the poles, pass --label-column"
         )
+    raise ConnoteError(
+        f"the posts are in {language.name}, for which no seed is bundled, so a build needs {FEWEST_WITHOUT_SEED} "
+        "positive and as many negative posts, by their labels or their emoji; label some (`connote sample`), pass "
+        "--teacher default or --seeds, or correct the language with --language"
+    )
 
 
 def refuse_useless(labels: Labels, mode: str) -> None:
@@ -98,6 +107,6 @@ def refuse_useless(labels: Labels, mode: str) -> None:
     by_writers = labels.counts[[Origin.COLUMN, Origin.EMOTICONS]].sum(0)
     if by_writers.max() == labelled:
         raise ConnoteError(
-            f"every labelled post is {CLASSES[by_writers.argmax()]}, so no word can be told from another; "
+            f"every labelled post is {labels.classes[by_writers.argmax()]}, so no word can be told from another; "
             "add posts of the other classes, or use --labels transfer"
         )

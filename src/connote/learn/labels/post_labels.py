@@ -13,6 +13,7 @@ from connote.corpus.spill import SpillFile
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.taught import TaughtLabels
 from connote.learn.labels.transfer import TransferModel
+from connote.poles import SENTIMENT, Classes
 from connote.runtime.kernels import Array, owners
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES, PLAIN_WORD, POLES, classes_of, label_of
@@ -57,6 +58,7 @@ class Labels:
     emoticon_signs: Array
     transfer: TransferModel | None  # that gave the labels of the origin TRANSFER
     taught: TaughtLabels  # the probabilities behind those of the origin TEACHER
+    classes: Classes = SENTIMENT
 
     def of_posts(self, block: Block, labels: Array, origin: Origin) -> "Labels":
         """Labels for a corpus of these posts alone."""
@@ -87,7 +89,7 @@ class Labels:
         """Posts, by origin and class."""
         counts = np.zeros(len(Origin) * len(CLASSES), np.int64)
         for stored in self.stored_blocks:
-            cells = stored["origins"] * len(CLASSES) + classes_of(stored["labels"])
+            cells = stored["origins"] * len(CLASSES) + classes_of(stored["labels"], self.classes)
             counts += np.bincount(cells, minlength=len(counts))
         return counts.reshape(len(Origin), len(CLASSES))
 
@@ -139,4 +141,7 @@ class Labels:
     def described(self) -> dict[str, dict[str, int]]:
         """For a card or a summary."""
         used = (origin for origin in Origin if origin is not Origin.NONE and self.posts(origin))
-        return {origin.title: dict(zip(CLASSES, self.counts[origin].tolist(), strict=True)) for origin in used}
+        return {
+            origin.title: {self.classes[k]: int(self.counts[origin, k]) for k in self.classes.of_posts}
+            for origin in used
+        }

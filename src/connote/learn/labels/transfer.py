@@ -57,7 +57,9 @@ class LexiconTransfer:
         for step in range(1, matches.lengths.max(initial=0)):  # each word of a phrase answers for all of it
             starts = matches.starts[matches.lengths > step]
             of_tokens[starts + step] = of_tokens[starts]
-        return Prediction(totals["score"], of_tokens)
+        # Where a one-sided dimension's words are missing, so is the dimension.
+        threshold = totals["band"] if self.scorer.classes.is_one_sided else 0
+        return Prediction(totals["score"] - threshold, of_tokens)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from connote.io.scales import usual_scale
 from connote.io.tally import some_of
 from connote.learn.labels.taught import TaughtLabels, pole_shares, shares_of
 from connote.runtime.kernels import Array
-from connote.schema import CLASSES, classes_of
+from connote.schema import CLASSES, NEGATIVE, POSITIVE, classes_of
 
 ANSWER_COLUMNS = {"hash": pl.Int64, "name": pl.String, "probability": pl.Float64}
 BATCH = 256  # posts at a time
@@ -106,8 +106,10 @@ def _shares_of_numbers(numbers: Array, given: Ends | None) -> Array:
 
 def _class_shares(names: pl.Series, uses: Array, values: LabelValues) -> Array:
     """A row for each name. That of one to skip has zeros. `uses` is each one's share of the answers."""
-    meanings = {name.removeprefix("label "): meaning for name, meaning in values.meanings.items()}
     plain = pl.Series([canonical(name.strip(MARKS)).removeprefix("label ") for name in names], dtype=pl.String)
+    # A teacher that never names a one-sided dimension knows some other, and its labels need explaining.
+    said = values.meanings_of(plain) if any(values.meanings.get(name) == 1 for name in plain) else values.meanings
+    meanings = {name.removeprefix("label "): meaning for name, meaning in said.items()}
     is_known, numbers = plain.is_in(list(meanings)), pl.select(as_numbers(pl.lit(plain))).to_series()
     is_number = ~is_known & numbers.is_not_null() & (not values.classes_numbers)
     if uses[is_unknown := (~is_known & ~is_number).to_numpy()].sum() > MOST_ODD:
@@ -128,6 +130,8 @@ def understood(answers: pl.DataFrame, values: LabelValues) -> TaughtLabels:
     numbers, given = answers["name"].cast(pl.Enum(names)).to_physical().to_numpy(), answers["probability"].to_numpy()
     hashes, posts = np.unique(answers["hash"].to_numpy(), return_inverse=True)
     shares = _class_shares(names, np.bincount(numbers, given, len(names)) / max(1, len(hashes)), values)[numbers]
+    if values.classes.is_one_sided:  # the middle of a scale is half of it
+        shares = pole_shares(shares[:, POSITIVE] - shares[:, NEGATIVE]) * shares.sum(1, keepdims=True)
     totals = np.zeros((len(hashes), len(CLASSES)))
     np.add.at(totals, posts, shares * given[:, None])
     is_meant = totals.sum(1) >= LEAST_MEANT

@@ -19,6 +19,7 @@ from connote.learn.teacher.fingerprint import fingerprint
 from connote.learn.teacher.sources import ABSENT, open_teacher
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.scorer import Scorer
+from connote.poles import Classes
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
@@ -67,12 +68,15 @@ def _chosen_posts(given: GivenLabels, skips_own: bool, size: int | None) -> Bloc
 class _Reader:
     """Turns answers into labels, and judges them by the starting lexicon as the user's own labels are."""
 
-    def __init__(self, posts: Block, vocabulary: Vocabulary, start: Scorer | None, store: AnswerStore) -> None:
+    def __init__(
+        self, posts: Block, vocabulary: Vocabulary, start: Scorer | None, store: AnswerStore, classes: Classes
+    ) -> None:
         self.posts, self.vocabulary, self.start, self.store = posts, vocabulary, start, store
+        self.classes = classes
 
     def labels(self, teacher: str) -> tuple[TaughtLabels, Verdict]:
         """Those that are upside down are refused."""
-        values, hashes = label_values_of(self.store.teachers[teacher]), self.posts.words_hashes
+        values, hashes = label_values_of(self.store.teachers[teacher], self.classes), self.posts.words_hashes
         taught = understood(
             self.store.answers(teacher).filter(pl.col("hash").is_in(pl.Series(hashes).implode())), values
         )
@@ -112,7 +116,7 @@ def teach(
     posts = _chosen_posts(given, skips_own, settings.teacher_posts)
     if not len(posts):
         return TeacherRun(NOT_TAUGHT, store.teachers, asked=0, notes=[NOT_NEEDED])
-    reader, hashes = _Reader(posts, given.corpus.vocabulary, start, store), posts.words_hashes
+    reader, hashes = _Reader(posts, given.corpus.vocabulary, start, store, settings.classes), posts.words_hashes
     present = fingerprint(settings.teacher) if callable(settings.teacher) or settings.teacher != ABSENT else None
     if present:
         store.enrol(present, settings.teacher_labels)

@@ -21,7 +21,7 @@ function faultOf({ word, pos, label, score = null, shifter = "none" }) {
   if (score === null) return "";
   if (Number.isNaN(score)) return "the score must be a number";
   if (Math.abs(score) > data.largestScore) return `the score must be from −${data.largestScore} to ${data.largestScore}`;
-  if ((CLASSES.indexOf(label) - 1) * score < 0) return `a ${label} entry can't score ${signed(score)}`;
+  if ((CLASSES.indexOf(label) - 1) * score < 0) return `an entry that is ${nameOf(label)} can't score ${signed(score)}`;
   return "";
 }
 
@@ -29,7 +29,7 @@ function asCsv(rows) {
   // An apostrophe keeps a spreadsheet from running an entry such as =) or -_-. connote takes it off again.
   const cell = (value) => (typeof value === "string" ? `"${value.replace(FORMULA, "'").replaceAll('"', '""')}"` : (value ?? ""));
   const columns = [...new Set([...MAIN_COLUMNS, ...rows.flatMap(Object.keys)])];
-  const lines = [columns, ...rows.map((row) => columns.map((name) => row[name]))];
+  const lines = [columns, ...rows.map((row) => columns.map((name) => (name === "label" ? nameOf(row.label) : row[name])))];
   return "\ufeff" + lines.map((cells) => cells.map(cell).join(",") + "\r\n").join("");
 }
 
@@ -45,8 +45,8 @@ function cellsIn(text) {
 }
 
 function rowFrom({ word, pos = "any", label = "", score = "", ...others }) {
-  const typed = label.toLowerCase();
-  const isKind = typed === "none" || data.kinds.includes(typed);
+  const typed = label.toLowerCase().replaceAll("_", " ");
+  const isKind = !(typed in data.labelNames) && (typed === "none" || data.kinds.includes(typed));
   const row = { word: spelledAsEntry(word), pos: data.tagNames[pos.toLowerCase()] ?? pos, ...others, ...(isKind && { shifter: typed }) };
   if (row.shifter) row.shifter = row.shifter.toLowerCase();
   for (const name of data.contextNumbers.filter((name) => name in row)) row[name] = numberIn(row[name]);
@@ -61,7 +61,7 @@ function rowFrom({ word, pos = "any", label = "", score = "", ...others }) {
   if (row.label === "neutral" && Math.abs(row.score) >= data.leaning) row.score = 0;
 
   const isUnreadable = data.contextNumbers.some((name) => Number.isNaN(row[name]));
-  const fault = !row.label ? `its label is “${label}”; use negative, neutral, positive or remove` : isUnreadable ? "a number can't be read" : faultOf(row);
+  const fault = !row.label ? `its label is “${label}”; use ${Object.values(NAMES).join(", ")} or remove` : isUnreadable ? "a number can't be read" : faultOf(row);
   if (fault) throw new Error(`“${word}”: ${fault}`);
   if (row.score === null) delete row.score;
   return row;

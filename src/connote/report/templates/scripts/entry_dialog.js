@@ -6,7 +6,7 @@ function sharesTable(title, note, values, write) {
   const total = values.reduce((sum, value) => sum + value);
   const rows = CLASSES.map((name, at) => {
     const bar = element("span", { class: `bar ${name}`, style: `width: ${(100 * values[at]) / total}%` });
-    return element("tr", {}, element("td", {}, name), element("td", { class: "meter" }, bar), element("td", { class: "number" }, write(values[at])));
+    return element("tr", {}, element("td", {}, nameOf(name)), element("td", { class: "meter" }, bar), element("td", { class: "number" }, write(values[at])));
   });
   return element("div", {}, element("h3", {}, title), element("table", { class: "shares" }, ...rows), element("small", {}, note));
 }
@@ -49,7 +49,7 @@ function seriesChart(differences, step) {
   });
   const values = lines.flatMap(({ points }) => points.map(({ y }) => y));
   const end = differences[0].length - 1;
-  const caption = "How much more positive its posts were than the others: by counts (PMI-SO, solid) and by a classifier's weight (SGD-SO, dashed).";
+  const caption = `How much more ${NAMES.positive} its posts were than the others: by counts (PMI-SO, solid) and by a classifier's weight (SGD-SO, dashed).`;
   const range = [Math.min(-0.5, ...values), Math.max(0.5, ...values)];
   return { name: "series", caption, lines, range, end, ticks: [0, end], writeX: (x) => (x ? "last post" : "first post"), writeY: (y) => signed(y, 1), height: 140 };
 }

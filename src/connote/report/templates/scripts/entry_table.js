@@ -11,7 +11,7 @@ function doubtAt(entry) {
 
 function labelCell(entry) {
   const { label } = standingOf(entry);
-  const earlier = entries.label[entry] && entries.label[entry] !== label ? [element("del", {}, entries.label[entry]), " "] : [];
+  const earlier = entries.label[entry] && entries.label[entry] !== label ? [element("del", {}, nameOf(entries.label[entry])), " "] : [];
   return [...earlier, label ? labelOf(label) : "removed"];
 }
 

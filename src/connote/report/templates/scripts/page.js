@@ -1,6 +1,9 @@
 // What every page shares. A page's scripts are joined into one module, in the order that its template lists them.
 const $ = (id) => document.getElementById(id);
 const CLASSES = ["negative", "neutral", "positive"];
+// What the page calls them. In its data and its style sheet they keep the names above, whatever the dimension.
+const NAMES = Object.fromEntries(document.body.dataset.classes.split(",").map((name, at) => [CLASSES[at], name]));
+const nameOf = (label) => NAMES[label] ?? label;
 const SVG_TAGS = new Set(["svg", "g", "line", "polyline", "circle", "text", "title"]);
 
 // Strings only ever become text nodes or attribute values, so a post can't turn into markup.
@@ -15,7 +18,7 @@ const signed = (value, decimals = 2) => (value > 0 ? "+" : value < 0 ? "−" : "
 const whole = (count) => count.toLocaleString("en");
 const counted = (count, noun, plural = `${noun}s`) => `${whole(count)} ${count === 1 ? noun : plural}`;
 const quiet = (...children) => element("p", { class: "quiet" }, ...children);
-const labelOf = (name) => element("span", { class: `label ${name}` }, name);
+const labelOf = (name) => element("span", { class: `label ${name}` }, nameOf(name));
 
 // What `packed` in rendering.py made, or null if the page has no such part.
 async function unpacked(id) {

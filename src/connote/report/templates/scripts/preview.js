@@ -30,9 +30,9 @@ const explainSentence = refreshing($("explanation"), async () => {
   return [
     element("p", { class: "sentence", dir: "auto" }, ...pieces),
     element("p", { class: "standing" }, ...(after.label ? [labelOf(after.label), ` ${signed(after.score)}`] : [after.verdict])),
-    hasChanged ? quiet(`Without your new corrections: ${before.label ?? "no label"}, ${signed(before.score)}.`) : "",
+    hasChanged ? quiet(`Without your new corrections: ${nameOf(before.label) ?? "no label"}, ${signed(before.score)}.`) : "",
     parts.length ? element("table", {}, head, ...parts) : quiet("No entry adds to its score."),
-    after.label ? quiet(`It is neutral while its score stays within about ${after.band.toFixed(2)} of 0.`) : "",
+    after.label ? quiet(`It takes a score of about ${after.band.toFixed(2)} to make it ${NAMES.positive}.`) : "",
   ];
 });
 
@@ -50,7 +50,7 @@ const measurePosts = refreshing($("measured"), async () => {
     element("p", {}, about),
     element("table", {}, head, ...rows),
     element("p", {}, `With your new corrections, ${counted(mended, "post")} gained the right label, and ${whole(spoiled)} lost it.`),
-    quiet("AUC is the chance that a positive post outscores a negative one. Macro-recall is the share of each class that gets its label, averaged. ",
+    quiet(`AUC is the chance that a post labelled ${NAMES.positive} outscores one labelled ${NAMES.negative}. Macro-recall is the share of each class that gets its label, averaged. `,
       "Corrections that you choose by these posts look better on them than they are."),
   ];
 });

@@ -1,0 +1,63 @@
+"""Where words lie, by their general vectors, on the axis from one pole's seed words to the other's."""
+
+import numpy as np
+import polars as pl
+
+from connote.learn.features.pretrained_vectors import PretrainedVectors, unit_rows
+from connote.runtime.kernels import Array
+
+USUAL_WORDS = 30_000  # the commonest, against which leans are measured
+BROAD_AXES_POWER = 0.15  # of their variances; what many words differ in is likelier to be meant than a seed's quirks
+NEIGHBOURS = 20  # that each seed word is averaged with, for the same reason
+RELEVANCE, MOST_RELEVANCE = 0.25, 2  # a word that is near both poles' seeds is about the dimension, and counts more
+MOST_JUDGED = 200  # seed words that are each left out in turn; among more, one makes no difference
+
+
+class SeedAxis:
+    def __init__(self, pretrained: PretrainedVectors) -> None:
+        self._pretrained, usual = pretrained, pretrained.vectors[:USUAL_WORDS]
+        self._mean = usual.mean(0)
+        variances, axes = np.linalg.eigh(np.cov(usual.T))
+        self._axes = (axes * variances.clip(0) ** BROAD_AXES_POWER).astype(np.float32)
+        self._usual = self._placed(usual)
+        self._covariance = np.cov(self._usual.T)
+
+    def _placed(self, vectors: Array) -> Array:
+        return unit_rows((vectors - self._mean) @ self._axes)
+
+    def _with_neighbours(self, seeds: Array) -> Array:
+        if len(seeds) > MOST_JUDGED:
+            return seeds
+        nearest = np.argpartition(-seeds @ self._usual.T, NEIGHBOURS)[:, :NEIGHBOURS]
+        return unit_rows(seeds + self._usual[nearest].mean(1))
+
+    def _along(self, vectors: Array, axis: Array) -> Array:
+        """In the usual words' standard deviations."""
+        return vectors @ axis / (np.sqrt(axis @ self._covariance @ axis) + 1e-9)
+
+    def _between(self, vectors: Array, seeds: Array, scores: Array) -> Array:
+        high, low = (np.clip(sign * scores, 0, None) for sign in (1, -1))
+        high_end, low_end = (weights @ seeds / (weights.sum() or 1) for weights in (high, low))
+        leans = self._along(vectors, high_end - low_end)
+        if not low.any():
+            return leans
+        relevance = self._along(vectors, high_end + low_end).clip(-MOST_RELEVANCE, MOST_RELEVANCE)
+        return leans * np.exp(RELEVANCE * relevance)
+
+    def leans(self, words: pl.Series, seed_scores: Array) -> tuple[Array, Array]:
+        """Each word's lean, and whether it has a vector. That of a seed word is by the other seed words alone."""
+        embedded = self._pretrained.embed(words)
+        # A vector that was borrowed from a word's letters is a poor guess, but a phrase's or a hashtag's is its words'.
+        has_vector = embedded.is_known | (words.str.contains("^#| ").to_numpy() & embedded.vectors.any(1))
+        vectors, rows = self._placed(embedded.vectors), np.flatnonzero((seed_scores != 0) & has_vector)
+        if not len(rows):
+            return np.zeros(len(words)), np.zeros(len(words), bool)
+        seeds, scores = self._with_neighbours(vectors[rows]), seed_scores[rows]
+        leans, usual = self._between(vectors, seeds, scores), self._between(self._usual, seeds, scores)
+        for place, row in enumerate(rows if len(rows) <= MOST_JUDGED else ()):
+            others = np.arange(len(rows)) != place
+            is_alone = not (scores[others] * scores[place] > 0).any()
+            leans[row] = leans[row] if is_alone else self._between(vectors[row], seeds[others], scores[others])
+        # Each side by its own spread, since a language may have far more words for one pole.
+        below, above = (np.sqrt(np.mean(usual[sign * usual > 0] ** 2)) for sign in (-1, 1))
+        return leans / np.where(leans > 0, above, below) * has_vector, has_vector

@@ -1,0 +1,93 @@
+"""Score a batch with several lexicons at once, and name the columns of their results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from connote.lexicon.by_language import AnyScorer, Pieces
+from connote.lexicon.scorer import Scorer, as_frame, put, unlabelled
+from connote.lexicon.toward.scoring import Targets
+from connote.runtime.kernels import Array
+from connote.schema import NO_CLASS
+
+
+def totals_of(pieces: Pieces, targets: Targets | None = None) -> Array:
+    """Of each post of a batch. One that doesn't name its target has no label."""
+    totals = unlabelled(len(pieces.texts))
+    for piece in pieces:
+        if targets is None:
+            put(totals, piece.rows[piece.is_own], piece.scorer.score_tokens(piece.tokens).totals.compress(piece.is_own))
+        else:
+            for _, firsts, scored in targets.scored_in(piece):
+                put(totals, piece.rows[firsts["post"]], scored.totals)
+    return totals
+
+
+class Member(NamedTuple):
+    origin: str  # the name of its file or set, for when two would share a column
+    scorer: AnyScorer
+    is_brief: bool = False  # whether it gives only its probability, under its name
+
+
+class Results(NamedTuple):
+    frame: pl.DataFrame
+    pieces: Pieces  # of the first member
+    is_unlabelled: Array  # by that one
+
+
+def _shared_totals(scorers: Mapping[int, Scorer], pieces: Pieces) -> dict[int, Array]:
+    """The posts are tokenized once, and matched once for all the scorers that have one matcher."""
+    by_matcher: dict[int, list[int]] = defaultdict(list)
+    for number, scorer in scorers.items():
+        by_matcher[id(scorer.matcher)].append(number)
+    parts: dict[int, list[Array]] = {number: [unlabelled(0)] for number in scorers}
+    for piece in pieces:
+        for numbers in by_matcher.values():
+            first = scorers[numbers[0]]
+            text = first.analyse(piece.tokens)
+            matches = first.matcher.match_words(text)
+            for number in numbers:
+                parts[number].append(scorers[number].score_matches(text.words, matches).totals)
+    return {number: np.concatenate(each) for number, each in parts.items()}
+
+
+class Panel(NamedTuple):
+    members: tuple[Member, ...]
+
+    def _passes(self, texts: pl.Series, targets: Targets | None) -> Iterator[tuple[Pieces, dict[int, Array]]]:
+        """Each time that the posts are tokenized: the pieces, and some members' totals by their numbers."""
+        by_language: dict[str, dict[int, Scorer]] = defaultdict(dict)
+        for number, (_, scorer, _) in enumerate(self.members):
+            if isinstance(scorer, Scorer) and targets is None and len(self.members) > 1:
+                by_language[scorer.language.code][number] = scorer
+            else:
+                yield (pieces := Pieces(scorer, texts)), {number: totals_of(pieces, targets)}
+        for scorers in by_language.values():
+            pieces = Pieces(max(scorers.values(), key=lambda scorer: scorer.matcher.has_wildcards), texts)
+            yield pieces, _shared_totals(scorers, pieces)
+
+    def _frame(self, member: Member, pieces: Pieces, totals: Array) -> pl.DataFrame:
+        classes = member.scorer.classes
+        if member.is_brief:
+            return pl.DataFrame(
+                {classes.columns.positive: np.ascontiguousarray(totals["p_positive"])}, nan_to_null=True
+            )
+        frame, languages = as_frame(totals, classes), pieces.languages()
+        return frame if languages is None else frame.with_columns(languages)
+
+    def results(self, texts: pl.Series, targets: Targets | None) -> Results:
+        """Where two members would share a column, all those of their origins get its name in front."""
+        found = {k: (pieces, totals) for pieces, some in self._passes(texts, targets) for k, totals in some.items()}
+        frames = [(member.origin, self._frame(member, *found[k])) for k, member in enumerate(self.members)]
+        uses = Counter(name for _, frame in frames for name in frame.columns)
+        clashing = {origin for origin, frame in frames if any(uses[name] > 1 for name in frame.columns)}
+        columns = [
+            column.alias(f"{origin}_{column.name}") if origin in clashing else column
+            for origin, frame in frames
+            for column in frame
+        ]
+        pieces, totals = found[0]
+        return Results(pl.DataFrame(columns), pieces, totals["label"] == NO_CLASS)
