@@ -13,7 +13,7 @@ import connote
 from connote.text.languages import ENGLISH
 
 SEEDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-RATINGS = {"dominance": ("D.Mean.Sum", 0.6), "arousal": ("A.Mean.Sum", 0.5)}  # each one's column and target
+TARGETS = {"dominance": 0.6, "arousal": 0.5}
 EMOLEX = DATA / "seeds" / "NRC-emotion-lexicon-wordlevel-v0.92.txt"
 ROUNDS = 5
 
@@ -54,14 +54,14 @@ def seed_words() -> None:
     rated = pl.read_csv(DATA / "words" / "warriner_half.csv")
 
     def rows():
-        for name, (column, target) in RATINGS.items():
+        for name, target in TARGETS.items():
             lexicon = connote.build(corpus("sentiment140"), poles=list(SEEDS[name]), seeds=SEEDS[name])
-            scores = rated["Word"].replace_strict(lexicon.table["word"], lexicon.table["score"], default=None)
+            scores = rated["word"].replace_strict(lexicon.table["word"], lexicon.table["score"], default=None)
             has_entry = scores.is_not_null()
-            of_listed = spearmanr(scores.drop_nulls(), rated[column].filter(has_entry)).statistic
+            of_listed = spearmanr(scores.drop_nulls(), rated[name].filter(has_entry)).statistic
             yield (
                 name,
-                spearmanr(scores.fill_null(0), rated[column]).statistic,
+                spearmanr(scores.fill_null(0), rated[name]).statistic,
                 f"{has_entry.mean():.0%}",
                 of_listed,
                 target,

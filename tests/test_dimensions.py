@@ -65,7 +65,7 @@ def test_shifters_carry_over(speed, anger):
     assert speed.score_text("too fast").label == speed.score_text("I wish it were fast").label == "fast"
     texts = ["so very angry", "I am angry", "I am not angry", "I am here"]
     very, plain, denied, blank = anger.score(texts)["anger"]
-    assert very > plain > 0.5 > 0.1 > denied == pytest.approx(blank, abs=0.02)
+    assert very > plain > 0.5 > 0.1 > blank > denied
 
 
 def test_the_seed_gets_advice(anger, run, rail_posts, file, tmp_path):

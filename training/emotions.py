@@ -1,7 +1,7 @@
 """Rebuild data/en/emotions.parquet: six one-sided lexicons with the same entries, so that one match serves them all.
 
-Only opinion words, words graded for an emotion and the commonest words of grammar may score. So no topic can stand in
-for a group, as in the lexicon of sentiment.
+Only opinion words, words graded for an emotion and common words other than nouns and adjectives may score. So no topic
+can stand in for a group, as in the lexicon of sentiment.
 """
 
 from importlib.metadata import version
@@ -36,15 +36,15 @@ from connote.text.tags import TAGS
 from connote.text.words import types_of
 
 ANY_ONE_SIDED = Classes.named(NAMES[0])  # they all match alike
-WEIGHTS = {"goemotions": 1.0, "labelled": 1.0, "written": 1.0, "teacher": 0.3}
+WEIGHTS = {"goemotions": 1.0, "labelled": 0.35, "written": 0.35, "teacher": 0.05}
 # So that a probability of a half is about where F1 is best, though most emotions are rare.
-PRESENT_WEIGHT = 2
-GRAMMAR_WORDS, THING_TAGS = 700, "N^SZM$@U#"  # of the commonest words, those count that are mostly no nouns or names
+PRESENT_WEIGHT = 2.3
+GRAMMAR_WORDS, THING_TAGS = 4000, "AN^SZM$@U#"  # of the commonest words, those count that seldom have these tags
 SCORE_PER_GRADE = 0.5
-LEAST_SCORES = {3: 1.5, 2: 0.5}  # by grade: a word that names an emotion decides a sentence
-MOST_SHIFTER_SCORE = 0.4  # "don't" hints at disapproval, but "not angry" must stay far from anger
+LEAST_SCORES = {3: 1.5, 2: 0.4}  # by grade: a word that names an emotion decides a sentence
+MOST_SHIFTER_SCORE = 0.5  # "don't" hints at disapproval, but "not angry" must stay far from anger
 # Standard deviations of the prior: of an entry's own part, and of the coefficients that entries share.
-OWN_GRADED, OWN_OTHER, OWN_GRAMMAR = 0.5, 0.25, 0.15
+OWN_GRADED, OWN_OTHER, OWN_GRAMMAR = 0.35, 0.18, 0.1
 BY_GRADE, BY_VECTOR = 0.3, 0.3
 NEGLIGIBLE, WORTH_AN_ENTRY = 0.03, 0.15
 
@@ -73,25 +73,38 @@ def grammar_words(sample: Sample) -> pl.DataFrame:
     )
 
 
+def phrase_grades(opinions: pl.DataFrame, graded: pl.DataFrame, negators: list[str]) -> pl.DataFrame:
+    """An ungraded phrase would hide its words, so it takes those of their grades that suit its sign."""
+    phrases = opinions.filter(IS_PHRASE, ~holds_any(negators)).join(graded, on="word", how="anti")
+    parts = phrases.with_columns(part=pl.col("word").str.split(" ")).explode("part")
+    parts = parts.join(graded.rename({"word": "part"}), on="part")
+    is_pleasant = pl.col("sentiment") > 0
+    suits = dict.fromkeys(NAMES, ~is_pleasant) | {"joy": is_pleasant, "surprise": pl.lit(True)}
+    return parts.group_by("word").agg((pl.col(name) * suits[name]).max().clip(0, 2) for name in NAMES)
+
+
 def starting_entries(sample: Sample) -> pl.DataFrame:
     """With each one's grades, its score as `sentiment`, and whether it `is_open` to any score."""
     graded = matchable(respelled(graded_words(), ENGLISH), "words.tsv").group_by("word").agg(pl.col(NAMES).max())
-    bundled = connote.load("en").entries.filter(pos=ANY)
-    opinions = bundled.filter(pl.col("score") != 0).select("word", sentiment="score")
-    names = bundled.filter(IS_PHRASE, ~IS_SHIFTER, score=0, band=0).select("word")  # which hide their words
     shifters = bundled_knowledge(ENGLISH, Config.of({"poles": ANY_ONE_SIDED.poles})).shifters
     shifters = shifters.join(graded.filter(pl.max_horizontal(NAMES) > 1), on="word", how="anti", maintain_order="left")
+
+    bundled, plain_words = connote.load("en").entries.filter(pos=ANY), graded.filter(pl.max_horizontal(NAMES) == 3)
+    is_idiom = IS_PHRASE & ~IS_SHIFTER & ~holds_any(plain_words["word"].to_list())  # "killing time", not "I am afraid"
+    opinions = bundled.filter((pl.col("score") != 0) | is_idiom).select("word", sentiment="score")
+    negators = shifters.filter(~IS_PHRASE, shifter="negator")["word"].to_list()
+    graded = pl.concat([graded, phrase_grades(opinions.filter(pl.col("sentiment") != 0), graded, negators)])
     grammar = grammar_words(sample).select("word", is_grammar=True)
-    words = pl.concat([part.select("word") for part in (graded, opinions, grammar, names)]).unique().sort("word")
+    words = pl.concat([part.select("word") for part in (graded, opinions, grammar)]).unique().sort("word")
     for part in (graded, opinions, grammar):
         words = words.join(part, on="word", how="left", maintain_order="left")
 
-    table = completed(words.with_columns(label=pl.lit("neutral")), ENGLISH, "learned")
+    # Each is taken to score, so that a name which holds one gets an entry that hides it.
+    table = completed(words.with_columns(label=pl.lit("positive"), is_open=True), ENGLISH, "learned")
     table = without_scores(with_shifters(table, shifters, ENGLISH, "bundled"), ENGLISH.identity_terms, ENGLISH)
-    is_listed = pl.any_horizontal(pl.col("anger", "sentiment", "is_grammar").is_not_null())
-    table = table.with_columns(is_open=(is_listed | IS_SHIFTER) & ~holds_any(ENGLISH.identity_terms))
     table = table.with_columns(pl.col(*NAMES, "sentiment").fill_null(0), pl.col("is_grammar").fill_null(False))
-    return on_dimension(table, ANY_ONE_SIDED).sort("word")
+    is_open = pl.col("is_open").fill_null(IS_SHIFTER) & ~holds_any(ENGLISH.identity_terms)
+    return on_dimension(table.with_columns(is_open=is_open), ANY_ONE_SIDED).sort("word")
 
 
 def shared_features(start: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:

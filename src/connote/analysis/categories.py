@@ -81,7 +81,8 @@ def _figures(lexicons: ByCategory, texts: pl.Series, labels: Labels, groups: Arr
     for row, name in enumerate(lexicons):
         for column, metric in enumerate(CATEGORY_METRICS):
             by_category[name] |= _described(metric, values[row, column], resampled[:, row, column])
-    means = _described("auc", values[:, 0].mean(), np.nanmean(resampled[:, :, 0], 1))
+    aucs = np.where(np.isnan(resampled[:, :, 0]), values[:, 0], resampled[:, :, 0])  # a resample may lack a category
+    means = _described("auc", values[:, 0].mean(), aucs.mean(1))
     return means | _described("macro_f1", values[:, 1].mean(), resampled[:, :, 1].mean(1)) | {"categories": by_category}
 
 

@@ -23,6 +23,7 @@ ENDING_SIZES = (1, 2, 3)  # in words, of the negators that a phrase may end in
 FORMAT_1_REPEATS = 0.5
 # The kinds that say how far any quality holds. The others are about good and bad: "too good", "I wish it were good".
 GENERAL_KINDS = ("negator", "intensifier", "softener", "contrast", "boundary")
+DENIED = -0.5  # "not angry" speaks against anger, but "not glad" is no sign of it
 NEGATOR_REACHES = ["1", "2", "3"]  # a longer one was learned from complaints, which a negator colours throughout
 
 # What the kernels know of an entry.
@@ -111,20 +112,25 @@ def declared_shifters(language: Language) -> pl.DataFrame:
     return table.with_columns(language.normalised(table["word"])).unique("word", keep="first", maintain_order=True)
 
 
+def _on_dimension(side: str, classes: Classes) -> dict[str, pl.Expr]:
+    """The three columns of one side."""
+    positive, negative, reach = (pl.col(f"{side}_{field}") for field in Effect._fields)
+    is_negator = (pl.col("shifter") == "negator") & reach.is_not_null()
+    high = low = (positive + negative) / 2
+    if classes.is_one_sided:
+        high = pl.when(is_negator).then(DENIED).otherwise(high)
+        low = pl.when(is_negator).then(0.0).otherwise(low.clip(0))
+    is_too_far = is_negator & ~reach.is_in(NEGATOR_REACHES)
+    nearer = pl.when(is_too_far).then(pl.lit(NEGATOR_REACHES[-1])).otherwise(reach)
+    return {f"{side}_{field}": cells for field, cells in zip(Effect._fields, (high, low, nearer), strict=True)}
+
+
 def carried_over(shifters: pl.DataFrame, classes: Classes) -> pl.DataFrame:
-    """Sentiment's shifters, for any dimension. There they treat both poles alike, and "not angry" is no anger."""
+    """Sentiment's shifters, for any dimension. They treat two poles alike."""
     if classes.is_sentiment:
         return shifters
-    multipliers: dict[str, pl.Expr] = {}
-    for side in SIDES:
-        mean = (pl.col(f"{side}_positive") + pl.col(f"{side}_negative")) / 2
-        is_cancelled = (pl.col("shifter") == "negator") | (mean < 0) if classes.is_one_sided else pl.lit(False)
-        alike = pl.when(is_cancelled & mean.is_not_null()).then(0.0).otherwise(mean)
-        multipliers |= {f"{side}_positive": alike, f"{side}_negative": alike}
-        reach = pl.col(f"{side}_reach")
-        is_too_far = (pl.col("shifter") == "negator") & ~reach.is_in(NEGATOR_REACHES)
-        multipliers[f"{side}_reach"] = pl.when(is_too_far).then(pl.lit(NEGATOR_REACHES[-1])).otherwise(reach)
-    return shifters.filter(pl.col("shifter").is_in(GENERAL_KINDS)).with_columns(**multipliers)
+    columns = {name: cells for side in SIDES for name, cells in _on_dimension(side, classes).items()}
+    return shifters.filter(pl.col("shifter").is_in(GENERAL_KINDS)).with_columns(**columns)
 
 
 def with_shifters(table: pl.DataFrame, shifters: pl.DataFrame, language: Language, source: str) -> pl.DataFrame:
