@@ -40,7 +40,7 @@ LEAST_FULL_LEAN, LEAST_ONE_SIDED_LEAN, MOST_FULL_LEAN = 3, 4.5, 5.5
 SCORE_PER_FAINT_LEAN = 0.02  # which keeps the faint words in order
 FAINTEST_UNSEEN = 0.1  # of a one-sided dimension's words that no post holds
 SUGGESTED, FEWEST_POSTS = 12, 3
-FITTING_LEAN, FITTING_ONE_SIDED_LEAN = -0.75, 1.5  # opposites have like vectors, so a seed may lean back a little
+FITTING_LEAN, FITTING_ONE_SIDED_LEAN = -1, 1.5  # opposites have like vectors, so a seed may lean back a little
 
 
 class SeedAdvice(NamedTuple):

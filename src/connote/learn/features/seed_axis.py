@@ -31,17 +31,17 @@ class SeedAxis:
         nearest = np.argpartition(-seeds @ self._usual.T, NEIGHBOURS)[:, :NEIGHBOURS]
         return unit_rows(seeds + self._usual[nearest].mean(1))
 
-    def _along(self, vectors: Array, axis: Array) -> Array:
-        """In the usual words' standard deviations."""
-        return vectors @ axis / (np.sqrt(axis @ self._covariance @ axis) + 1e-9)
+    def _standardised(self, axis: Array) -> Array:
+        """Scaled so that the usual words' places on it have a standard deviation of 1."""
+        return axis / (np.sqrt(axis @ self._covariance @ axis) + 1e-9)
 
     def _between(self, vectors: Array, seeds: Array, scores: Array) -> Array:
-        high, low = (np.clip(sign * scores, 0, None) for sign in (1, -1))
-        high_end, low_end = (weights @ seeds / (weights.sum() or 1) for weights in (high, low))
-        leans = self._along(vectors, high_end - low_end)
+        """The two ends count alike, however closely each one's seed words lie together."""
+        high, low = (self._standardised(np.clip(sign * scores, 0, None) @ seeds) for sign in (1, -1))
+        leans = vectors @ self._standardised(high - low)
         if not low.any():
             return leans
-        relevance = self._along(vectors, high_end + low_end).clip(-MOST_RELEVANCE, MOST_RELEVANCE)
+        relevance = (vectors @ self._standardised(high + low)).clip(-MOST_RELEVANCE, MOST_RELEVANCE)
         return leans * np.exp(RELEVANCE * relevance)
 
     def leans(self, words: pl.Series, seed_scores: Array) -> tuple[Array, Array]:
