@@ -10,7 +10,7 @@ def test_build_then_score_and_explain(run, rail_posts, tmp_path):
     status, out, err = run("build", rail_posts, "-o", lexicon)
     assert (status, out) == (0, "")
     assert "Read 1,000 posts in English (recognised)" in err and "the bundled lexicon: AUC" in err
-    assert json.loads((tmp_path / "lexicon.card.json").read_text())["format_version"] == 3
+    assert json.loads((tmp_path / "lexicon.card.json").read_text())["format_version"] == 4
     header, row = run("score", "--text", "replacement bus again", "--lexicon", lexicon)[1].splitlines()
     assert (header, row[:11]) == (
         "row,label,score,positive,negative,matched,p_negative,p_neutral,p_positive,valence",

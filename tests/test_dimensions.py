@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import connote
-from connote.learn.blend.likelihood import POST, TERM, Likelihood, TrainingPosts
+from connote.learn.blend.likelihood import TERM, Likelihood, TrainingPosts, posts_to_fit
 
 POLES = "slow,fast"
 SEEDS = {
@@ -25,7 +25,7 @@ def speed(rail_posts):
 
 @pytest.fixture(scope="module")
 def anger(rail_posts):
-    return connote.build(rail_posts, poles="anger", seeds={"anger": [*ANGRY, "sandwich", "qzxv"]})
+    return connote.build(rail_posts, poles="anger", seeds=[*ANGRY, "sandwich", "qzxv"])
 
 
 @pytest.fixture(scope="module")
@@ -60,9 +60,20 @@ def test_nothing_of_sentiment_leaks_in(speed, rail_posts):
     assert connote.build(unlabelled, poles=POLES, seeds=SEEDS).table.equals(speed.table)
 
 
+def test_words_that_share_only_the_seeds_mood_stay_faint(rail_posts):
+    seeds = {
+        "cheap": ["cheap", "affordable", "bargain", "free"],
+        "dear": ["expensive", "pricey", "costly", "overpriced"],
+    }
+    price = connote.build(rail_posts, poles="cheap,dear", seeds=seeds)
+    assert 0 < price["rude"]["score"] < 0.5 and 0 < price["terrible"]["score"] < 0.5 < price["exorbitant"]["score"]
+
+
 def test_shifters_carry_over(speed, anger):
     assert speed.score_text("not slow").score == -speed.score_text("not fast").score > 0
     assert speed.score_text("too fast").label == speed.score_text("I wish it were fast").label == "fast"
+    added = speed.correct({"nae": "negator"})
+    assert added.score_text("nae slow").score == pytest.approx(-added.score_text("nae fast").score, abs=0.05)
     texts = ["so very angry", "I am angry", "I am not angry", "I am here"]
     very, plain, denied, blank = anger.score(texts)["anger"]
     assert very > plain > 0.5 > 0.1 > blank > denied
@@ -125,6 +136,11 @@ def test_a_teacher_names_the_poles(about_food):
         ({"poles": POLES, "seeds": {"fast": ["quick"]}}, "no word for slow"),
         ({"poles": POLES, "seeds": {"late": "slwo"}}, "use slow, neutral or fast"),
         ({"poles": POLES, "seeds": {"qzxv": "slow", "vxzq": "fast"}}, "no seed word is in these posts"),
+        ({"poles": POLES, "seeds": {"lovely": "positive", "bad": "negative"}}, "use slow, neutral or fast"),
+        ({"poles": POLES, "seeds": {"slow": ["late", "held"], "fast": ["held"]}}, "'held' stands under two labels"),
+        ({"poles": "id,other", "label_column": "id"}, "say what the column 'id' means"),
+        ({"poles": "negativ", "label_column": "label"}, "unknown label 'negative'"),
+        ({"poles": POLES, "label_values": "1..5"}, "needs --seeds"),
         ({"poles": POLES, "labels": "emoticons"}, "knows only sentiment"),
         ({"poles": POLES, "method": "two-step"}, "knows only sentiment"),
         ({"poles": POLES, "label_column": "label"}, "unknown labels"),
@@ -174,6 +190,10 @@ def test_explanations_and_findings_use_the_names(speed, anger, run, tmp_path):
     assert found.table.select("valence", "anger").row(0) == pytest.approx((anger.score(posts)["anger"].mean(), 0.25))
     for lexicon, column in ((speed, "slow_words"), (anger, "anger_words")):
         assert column in connote.targets(posts, lexicon=lexicon, report=tmp_path / "t.html").table.columns
+    by_anger = connote.targets(
+        [*posts["text"], "a train", "the train", "my train"], lexicon=anger, rank="not_anger"
+    ).table
+    assert by_anger["target"].to_list() == ["train", "bus"] and by_anger["feeling"][0] < 0
     assert connote.compare(posts, "side", lexicon=anger).table["word"][0] == "furious"
 
     labelled = posts.with_columns(pace=pl.Series(["slow", "neutral", "fast", "neutral"] * 3))
@@ -197,12 +217,16 @@ def test_a_state_and_drift_keep_the_poles(about_food, tmp_path):
     assert "−1, slow, to +1, fast" in (tmp_path / "d.html").read_text("utf-8")
 
 
+def test_a_state_keeps_the_posts_that_it_transfers_from(about_food, tmp_path):
+    options = {"seeds": {"comfort": ["coffee", "seat"]}, "transfer_from": about_food[:600], "state": tmp_path / "state"}
+    connote.build(about_food["text"][600:900], poles="comfort", **options)
+    assert connote.update(tmp_path / "state", about_food["text"][900:]).card["posts"]["read"] == 400
+
+
 def test_the_one_sided_loss_is_that_of_the_scorers_probability():
     lexicon = connote.load({"word": ["up", "down"], "score": [2.0, -1.0], "poles": ["high"] * 2, "band": [0, 0]})
-    terms, posts = np.zeros(2, TERM), np.zeros(1, POST)
+    terms, posts = np.zeros(2, TERM), posts_to_fit(np.array([2]), np.array([[0, 0, 1]]), 1, is_one_sided=True)
     terms["entry"], terms["up"], terms["down"] = [0, 1], 1, -1
-    posts["targets"], posts["is_one_sided"] = [0, 0, 1], True
-    posts["plain_band"], posts["sharpness"] = lexicon.explain("up down").band, connote.lexicon.rules.ONE_SIDED_SHARPNESS
     likelihood, values = Likelihood(TrainingPosts(np.array([0, 2]), terms, posts)), np.array([[2.0, 0], [-1, 0]])
     loss = likelihood.loss(values)
     assert np.exp(-loss.total) == pytest.approx(lexicon.score_text("up down").valence, abs=0.01)

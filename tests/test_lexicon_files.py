@@ -115,7 +115,6 @@ def test_formats(name, file):
         ("word,rating\ngood,1\ngreat,3\nexcellent,5\n", "'good' the wrong sign"),
         ("word,rating\ngood,4\nbad,2\ngreat,5\nawful,1\ntable,3\nodd,-1\n", "as signed by its -1"),
         ("word,rating\nsoggy,1\nplate,3\nfine,4\nzesty,5\nodd,9\n", "the rating 9 is off the scale"),
-        ("%\n1\tfunct\n%\nthe\t1\n", "no category of positive or negative"),
         ("word,pos,label\nzesty,thing,positive\n", "unknown part of speech"),
         ("word,label\nzesty,positive,extra\n", "line 2: 3 cells"),
         ("word,label,score,source\nzesty,negative,2,seed\n", "change one of the two"),

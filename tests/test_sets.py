@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import connote
+from connote.lexicon.batches import _sent
 from connote.text.languages import ENGLISH
 
 EMOTIONS = ["anger", "disgust", "fear", "joy", "sadness", "surprise"]
@@ -44,6 +45,15 @@ def test_a_denied_emotion_is_none(emotions):
         assert emotions.score_text(f"I am not {word}")[name] < 0.3 < 0.5 < emotions.score_text(f"I am {word}")[name]
 
 
+def test_a_long_plain_text_has_no_emotion(emotions, rail_posts):
+    text = ". ".join(
+        pl.read_csv(rail_posts).filter(label="neutral", text=pl.col("text").str.replace("?", "", literal=True))["text"][
+            :40
+        ]
+    )
+    assert max(emotions.score_text(text).values()) < 0.5
+
+
 def test_one_pass_gives_what_each_gives_alone(emotions, rail_posts):
     assert len({id(member.scorer.matcher) for member in emotions.panel.members}) == 1
     scores = emotions.score(rail_posts)
@@ -75,6 +85,9 @@ def test_a_dictionarys_categories(file):
     assert scores["label"].to_list()[:2] == ["negative", "neutral"]
     assert scores.select(pl.col("anger", "work") > 0.5).rows() == [(True, False), (False, True), (False, True)]
     assert pickle.loads(pickle.dumps(connote.load(liwc, ignore="job"))).score(["job"])["work"][0] < 0.1
+    assert connote.load(f"{path}:sentiment").score(["hate"]).columns[-1] == "valence"
+    liwc.export(again := path.with_name("again.dic"), "liwc")
+    assert connote.load(again).score(["raging"])["label", "anger"].equals(scores[:1]["label", "anger"])
     assert connote.load(f"{path}:Anger").score_text("hate").label == "anger"
     assert list(connote.load(file(LIWC.replace("emo", "it"), "other.dic"))) == ["posit", "negit", "anger", "work"]
     assert list(connote.load(file(NRC, "nrc.txt")).categories) == ["anger", "anticipation", "fear"]
@@ -94,12 +107,43 @@ def test_evaluate_compares_sets(in_one_column, run, file, tmp_path):
     assert status == 0 and "surprise" in out and "lacks disgust, joy, sadness, surprise" in err
 
 
+def test_a_category_seeds_its_pole_and_no_other(file, rail_posts):
+    lexicon = connote.build(rail_posts, poles="anger", seeds=(nrc := file(NRC, "nrc.txt")))
+    assert lexicon.score(["furious", "happy"])["label"].to_list() == ["anger", "not anger"]
+    with pytest.raises(connote.ConnoteError, match="has no category urgent; it has anger"):
+        connote.build(rail_posts, poles="urgent", seeds=nrc)
+
+
+def test_a_column_that_names_no_category_judges_no_set():
+    with pytest.raises(connote.ConnoteError, match="doesn't say which category"):
+        connote.evaluate_posts({"text": PLAIN, "y": [1, 0] * 3}, "emotions", label_column="y")
+
+
+def test_each_lexicon_of_a_saved_set_keeps_its_card_and_its_columns(tmp_path):
+    def lexicon(poles):
+        return connote.Lexicon(
+            connote.load({"word": ["a"], "label": ["positive"], "poles": [poles]}).entries, {"of": poles}
+        )
+
+    connote.load([lexicon("slow,fast"), lexicon("cold,hot")]).save(path := tmp_path / "two.tsv")
+    assert connote.load(f"{path}:cold_hot").card == {"of": "cold,hot"}
+    assert {"slow_fast_two_label", "cold_hot_two_label", "en_label"} <= set(
+        connote.load([path, "en"]).score(["a"]).columns
+    )
+
+
+def test_a_cluster_gets_one_matcher_for_a_set(emotions):
+    received = pickle.loads(pickle.dumps(_sent(emotions.panel, scheduler="any")))
+    assert len({id(member.scorer.matcher) for member in received.members}) == 1
+    assert received.results(pl.Series(PLAIN), None).frame.equals(emotions.score(PLAIN).drop("row"))
+
+
 def test_a_set_is_saved_corrected_and_chosen_from(emotions, run, rail_posts, tmp_path):
     two = connote.load([emotions["fear"].correct({"zorble": "fear"}), emotions["joy"]])
     two.save(path := tmp_path / "two.tsv")
     assert connote.load(path).score(rail_posts).equals(two.score(rail_posts))
     assert connote.load(f"{path}:fear").score_text("zorble").label == "fear"
-    assert run("score", rail_posts, "--lexicon", f"{path}:fear", "-o", path)[0] != 0
+    assert run("score", rail_posts, "--lexicon", f"{path}:fear", "-o", path)[2].count("input") == 1
 
     status, _, err = run("measure", rail_posts, "--lexicon", "emotions")
     assert status != 0 and "choose one, as in emotions:anger" in err

@@ -146,7 +146,7 @@ def test_shifters_survive_saving(lexicon, tmp_path, ending):
     lexicon.save(tmp_path / f"saved.{ending}")
     again = connote.load(tmp_path / f"saved.{ending}")
     assert again.table.equals(lexicon.table)
-    assert again.card["format_version"] == 3
+    assert again.card["format_version"] == 4
 
 
 @pytest.mark.parametrize(

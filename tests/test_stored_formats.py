@@ -1,6 +1,7 @@
 """Files that a version wrote must open in every later one, so never edit them.
 
 Format 1 is 0.1.0's. Format 2 is 0.3.0's for a state, and 0.4.0's for a lexicon. Format 3 is 0.6.0's.
+Format 4 is 0.7.0's.
 """
 
 import json
@@ -90,3 +91,8 @@ def test_a_state_with_helper_files_updates_as_one_build_would(format, tmp_path):
     assert connote.update(state, second).table.equals(whole.table)
     assert json.loads((state / "state.json").read_text())["format_version"] == 3
     assert connote.update(state, second).changes.is_empty()
+
+
+def test_a_set_with_two_poles_and_with_one_scores_as_it_did():
+    scores = connote.load(STORED.parent / "format-4" / "poles.tsv").score(["no hike, asap later"])
+    assert scores.select("score", "p_dovish", "urgent").row(0) == (-0.525, 0.3483, 0.884)

@@ -16,21 +16,20 @@ from value_fit import Sample
 import connote
 from connote.corpus.corpus import presence_of
 from connote.learn.blend.draft import SCORES, entry_values
-from connote.learn.blend.likelihood import POST, TrainingPosts
+from connote.learn.blend.likelihood import TrainingPosts, posts_to_fit
 from connote.learn.blend.regression import fit_values
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.learn.by_score import probabilities_by_score
 from connote.learn.config import Config
 from connote.learn.knowledge import bundled_knowledge
 from connote.learn.labels.taught import pole_shares
-from connote.lexicon.entries import completed, holds_any, matchable, on_dimension, respelled
+from connote.lexicon.entries import completed, holds_any, matchable, respelled
 from connote.lexicon.ignoring import without_scores
 from connote.lexicon.matcher import Matcher
-from connote.lexicon.rules import ONE_SIDED_SHARPNESS, plain_band
 from connote.lexicon.shifters import with_shifters
 from connote.lexicon.storage import write_lexicon
-from connote.poles import Classes
-from connote.schema import ANY, DIMENSION, ENTRY_COLUMNS, IS_PHRASE, IS_SHIFTER, with_probabilities
+from connote.poles import CLASSES, Classes
+from connote.schema import ANY, DIMENSION, ENTRY_COLUMNS, IS_PHRASE, IS_SHIFTER, on_dimension, with_probabilities
 from connote.text.languages import ENGLISH
 from connote.text.tags import TAGS
 from connote.text.words import types_of
@@ -42,7 +41,7 @@ PRESENT_WEIGHT = 2.3
 GRAMMAR_WORDS, THING_TAGS = 4000, "AN^SZM$@U#"  # of the commonest words, those count that seldom have these tags
 SCORE_PER_GRADE = 0.5
 LEAST_SCORES = {3: 1.5, 2: 0.4}  # by grade: a word that names an emotion decides a sentence
-MOST_SHIFTER_SCORE = 0.5  # "don't" hints at disapproval, but "not angry" must stay far from anger
+MOST_SHIFTER_SCORE = 0.35  # "don't" hints at disapproval, but "not angry" must stay far from anger
 # Standard deviations of the prior: of an entry's own part, and of the coefficients that entries share.
 OWN_GRADED, OWN_OTHER, OWN_GRAMMAR = 0.35, 0.18, 0.1
 BY_GRADE, BY_VECTOR = 0.3, 0.3
@@ -57,10 +56,9 @@ def labelled_posts() -> pl.DataFrame:
 
 
 def sample_of(posts: pl.DataFrame) -> Sample:
-    text, records = ENGLISH.analyse(ENGLISH.tokenize(posts["text"])), np.zeros(len(posts), POST)
-    records["plain_band"] = plain_band(np.maximum(np.diff(text.words.offsets), 1))
-    records["sharpness"], records["is_one_sided"] = ONE_SIDED_SHARPNESS, True
-    return Sample(ENGLISH, text, records)
+    text = ENGLISH.analyse(ENGLISH.tokenize(posts["text"]))
+    lengths, no_targets = np.maximum(np.diff(text.words.offsets), 1), np.zeros((len(posts), len(CLASSES)))
+    return Sample(ENGLISH, text, posts_to_fit(lengths, no_targets, 1, is_one_sided=True))
 
 
 def grammar_words(sample: Sample) -> pl.DataFrame:

@@ -42,13 +42,14 @@ from connote.learn.teacher.asking import teach
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.correction_files import read_corrections
 from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import completed, on_dimension, rounded
+from connote.lexicon.entries import completed, rounded
 from connote.lexicon.ignoring import without_names, without_scores
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.seeds import load_seeds, required
 from connote.lexicon.shifters import with_any_shifters
 from connote.runtime import progress
 from connote.runtime.threads import one_blas_thread, parallel
+from connote.schema import on_dimension
 
 
 class _Fitted(NamedTuple):

@@ -83,6 +83,11 @@ class Classes(NamedTuple):
         return Classes(*(f"{name}_pole" if name in RESULT_COLUMNS.split() else name for name in names))
 
     @property
+    def probability_columns(self) -> dict[str, str]:
+        """By the names of CLASSES."""
+        return {ours: f"p_{name.replace(' ', '_')}" for ours, name in self.names.items()}
+
+    @property
     def of_posts(self) -> tuple[int, ...]:
         """The classes that a post can have."""
         return (NEGATIVE, POSITIVE) if self.is_one_sided else (NEGATIVE, NEUTRAL, POSITIVE)
@@ -95,6 +100,11 @@ class Classes(NamedTuple):
     @property
     def valence_ends(self) -> tuple[int, int]:
         return 0 if self.is_one_sided else -1, 1
+
+    @property
+    def example_values(self) -> str:
+        """Of `--label-values`, for a message."""
+        return ",".join(f"{place}={self[k].replace(' ', '_')}" for place, k in enumerate(self.of_posts))
 
     @property
     def choices(self) -> str:

@@ -108,6 +108,10 @@ def classes_in(table: pl.DataFrame) -> Classes:
     return Classes.named(next(filter(None, table[DIMENSION]), None) if DIMENSION in table.columns else None)
 
 
+def on_dimension(table: pl.DataFrame, classes: Classes) -> pl.DataFrame:
+    return table if classes.is_sentiment else table.with_columns(pl.lit(classes.poles).alias(DIMENSION))
+
+
 def label_of(score: pl.Expr) -> pl.Expr:
     return score.sign().cast(pl.Int8).replace_strict((-1, 0, 1), CLASSES, return_dtype=pl.String)
 

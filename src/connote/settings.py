@@ -88,6 +88,12 @@ def _is_prose(item: Any) -> bool:
     return isinstance(item, str) and " " in item and not os.path.exists(item)
 
 
+def _are_words(value: Any) -> bool:
+    """Whether it is a list of several words, and not of files."""
+    is_list = isinstance(value, list) and len(value) > 1
+    return is_list and all(isinstance(item, str) and not re.search(r"[./\\]", item) for item in value)
+
+
 def _repeated(value: Any, option: Option) -> tuple[Any, ...]:
     """A list stands for several values, unless it is one collection of texts."""
     if value is None:
@@ -219,6 +225,8 @@ class Settings(Options):
     def __post_init__(self) -> None:
         if isinstance(self.poles, list | tuple):
             object.__setattr__(self, "poles", ",".join(map(str, self.poles)))
+        if isinstance(self.poles, str) and self.classes.is_one_sided and _are_words(self.seeds):
+            object.__setattr__(self, "seeds", {self.classes.positive: self.seeds})
         super().__post_init__()
         object.__setattr__(self, "poles", self.classes.poles)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, MutableMapping
 from typing import Any
 
 from connote.api.loading import load_one
+from connote.errors import ConnoteError
 from connote.io.lexicons.exports import VADER_SCALE
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.scorer import Score
@@ -71,7 +72,10 @@ class SentimentIntensityAnalyzer:
     """
 
     def __init__(self, lexicon_file: Any = None) -> None:
-        self.lexicon = Valences(load_one("en" if lexicon_file is None else lexicon_file))
+        lexicon = load_one("en" if lexicon_file is None else lexicon_file)
+        if lexicon.classes.is_one_sided:
+            raise ConnoteError(f"VADER's keys need two poles; score {lexicon.classes.poles} with `score_text`")
+        self.lexicon = Valences(lexicon)
 
     def polarity_scores(self, text: str) -> dict[str, float]:
         """Score a text.

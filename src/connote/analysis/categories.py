@@ -45,6 +45,8 @@ def _read_labels(sources: list[Source], names: list[str], reading: Reading, tall
     def read(name: str, reading: Reading, tally: Tally) -> pl.DataFrame:
         return read_posts(sources, Request(reading, labels=True, classes=Classes.named(name)), tally)
 
+    if reading.label_column:  # which may be one category's own
+        names = [name for name in names if plain(name) == plain(reading.label_column)] or names
     first = read(names[0], reading, tally)
     labels = {names[0]: first["label"]}
     for name in names[1:]:
@@ -55,6 +57,11 @@ def _read_labels(sources: list[Source], names: list[str], reading: Reading, tall
     if len(used) == 1 and not any(plain(used[0]).endswith(plain(name)) for name in names):
         for name in (name for name in names if not labels[name].count()):
             labels[name] = read(name, replace(reading, label_column=used[0]), Tally())["label"]
+    present = [column for column in labels.values() if (column > 0).any()]
+    if reading.label_column and present[1:] and all(column.equals(present[0]) for column in present):
+        raise ConnoteError(
+            f"the column {reading.label_column!r} doesn't say which category; choose one, as in SET:{names[0]}"
+        )
     tally.read_as.pop("possible label", None)
     return first["text"], {name: column.to_numpy() for name, column in labels.items()}
 

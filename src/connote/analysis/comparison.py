@@ -28,9 +28,11 @@ def _described(auc: Estimate | None, macro_recall: Estimate) -> dict[str, Any]:
 
 def for_ranking(totals: Array, scorer: Scorer) -> Array:
     """A one-sided dimension's posts rank by their probability, which allows for their length."""
-    if scorer.classes.is_one_sided:
-        totals["score"] = np.nan_to_num(totals["p_positive"])
-    return totals
+    if not scorer.classes.is_one_sided:
+        return totals
+    ranked = totals.copy()
+    ranked["score"] = np.nan_to_num(totals["p_positive"])
+    return ranked
 
 
 def figures_of(truth: Array, totals: Array) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 from typing import Any, Literal, Unpack
 
@@ -175,11 +176,18 @@ def evaluate_posts(
     classes = next((lexicon.classes for lexicon in loaded.values()), SENTIMENT)
 
     sources, tally = sources_of(posts), Tally()
-    table = read_posts(sources, Request(Reading.only(reading), labels=True, classes=classes), tally)
+    has_categories = bool(given) and all(isinstance(each, WithCategories) for each in given.values())
+    try:
+        table = read_posts(sources, Request(Reading.only(reading), labels=True, classes=classes), tally)
+    except ConnoteError:
+        with suppress(ConnoteError):  # the unknown labels may be its categories
+            if has_categories:
+                return evaluate_categories(sources, given, Reading.only(reading))
+        raise
     tally.warn_of_damage()
     labelled = table.drop_nulls("label")
     texts, truth = labelled["text"], classes_of(labelled["label"].to_numpy())
-    if not len(truth) and given and all(isinstance(each, WithCategories) for each in given.values()):
+    if has_categories and not len(truth):
         return evaluate_categories(sources, given, Reading.only(reading))
     if len(set(truth)) < 2:
         cause = f"all are {classes[truth[0]]}" if len(truth) else "none was found; name the column with --label-column"

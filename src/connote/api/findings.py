@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, TypeVar, Unpack
+from typing import Any, NamedTuple, TypeVar, Unpack
 
 from connote.analysis.findings import comparing, measuring, targeting
 from connote.analysis.findings.checked import read_checked
@@ -21,6 +21,7 @@ from connote.lexicon.batches import for_scheduler
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.storage import file_of
 from connote.lexicon.toward.scoring import TargetNames, Toward, toward_of
+from connote.poles import plain_name
 from connote.report.wording import study_of
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
@@ -181,7 +182,7 @@ def compare(posts: Any, by: str, groups: Any = None, **options: Unpack[FindingKe
 def targets(
     posts: Any,
     *,
-    rank: Literal["feeling", "negative", "positive"] = "feeling",
+    rank: str = "feeling",
     top: int = 100,
     **options: Unpack[FindingKeywords],
 ) -> TargetRanking:
@@ -189,7 +190,7 @@ def targets(
 
     Args:
         posts: As for `measure`.
-        rank: Whether the most disliked come first, the best liked, or those with most feeling of either sign.
+        rank: The pole whose targets come first, such as "negative"; or "feeling", for most of either.
         top: How many to give.
         **options: How to read, score and count the posts.
 
@@ -202,7 +203,8 @@ def targets(
         >>> connote.targets(posts).table.select("target", "posts", "negative").rows()
         [('ads', 3, 1.0)]
     """
-    if rank not in targeting.RANKS:
-        raise ConnoteError(f"rank is {rank!r}; choose from {', '.join(targeting.RANKS)}")
     job, top = _job(posts, options), checked_whole("top", top, 1, MOST_TARGETS)
-    return job.finished(TargetRanking, targeting.find_targets(job.plan, rank, top, *job.arguments))
+    ranks = {plain_name(job.lexicon.classes.names.get(each, each)): each for each in targeting.RANKS}
+    if (order := ranks.get(plain_name(str(rank)))) is None:
+        raise ConnoteError(f"rank is {rank!r}; choose from {', '.join(ranks)}")
+    return job.finished(TargetRanking, targeting.find_targets(job.plan, order, top, *job.arguments))

@@ -22,8 +22,9 @@ from connote.lexicon.ignoring import typed_words
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.multilingual import Multilingual
 from connote.lexicon.sets import LexiconSet, WithCategories, members_of, only_one, set_of
-from connote.lexicon.storage import choice_in, file_of, is_bundled, language_of_table, read_lexicon
+from connote.lexicon.storage import CARDS, choice_in, file_of, is_bundled, language_of_table, read_lexicon
 from connote.runtime.forks import fork_safe
+from connote.schema import classes_in
 from connote.settings import Reading, Settings
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, language_of
@@ -35,7 +36,9 @@ from connote.text.tokenizer import as_written, by_post
 def _read(source: Any, language: str | None) -> Lexicon | LexiconSet:
     if (listed := None if is_bundled(source) else categories_in(source)) is None:
         table, card = read_lexicon(source, language)
-        lexicons = [Lexicon(part, card) for part in by_dimension(table)]
+        lexicons = [
+            Lexicon(part, card.get(CARDS, {}).get(classes_in(part).poles, card)) for part in by_dimension(table)
+        ]
         return LexiconSet.of_one_source(lexicons) if lexicons[1:] else lexicons[0]
     name, words = os.fspath(source), pl.DataFrame({"word": list(listed.words)}, {"word": pl.String})
     if words.is_empty():
@@ -43,10 +46,12 @@ def _read(source: Any, language: str | None) -> Lexicon | LexiconSet:
     categories = set_of(listed, language_of(language) if language else language_of_table(words, {}, name), name)
     if listed.has_sentiment:
         return WithCategories(*read_lexicon(source, language), categories)
-    return categories.chosen(list(categories))
+    return categories if len(categories) > 1 else next(iter(categories.values()))
 
 
 def _loaded(source: Any, language: str | None) -> Lexicon | LexiconSet:
+    if isinstance(source, LexiconSet) and language:
+        return LexiconSet({name: only_one(_loaded(each, language), name) for name, each in source.items()})
     if isinstance(source, Lexicon) and language and language_of(language).code != source.language:
         return Lexicon(read_lexicon(source.table, language)[0], source.card)
     if isinstance(source, Lexicon | LexiconSet):

@@ -118,7 +118,9 @@ def review(
     server = PageServer(checked_whole("port", port, 0, HIGHEST_PORT))
     try:
         with one_blas_thread():
-            opened = opened_for_review(loaded, f"Review of {named.name}", sources, Reading.only(reading), excerpts)
+            opened = opened_for_review(
+                loaded, f"Review of {':'.join([named.name, *chosen])}", sources, Reading.only(reading), excerpts
+            )
             workbench = Workbench(opened, saved, written)
             server.page, server.requests = lexicon_page(opened.subject, is_served=True).encode(), workbench.requests
     except BaseException:

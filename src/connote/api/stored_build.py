@@ -86,6 +86,8 @@ def _kept_value(state: State, setting: Setting, config: Config, language: Langua
         return [_keep_words(state, each) for each in value] if setting.option.repeatable else _keep_words(state, value)
     request = collection_request(config, labels=holds is Input.LABELLED_POSTS)
     posts = read_posts(sources_in(value), request, Tally()).select("text", "label")
+    if not (classes := config.settings.classes).is_sentiment:  # by which name the column is found again
+        posts = posts.rename({"label": f"is {classes.positive}"})
     return [state.keep_table(posts, "posts.parquet")]
 
 

@@ -175,8 +175,8 @@ def _compare(command: Parser) -> None:
 
 
 def _targets(command: Parser) -> None:
-    rank = "put the most disliked or the best liked first (default: feeling, of either sign)"
-    command.add_argument("--rank", choices=("feeling", "negative", "positive"), default="feeling", help=rank)
+    rank = "put the targets of one pole first, such as negative or positive (default: feeling, of either sign)"
+    command.add_argument("--rank", metavar="POLE", default="feeling", help=rank)
     command.add_argument("--top", type=int, default=100, metavar="N", help="how many targets (default: 100)")
     _add_finding(command)
 

@@ -13,7 +13,7 @@ from connote.io.sources import Source, paths_of, sources_in, sources_of
 from connote.io.tally import Tally, listed_counts
 from connote.io.writing import format_of, write_frames
 from connote.learn.config import OPTION_GROUPS
-from connote.lexicon.lexicon import Lexicon
+from connote.lexicon.sets import members_of
 from connote.lexicon.storage import card_path, file_of
 from connote.runtime.files import check_output
 from connote.settings import Reading, Settings
@@ -170,7 +170,7 @@ def export(lexicon: str, output: str, format: str, **loading: Any) -> None:
     check_output(output, [file_of(lexicon), card_path(file_of(lexicon))])
     loaded = connote.load(lexicon, **loading)
     left_out = loaded.export(output, format)
-    size = len(loaded) if isinstance(loaded, Lexicon) else sum(map(len, loaded.values()))
+    size = sum(map(len, members_of(loaded, "").values())) if format == "liwc" else len(loaded)
     display.say(f"Exported {size - sum(left_out.values()):,} of {size:,} entries to {output}.")
     if left_out:
         display.say(f"Left out: {listed_counts(left_out)}.")

@@ -131,7 +131,7 @@ def ingest(
         scales[shard.source].see(posts["rating"])
         raw.shards.append(replace(shard, arrays=storage.put(**shard.arrays), label_values=label_values[shard.source]))
 
-    ends = settle(scales, tally, earlier.ratings if earlier else None)
+    ends = settle(scales, tally, request.classes, earlier.ratings if earlier else None)
     raw.shards = [replace(shard, scale=ends.get(shard.source)) for shard in raw.shards]
     for scale in scales.values():
         raw.ratings.add(scale)

@@ -233,18 +233,20 @@ class Columns:
         return _named(able, TEXT) or able or _named(list(written), TEXT)
 
     def _column_of_poles(self, filled: list[str]) -> list[str]:
-        """One that is named for the high pole, or holds the poles' names. Stars or a 0/1 `label` may be sentiment."""
+        """One named for the high pole, or with the poles' names or the stated values. Others may be sentiment."""
         classes = self.request.classes
         named = [name for name in filled if plain(name) in (plain(classes.positive), plain(f"is {classes.positive}"))]
-        return named or [name for name in filled if content.names_poles(self.sample[name], classes)]
+        stated = label_values_of(self.reading.label_values, classes).stated
+        explained = [name for name in filled if content.holds_only(self.sample[name], stated)]
+        naming = [name for name in filled if content.names_poles(self.sample[name], classes)]
+        answered = [name for name in _named(filled, LABEL[:1]) if content.holds_only(self.sample[name], ("yes", "no"))]
+        return named or naming or answered or _named(explained, LABEL) or explained
 
     def _label_column(self) -> str | None:
-        sample, meanings = self.sample, label_values_of(self.reading.label_values, self.request.classes).meanings
-        filled = [name for name, cells in sample.items() if cells and name != self.text]
-        if not self.request.classes.is_sentiment and (
-            (found := self._column_of_poles(filled)) or not self.reading.label_values
-        ):
-            return self._one(found, "label")
+        filled = [name for name, cells in self.sample.items() if cells and name != self.text]
+        if not self.request.classes.is_sentiment:
+            return self._one(self._column_of_poles(filled), "label")
+        sample, meanings = self.sample, label_values_of(self.reading.label_values).meanings
         # Under a name that says "label", values that we don't know are an error, and no reason to look elsewhere.
         found = _named(filled, LABEL[:1])
         found = found or [name for name in _named(filled, LABEL) if content.holds_labels(sample[name], meanings)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 
 import polars as pl
 
@@ -92,6 +92,11 @@ def names_poles(cells: Cells, classes: Classes) -> bool:
     return (
         not holds_long_cells(cells) if classes.is_one_sided else _share(labels, {*poles, "neutral"}.__contains__) >= 0.5
     )
+
+
+def holds_only(cells: Cells, values: Container[str]) -> bool:
+    """Or next to nothing else."""
+    return _share(_labels(cells), values.__contains__) >= 0.8
 
 
 def holds_labels(cells: Cells, meanings: dict[str, float | None]) -> bool:

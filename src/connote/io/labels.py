@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache
 
 import numpy as np
@@ -24,7 +25,7 @@ CLASS_NAMES = {
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "[]")
 NUMBER = r"-?\d+(?:\.\d+)?"
 PRESENT, ABSENT = ("yes", "y", "x"), ("no", "n", "none", "neutral", "other", "[]")  # of a one-sided dimension
-EXAMPLE = "as in --label-values 0=negative,1=neutral,2=positive, or 1..7 for a scale from negative to positive"
+LIKE_THE_POLE = 0.8  # as difflib measures it
 CONFIRMED = "confirmed"
 Ends = tuple[float, float]  # the ratings that mean wholly negative and wholly positive
 
@@ -75,10 +76,15 @@ def names_for(classes: Classes) -> dict[str, float]:
     """The labels that need no explaining."""
     if classes.is_sentiment:
         return CLASS_NAMES
-    own = {plain_name(name): float(number - NEUTRAL) for number, name in enumerate(classes)}
+    own = {plain_name(classes[number]): float(number - NEUTRAL) for number in classes.of_posts}
     if classes.is_one_sided:
-        return own | dict.fromkeys(PRESENT, 1.0) | dict.fromkeys(ABSENT, -1.0)
-    return {name: value for name, value in CLASS_NAMES.items() if not value} | own
+        return dict.fromkeys(PRESENT, 1.0) | dict.fromkeys(ABSENT, -1.0) | own
+    return {name: value for name, value in CLASS_NAMES.items() if not value} | {"yes": 1.0, "no": -1.0} | own
+
+
+def example_for(classes: Classes) -> str:
+    scale = f"1..7 for a scale from {classes.negative} to {classes.positive}"
+    return f"as in --label-values {classes.example_values}, or {scale}"
 
 
 def option_for(values: str) -> str:
@@ -109,7 +115,10 @@ class LabelValues:
         if not self.classes.is_one_sided:
             return self.meanings
         own, names = self.name_of(1), (label for label in labels if not re.fullmatch(NUMBER, label))
-        return {name: 1.0 if own in listed_in(name) else -1.0 for name in names} | self.meanings
+        said = {name: 1.0 if own in listed_in(name) else -1.0 for name in names}
+        # "angry" may well be meant as anger, so it stays unknown.
+        doubtful = get_close_matches(own, [name for name in said if said[name] < 0], len(said) + 1, LIKE_THE_POLE)
+        return {name: meaning for name, meaning in said.items() if name not in doubtful} | self.meanings
 
     def written(self, *, flipped: bool = False) -> str:
         """As the option takes them."""
@@ -138,8 +147,7 @@ def label_values_of(option: str | None, classes: Classes = SENTIMENT) -> LabelVa
         elif meaning in names_for(classes) or meaning == "skip":
             stated[value] = names_for(classes).get(meaning)
         else:
-            example = f", {EXAMPLE}" * classes.is_sentiment
-            raise ConnoteError(f"{item[:60]!r} must end in {_endings(classes)} or =skip{example}")
+            raise ConnoteError(f"{item[:60]!r} must end in {_endings(classes)} or =skip, {example_for(classes)}")
     # Two values need no stating, so stating them is deliberate. Three are often copied from a message's example.
     is_deliberate = sorted(meaning for meaning in stated.values() if meaning is not None) == [-1, 1]
     return LabelValues(stated, ends, is_deliberate or others != items, classes)
@@ -159,8 +167,19 @@ def _refuse_unknown(cells: pl.Series, column: str, source: str, classes: Classes
         )
 
 
+def _refuse_upside_down(column: pl.Series, values: LabelValues, source: str) -> None:
+    """Numbers run from the low pole to the high one, but under the low pole's name a 1 is likelier to mean that."""
+    low, high = (values.name_of(sign).replace(" ", "_") for sign in (-1, 1))
+    is_named_low = not values.classes.is_sentiment and plain_name(column.name).removeprefix("is ") == values.name_of(-1)
+    if is_named_low and not (values.stated or values.ends):
+        raise ConnoteError(
+            f"{source}: say what the column {column.name!r} means, as in --label-values 1={low},0={high}"
+        )
+
+
 def parse_labels(column: pl.Series, values: LabelValues, source: str) -> tuple[pl.Series, pl.Series]:
     """The labels whose meaning is plain, and the ratings whose scale only the whole file shows."""
+    _refuse_upside_down(column, values, source)
     nothing = pl.repeat(None, len(column), dtype=pl.Float32, eager=True)
     if column.dtype.is_numeric() and not (values.stated or values.ends):
         return nothing, column.cast(pl.Float32).fill_nan(None)

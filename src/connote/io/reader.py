@@ -230,7 +230,7 @@ def read_posts(posts: Any, request: Request, tally: Tally) -> pl.DataFrame:
     for batch in read_batches(sources_of(posts), request, tally):
         tables.append((batch.source, pl.concat([empty, batch.posts], how="diagonal_relaxed").select(*schema)))
         scales[batch.source].see(tables[-1][1]["rating"].to_numpy())
-    ends = settle(scales, tally)
+    ends = settle(scales, tally, request.classes)
     labelled = (
         table.with_columns(label=resolved(table["label"].to_numpy(), table["rating"].to_numpy(), ends.get(source)))
         for source, table in tables

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from connote.errors import ConnoteError
-from connote.io.labels import EXAMPLE, Ends, option_for
+from connote.io.labels import Ends, example_for, option_for
 from connote.io.tally import Tally
+from connote.poles import Classes
 from connote.runtime.kernels import Array
 
 KEPT_AT_EACH_END = 12
@@ -86,7 +87,7 @@ class Scale:
                     return outer
         return []
 
-    def ends(self, source: str) -> Ends:
+    def ends(self, source: str, classes: Classes) -> Ends:
         low, high = min(self.values), max(self.values)
         if strays := self.strays(usual_scale):
             rest = sorted(self.values.keys() - strays)
@@ -98,7 +99,8 @@ class Scale:
         if ends := usual_scale(low, high):
             return ends
         raise ConnoteError(
-            f"{source}: the labels {_listed(sorted(self.values))} could mean several things; say what, {EXAMPLE}"
+            f"{source}: the labels {_listed(sorted(self.values))} could mean several things; say what, "
+            + example_for(classes)
         )
 
 
@@ -107,13 +109,15 @@ def _listed(values: list[float]) -> str:
     return ", ".join([*shown[:4], "...", *shown[-4:]] if len(shown) > 11 else shown)
 
 
-def settle(scales: dict[str, Scale], tally: Tally, earlier: Scale | None = None) -> dict[str, Ends]:
+def settle(scales: dict[str, Scale], tally: Tally, classes: Classes, earlier: Scale | None = None) -> dict[str, Ends]:
     """Each source's scale. A source too small or uniform to show its own takes that of all together."""
     pooled = Scale()
     for scale in (*scales.values(), earlier or Scale()):
         pooled.add(scale)
     ends = {
-        source: (scale if len(scale.values) > 1 and scale.count >= FEWEST_FOR_OWN_SCALE else pooled).ends(source)
+        source: (scale if len(scale.values) > 1 and scale.count >= FEWEST_FOR_OWN_SCALE else pooled).ends(
+            source, classes
+        )
         for source, scale in scales.items()
         if scale.count
     }

@@ -49,8 +49,8 @@ class Config:
             "--labels emoticons": self.settings.labels == "emoticons",
             "--teacher default": isinstance(self.settings.teacher, str) and self.settings.teacher == "default",
         }
-        for option in (option for option, is_chosen in chosen.items() if is_chosen):
-            raise ConnoteError(f"{option} knows only sentiment, so it can't be used with --poles")
+        if refused := [option for option, is_chosen in chosen.items() if is_chosen]:
+            raise ConnoteError(f"{refused[0]} knows only sentiment, so it can't be used with --poles")
 
     @classmethod
     def of(cls, keywords: Mapping[str, Any]) -> "Config":

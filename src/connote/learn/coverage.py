@@ -75,5 +75,5 @@ def check_seed(seed: Seed, corpus: Corpus, *, is_bundled: bool) -> None:
 
 def check_poles_seed(seed: Seed | None, classes: Classes) -> None:
     wanted = ("positive",) if classes.is_one_sided else ("positive", "negative")
-    for label in (label for label in wanted if seed is not None and label not in seed.words["label"]):
-        raise ConnoteError(f"the seed has no word for {classes.names[label]}; give about eight for each pole")
+    if seed is not None and (missing := [label for label in wanted if label not in seed.words["label"]]):
+        raise ConnoteError(f"the seed has no word for {classes.names[missing[0]]}; give about eight for each pole")

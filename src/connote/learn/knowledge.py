@@ -1,6 +1,7 @@
 """Read what a build knows beforehand: the user's files, and the bundled data that it may use."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
 from pathlib import Path
@@ -26,7 +27,7 @@ from connote.learn.labels.post_labels import Labels
 from connote.learn.labels.transfer import LexiconTransfer, TransferModel, unigram_transfer
 from connote.learn.names import find_names
 from connote.learn.prior import Prior
-from connote.lexicon.entries import completed, empty_entries, holds_any, on_dimension
+from connote.lexicon.entries import completed, empty_entries, holds_any
 from connote.lexicon.ignoring import ignored_words, typed_words, without_names
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.seeds import Seed, bundled_seed
@@ -34,7 +35,7 @@ from connote.lexicon.shifters import carried_over, declared_shifters
 from connote.lexicon.storage import read_lexicon
 from connote.poles import Classes
 from connote.runtime.files import BUNDLED
-from connote.schema import ANY, IS_PURE_SHIFTER, SHIFTER_COLUMNS
+from connote.schema import ANY, IS_PURE_SHIFTER, SHIFTER_COLUMNS, on_dimension
 from connote.settings import Input, Reading
 from connote.text.language import Language
 
@@ -167,11 +168,10 @@ def starting_scorer(prior: Prior, seed: Seed | None) -> Scorer | None:
 
 def corpus_names(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> pl.Series:
     """A word to which the user's own seed gives a sign was asked for, and is left out."""
-    language = prior.language
-    if not prior.classes.is_sentiment and language.bundled("lexicon.parquet"):  # which knows that "Wow" is no name
-        start = Scorer(read_lexicon(language.code, None)[0], language)
-    start = start or Scorer(empty_entries(language), language)
-    names = find_names(corpus, prior, start)
+    language, known = prior.language, prior
+    if not prior.classes.is_sentiment and (seed := bundled_seed(language)):  # which knows that "Wow" is no name
+        start, known = Scorer(read_lexicon(language.code, None)[0], language), replace(prior, seeds=seed.words)
+    names = find_names(corpus, known, start or Scorer(empty_entries(language), language))
     return names.filter(~names.is_in(prior.polar_seeds["word"].implode())) if config.settings.seeds else names
 
 

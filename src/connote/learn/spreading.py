@@ -15,7 +15,7 @@ from connote.errors import ConnoteError
 from connote.learn.by_score import probabilities_by_score
 from connote.learn.coverage import frequent_words
 from connote.learn.features.pretrained_vectors import PretrainedVectors
-from connote.learn.features.seed_axis import SeedAxis
+from connote.learn.features.seed_axis import Places, SeedAxis
 from connote.learn.method import VocabularyOptions
 from connote.learn.prior import Prior
 from connote.learn.validation import stem_groups
@@ -28,7 +28,7 @@ from connote.text.language import Language
 from connote.text.tags import FUNCTION_TAGS, TAGS
 
 MOST_WORDS, SAMPLE_TOKENS = 60_000, 4_000_000
-COMMONEST_WORDS = 100  # of the language, which get no score; without a tagger, half as many of the corpus
+COMMONEST_WORDS = 100  # of the language or, without a tagger, of the corpus; they get no score
 UBIQUITOUS = 0.05  # a word in this share of the posts goes with everything
 HALF_RELIABLE, ENOUGH_POSTS = 20, 70  # more posts make a word's lean in them surer, but no stronger
 POSTS_WEIGHT, ONLY_POSTS_WEIGHT = 0.2, 0.7  # beside a general vector, and without one
@@ -61,7 +61,7 @@ def _candidates(corpus: Corpus, prior: Prior, ids: Array) -> pl.DataFrame:
     by_tag = corpus.counts.by_tag[ids]
     is_function_word = 2 * by_tag[:, [TAGS.index(tag) for tag in FUNCTION_TAGS]].sum(1) >= by_tag.sum(1)
     if not prior.language.has_tags:
-        is_function_word = np.arange(len(ids)) < COMMONEST_WORDS // 2
+        is_function_word = np.arange(len(ids)) < COMMONEST_WORDS
     parts = [pl.DataFrame({"word": corpus.vocabulary.words.gather(ids), "is_function_word": is_function_word})]
     parts += [prior.seeds.select("word")]
     parts += [_general_words(prior, prior.vectors).to_frame()] if prior.vectors else []
@@ -92,7 +92,9 @@ def _scores(leans: Array, words: pl.DataFrame, is_one_sided: bool) -> Array:
         return float(np.clip(np.median(known) if len(known) else 0, least, MOST_FULL_LEAN))
 
     full = np.where(leans > 0, full_lean(1), full_lean(-1))
-    scores = PLAIN_WORD * np.clip(leans / full, -1, 1) ** 3 + SCORE_PER_FAINT_LEAN * leans
+    scores = (
+        PLAIN_WORD * np.clip(leans / full, -1, 1) ** 3 * words["nearness"].to_numpy() + SCORE_PER_FAINT_LEAN * leans
+    )
     kin = words["kin"].to_numpy()
     scores = np.where((kin != 0) & (kin * leans >= 0), kin * np.maximum(np.abs(scores), PLAIN_WORD), scores)
     scores = (scores.clip(0) if is_one_sided else scores) * ~words["is_stop_word"].to_numpy()
@@ -105,7 +107,10 @@ def _leans_in_posts(posts: csr_array, scores: Array) -> Array:
     shares = counts / posts.shape[0]
     excess = (totals - totals.mean()) @ posts - scores * counts * (1 - shares)
     weights = np.sqrt(np.minimum(1, ENOUGH_POSTS / (counts + HALF_RELIABLE)) / (counts + HALF_RELIABLE))
-    return excess / (totals.std() or 1) * weights * (shares < UBIQUITOUS)
+    leans = excess / (totals.std() or 1) * weights * (shares < UBIQUITOUS)
+    # Posts also differ by their writers and topics, which moves every common word by more than chance would.
+    common = leans[counts >= HALF_RELIABLE]
+    return leans / max(1, common.std() if len(common) else 1)
 
 
 def _presence(corpus: Corpus, ids: Array, width: int) -> csr_array:
@@ -118,9 +123,9 @@ def _spread(corpus: Corpus, prior: Prior, options: VocabularyOptions) -> pl.Data
     """The candidates, each with its `lean` by all the other words, its `score`, and whether it `has_vector`."""
     ids = frequent_words(corpus, prior, options, MOST_WORDS)
     words, is_one_sided = _candidates(corpus, prior, ids), prior.classes.is_one_sided
-    general, has_vector = np.zeros(len(words)), np.zeros(len(words), bool)
-    if prior.vectors:
-        general, has_vector = SeedAxis(prior.vectors).leans(words["word"], words["seed"].fill_null(0).to_numpy())
+    seeds = words["seed"].fill_null(0).to_numpy()
+    places = SeedAxis(prior.vectors).places(words["word"], seeds) if prior.vectors else Places.unknown(len(words))
+    general, has_vector, words = places.leans, places.has_vector, words.with_columns(nearness=places.nearness)
     posts, leans = _presence(corpus, ids, len(words)), general
     for _ in range(ROUNDS):
         in_posts = _leans_in_posts(posts, _scores(leans, words, is_one_sided))
@@ -135,7 +140,7 @@ def _advice(words: pl.DataFrame, prior: Prior) -> SeedAdvice:
     new = words.filter(seed.is_null(), pl.col("kin") == 0, pl.col("word").str.contains(r"^\p{L}"))
 
     def furthest(sign: int) -> list[str]:
-        leaning = new.filter(sign * lean > 1).sort(-sign * lean, "word")
+        leaning = new.filter(sign * lean > 1).sort(-sign * lean * pl.col("nearness"), "word")
         return leaning.unique("stem", keep="first", maintain_order=True)["word"].head(SUGGESTED).to_list()
 
     poles = {classes.positive: 1} if classes.is_one_sided else {classes.negative: -1, classes.positive: 1}

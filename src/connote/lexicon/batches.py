@@ -31,21 +31,32 @@ NO_LEXICONS = " with no label, as they have no lexicon"
 NAMED_LANGUAGES, NAMED_SHARE = 3, 0.01  # a summary names the commonest, and any with this share of the posts
 
 
-def _received(entries: pl.DataFrame, code: str) -> Scorer:
-    return Scorer(entries, language_of(code))
+def _received(entries: pl.DataFrame, code: str, leader: Scorer | None) -> Scorer:
+    return Scorer(entries, language_of(code), leader.matcher if leader else None)
 
 
 class _SentScorer(Scorer):
     """For a cluster. A worker makes the hash tables itself, since they are several times the size of the entries."""
 
+    leader: Scorer | None = None  # whose matcher it shares
+
     def __reduce__(self) -> tuple[Any, ...]:
-        return _received, (self.entries, self.language.code)
+        return _received, (self.entries, self.language.code, self.leader)
 
 
 def for_scheduler(scorer: AnyScorer, scheduler: Any) -> AnyScorer:
     if scheduler is not None and isinstance(scorer, Scorer):
         return _SentScorer(scorer.entries, scorer.language, scorer.matcher)
     return scorer
+
+
+def _sent(panel: Panel, scheduler: Any) -> Panel:
+    members = tuple(each._replace(scorer=for_scheduler(each.scorer, scheduler)) for each in panel.members)
+    leaders: dict[int, Scorer] = {}
+    for scorer in (each.scorer for each in members if isinstance(each.scorer, _SentScorer)):
+        scorer.leader = leaders.get(id(scorer.matcher))
+        leaders.setdefault(id(scorer.matcher), scorer)
+    return Panel(members)
 
 
 def target_cells(posts: pl.DataFrame, toward: Toward | None) -> pl.Series | None:
@@ -159,8 +170,7 @@ def score_frames(
         request = replace(request, keep=kept_columns((*keep, toward.column)))
     with_id = with_file and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
     is_first, coverage = True, Coverage()
-    sent = Panel(tuple(each._replace(scorer=for_scheduler(each.scorer, scheduler)) for each in panel.members))
-    score = partial(_scored, sent, toward, sources[0].name if sources else "")
+    score = partial(_scored, _sent(panel, scheduler), toward, sources[0].name if sources else "")
     for batch in map_batches(score, sources, request, tally, scheduler):
         coverage.add(batch.coverage)
         progress.step(f"scoring: {tally.read:,} posts")

@@ -21,7 +21,7 @@ from connote.io.tally import some_of
 from connote.lexicon.entries import UNMATCHABLE, respelled, with_usable_tags
 from connote.lexicon.shifter_kinds import KIND_NAMES
 from connote.lexicon.shifters import refuse_unknown_names
-from connote.poles import SENTIMENT, Classes
+from connote.poles import CLASSES, SENTIMENT, Classes
 from connote.schema import (
     ANY,
     CONTEXT_COLUMNS,
@@ -32,7 +32,7 @@ from connote.text.language import Language
 CORRECTION_COLUMNS = {"word": pl.String, "pos": pl.String, "label": pl.String, "score": pl.Float64} | CONTEXT_COLUMNS
 REMOVES = pl.col("label").is_null()
 UNCHANGED, NO_SHIFTER = "unchanged", "none"  # as a label, and as a kind of shifter
-LABEL_KEYWORDS = ("remove", "delete", UNCHANGED, NO_SHIFTER, *KIND_NAMES)
+LABEL_KEYWORDS = (*CLASSES, "remove", "delete", UNCHANGED, NO_SHIFTER, *KIND_NAMES)
 KEEPS_SCORE = pl.col("label").eq_missing(UNCHANGED)
 NO_CORRECTIONS = pl.DataFrame(schema=CORRECTION_COLUMNS)
 
@@ -80,7 +80,7 @@ def read_corrections(source: Any, language: Language, classes: Classes = SENTIME
     removed = ticked.fill_null(False) | LABEL_CELL.is_in(["remove", "delete"]).fill_null(False)
     only_context = pl.when(has_context).then(pl.lit(UNCHANGED))
     label = pl.when(LABEL_CELL != "").then(NAMED_LABEL).otherwise(pl.coalesce(label_of(pl.col("score")), only_context))
-    advice = "use negative, neutral, positive, remove, or a kind of shifter such as negator"
+    advice = f"use {', '.join(classes)}, remove, or a kind of shifter such as negator"
     refuse(table, label.is_null() & ~removed, name, f"has the label {{label!r}}; {advice}")
     table = table.with_columns(label=pl.when(~removed).then(label), score=pl.when(~removed).then("score"))
     refuse_opposed_signs(table.filter(~KEEPS_SCORE), name, classes)

@@ -4,13 +4,11 @@ import polars as pl
 
 from connote.errors import EntryWarning, warn
 from connote.io.tally import some_of
-from connote.poles import Classes
 from connote.schema import (
     ANY,
     CLASSES,
     CONTEXT_COLUMNS,
     CONTEXT_NUMBERS,
-    DIMENSION,
     ENTRY_COLUMNS,
     IS_NEVER_GUESSED,
     PLAIN_WORD,
@@ -51,10 +49,6 @@ def completed(table: pl.DataFrame, language: Language, source: str = "seed") -> 
 
     others = [name for name in table.columns if name not in ENTRY_COLUMNS]
     return table.with_columns(map(filled, defaults)).select(*ENTRY_COLUMNS, *others)
-
-
-def on_dimension(table: pl.DataFrame, classes: Classes) -> pl.DataFrame:
-    return table if classes.is_sentiment else table.with_columns(pl.lit(classes.poles).alias(DIMENSION))
 
 
 def empty_entries(language: Language) -> pl.DataFrame:

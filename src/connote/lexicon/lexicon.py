@@ -19,7 +19,6 @@ from connote.lexicon.entries import (
     completed,
     first_of_each_pole,
     most_telling_first,
-    on_dimension,
     rounded,
     with_exact_words,
 )
@@ -32,7 +31,7 @@ from connote.lexicon.storage import write_lexicon
 from connote.lexicon.toward.scoring import TargetNames, Toward, scored_toward, toward_of
 from connote.runtime.files import PathLike
 from connote.runtime.forks import fork_safe
-from connote.schema import ANY, ENTRY_COLUMNS, classes_in
+from connote.schema import ANY, ENTRY_COLUMNS, classes_in, on_dimension
 from connote.text.language import Language
 from connote.text.languages import language_of
 from connote.text.markup import clean
@@ -108,7 +107,7 @@ class Lexicon(ScoresPosts):
 
     @cached_property
     def panel(self) -> Panel:
-        return Panel((Member("", self.batch_scorer),))
+        return Panel((Member(self.batch_scorer),))
 
     @cached_property
     def scorer(self) -> Scorer:

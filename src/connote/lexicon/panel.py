@@ -27,8 +27,9 @@ def totals_of(pieces: Pieces, targets: Targets | None = None) -> Array:
 
 
 class Member(NamedTuple):
-    origin: str  # the name of its file or set, for when two would share a column
     scorer: AnyScorer
+    name: str = ""  # which no other has
+    origin: str = ""  # the name of its file or set
     is_brief: bool = False  # whether it gives only its probability, under its name
 
 
@@ -54,13 +55,23 @@ def _shared_totals(scorers: Mapping[int, Scorer], pieces: Pieces) -> dict[int, A
     return {number: np.concatenate(each) for number, each in parts.items()}
 
 
+def _told_apart(frames: list[pl.DataFrame], prefixes: list[str]) -> list[pl.DataFrame]:
+    """Where frames of different prefixes share a column, all the columns with those prefixes get them in front."""
+    pairs = list(zip(prefixes, frames, strict=True))
+    uses = Counter(name for _, name in {(prefix, name) for prefix, frame in pairs for name in frame.columns})
+    clashing = {prefix for prefix, frame in pairs if any(uses[name] > 1 for name in frame.columns)}
+    return [
+        frame.select(pl.all().name.prefix(f"{prefix}_")) if prefix in clashing else frame for prefix, frame in pairs
+    ]
+
+
 class Panel(NamedTuple):
     members: tuple[Member, ...]
 
     def _passes(self, texts: pl.Series, targets: Targets | None) -> Iterator[tuple[Pieces, dict[int, Array]]]:
         """Each time that the posts are tokenized: the pieces, and some members' totals by their numbers."""
         by_language: dict[str, dict[int, Scorer]] = defaultdict(dict)
-        for number, (_, scorer, _) in enumerate(self.members):
+        for number, scorer in enumerate(member.scorer for member in self.members):
             if isinstance(scorer, Scorer) and targets is None and len(self.members) > 1:
                 by_language[scorer.language.code][number] = scorer
             else:
@@ -79,15 +90,11 @@ class Panel(NamedTuple):
         return frame if languages is None else frame.with_columns(languages)
 
     def results(self, texts: pl.Series, targets: Targets | None) -> Results:
-        """Where two members would share a column, all those of their origins get its name in front."""
         found = {k: (pieces, totals) for pieces, some in self._passes(texts, targets) for k, totals in some.items()}
-        frames = [(member.origin, self._frame(member, *found[k])) for k, member in enumerate(self.members)]
-        uses = Counter(name for _, frame in frames for name in frame.columns)
-        clashing = {origin for origin, frame in frames if any(uses[name] > 1 for name in frame.columns)}
-        columns = [
-            column.alias(f"{origin}_{column.name}") if origin in clashing else column
-            for origin, frame in frames
-            for column in frame
-        ]
+        frames = [self._frame(member, *found[k]) for k, member in enumerate(self.members)]
+        frames = _told_apart(frames, [member.origin for member in self.members])
+        frames = _told_apart(frames, [member.name for member in self.members])
         pieces, totals = found[0]
-        return Results(pl.DataFrame(columns), pieces, totals["label"] == NO_CLASS)
+        return Results(
+            pl.DataFrame([column for frame in frames for column in frame]), pieces, totals["label"] == NO_CLASS
+        )

@@ -8,6 +8,7 @@ from connote.runtime.kernels import formula, inlined
 from connote.schema import NEGATIVE, NEUTRAL, POSITIVE, USUAL_BAND
 
 USUAL_LENGTH = 20.0  # tokens; the neutral band of a longer post is wider
+LONG_POST = 30.0
 NARROWEST_BAND = 0.2  # whatever a post's entries take from it
 WEAKER_SIDE_SHARE = 0.5  # how much of a post's weaker side counts against its stronger one
 # With these two, a plain word's score comes out near PLAIN_WORD, and long reviews are calibrated as short posts are.
@@ -42,6 +43,16 @@ def plain_band(tokens: Any) -> Any:
     2.4
     """
     return USUAL_BAND * growth(tokens / USUAL_LENGTH)
+
+
+@formula
+def one_sided_band(tokens: Any) -> Any:
+    """Nothing cancels a long text's many faint words, as the other pole's would, so its threshold must grow faster.
+
+    >>> round(float(one_sided_band(320)), 2)
+    7.84
+    """
+    return plain_band(tokens) * np.sqrt(np.maximum(tokens / LONG_POST, 1))
 
 
 @formula

@@ -11,6 +11,7 @@ from connote.lexicon.rules import (
     NARROWEST_BAND,
     class_of,
     logits_of,
+    one_sided_band,
     one_sided_probability,
     plain_band,
     softmax_of,
@@ -119,7 +120,7 @@ def _add_up(
             matched += entry["is_counted"]
 
         total, length = totals[post], offsets[post + 1] - offsets[post]
-        plain = plain_band(length)
+        plain = one_sided_band(length) if is_one_sided else plain_band(length)
         band = max(plain + widening, NARROWEST_BAND)
         total["score"] = (positive + negative) / UNITS_PER_POINT
         total["positive"] = positive / UNITS_PER_POINT
@@ -170,7 +171,7 @@ def result_names(classes: Classes) -> dict[str, str]:
     if classes.is_one_sided:
         return {"label": "label", "score": "score", "matched": "matched", "p_positive": classes.columns.positive}
     names = classes.columns.names
-    names |= {f"p_{ours}": f"p_{name.replace(' ', '_')}" for ours, name in classes.names.items()}
+    names |= {f"p_{ours}": column for ours, column in classes.probability_columns.items()}
     return {field: names.get(field, field) for field in Score._fields}
 
 

@@ -8,7 +8,7 @@ import polars as pl
 from connote.errors import ConnoteError
 from connote.io.lexicons.formats import read_entries
 from connote.io.lexicons.pole_names import by_dimension
-from connote.io.lexicons.word_tables import name_of
+from connote.io.lexicons.word_tables import name_of, refuse
 from connote.lexicon.entries import IS_EXACT, matchable, respelled
 from connote.poles import SENTIMENT, Classes
 from connote.schema import DIMENSION, PLAIN_WORD, SIGN, classes_in
@@ -55,6 +55,9 @@ def _normal(source: Any, language: Language, classes: Classes = SENTIMENT) -> pl
     table = read_entries(source, classes)
     if DIMENSION in table.columns:
         table = _of_dimension(table, classes, name_of(source))
+    elif not classes.is_sentiment:
+        has_both = pl.col("label").n_unique().over("word") > 1
+        refuse(table, has_both, name_of(source), "stands under two labels; keep one")
     if "count" in table.columns:  # of a lexicon's entries by tag, the commonest speaks for the word
         table = table.sort("count", maintain_order=True)
     table = table.with_columns(pl.col("word").str.replace(r"(\p{L})\*$", "$1"))

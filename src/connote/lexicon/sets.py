@@ -10,7 +10,7 @@ import polars as pl
 from connote.errors import ConnoteError
 from connote.io.lexicons.categories import Categories
 from connote.io.lexicons.exports import export_tables
-from connote.io.lexicons.pole_names import in_pole_names
+from connote.io.lexicons.pole_names import with_pole_labels
 from connote.lexicon.entries import IS_EXACT, completed, matchable, respelled
 from connote.lexicon.explanation import Explanation
 from connote.lexicon.lexicon import Lexicon
@@ -19,14 +19,19 @@ from connote.lexicon.panel import Member, Panel
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.scoring_calls import ScoresPosts
 from connote.lexicon.shifters import with_any_shifters
-from connote.lexicon.storage import write_lexicon
+from connote.lexicon.storage import CARDS, write_lexicon
 from connote.lexicon.toward.scoring import TargetNames
-from connote.poles import CLASSES, plain_name
+from connote.poles import plain_name
 from connote.runtime.files import PathLike
 from connote.runtime.forks import fork_safe
 from connote.schema import DIMENSION
 from connote.text.language import Language
 from connote.text.languages import language_of
+
+
+def _name_of(lexicon: Lexicon, of_sentiment: str) -> str:
+    """Without a comma, which parts the names that are chosen from a set."""
+    return (lexicon.classes.poles or of_sentiment).replace(",", "_")
 
 
 def _sharing_matchers(lexicons: Sequence[Lexicon]) -> Iterator[Any]:
@@ -41,7 +46,8 @@ def _sharing_matchers(lexicons: Sequence[Lexicon]) -> Iterator[Any]:
         matched = as_matched(entries)
         matcher = next((scorer.matcher for other, scorer in firsts if other.equals(matched)), None)
         scorer = Scorer(entries, language, matcher)
-        firsts += [(matched, scorer)] * (matcher is None)
+        if matcher is None:
+            firsts.append((matched, scorer))
         yield scorer
 
 
@@ -65,7 +71,7 @@ class LexiconSet(ScoresPosts, Mapping[str, Lexicon]):
 
     @classmethod
     def of_one_source(cls, lexicons: Sequence[Lexicon]) -> "LexiconSet":
-        return cls({lexicon.classes.poles or "sentiment": lexicon for lexicon in lexicons})
+        return cls({_name_of(lexicon, "sentiment"): lexicon for lexicon in lexicons})
 
     @classmethod
     def joined(cls, parts: Mapping[str, "Lexicon | LexiconSet"]) -> "LexiconSet":
@@ -78,8 +84,8 @@ class LexiconSet(ScoresPosts, Mapping[str, Lexicon]):
 
     @cached_property
     def panel(self) -> Panel:
-        pairs = zip(self._origins.values(), _sharing_matchers(list(self.values())), strict=True)
-        return Panel(tuple(Member(origin, scorer, scorer.classes.is_one_sided) for origin, scorer in pairs))
+        pairs = zip(self, _sharing_matchers(list(self.values())), strict=True)
+        return Panel(tuple(Member(each, name, self._origins[name], each.classes.is_one_sided) for name, each in pairs))
 
     def chosen(self, names: Sequence[str]) -> "Lexicon | LexiconSet":
         """One name gives that lexicon itself."""
@@ -136,7 +142,7 @@ class LexiconSet(ScoresPosts, Mapping[str, Lexicon]):
 
     @fork_safe
     def save(self, path: PathLike) -> None:
-        """Write all their entries as one table, whose column `poles` tells them apart, and the first one's card.
+        """Write all their entries as one table, whose column `poles` tells them apart, and their cards as one.
 
         Args:
             path: A file, whose extension picks the format.
@@ -147,9 +153,8 @@ class LexiconSet(ScoresPosts, Mapping[str, Lexicon]):
             >>> list(connote.load("two.tsv"))
             ['anger', 'fear']
         """
-        tables = (in_pole_names(table).with_columns(table.select(CLASSES)) for table in self._tables())
-        table = pl.concat((table.drop("^p_.*$") for table in tables), how="diagonal")
-        write_lexicon(table, next(iter(self.values())).card, path)
+        table = pl.concat(map(with_pole_labels, self._tables()), how="diagonal")
+        write_lexicon(table, {CARDS: {each.classes.poles: each.card for each in self.values()}}, path)
 
     @fork_safe
     def export(self, path: PathLike, format: str) -> dict[str, int]:
@@ -200,7 +205,10 @@ def set_of(categories: Categories, language: Language, name: str) -> LexiconSet:
 
 
 class WithCategories(Lexicon):
-    """A dictionary's positive and negative words. `score` also gives the probability of each of its `categories`."""
+    """A dictionary's positive and negative words. `score` also gives the probability of each of its `categories`.
+
+    All else but a LIWC export, such as `correct` and `save`, is of the positive and negative words alone.
+    """
 
     def __init__(self, table: pl.DataFrame, card: dict[str, Any], categories: LexiconSet) -> None:
         super().__init__(table, card)
@@ -215,7 +223,13 @@ class WithCategories(Lexicon):
 
     @cached_property
     def panel(self) -> Panel:
-        return Panel((Member("sentiment", self.batch_scorer), *self.categories.panel.members))
+        return Panel((Member(self.batch_scorer, "sentiment", "sentiment"), *self.categories.panel.members))
+
+    @fork_safe
+    def export(self, path: PathLike, format: str) -> dict[str, int]:
+        if format != "liwc":
+            return super().export(path, format)
+        return export_tables([self.entries, *(each.entries for each in self.categories.values())], path, format)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WithCategories, (self.entries, self.card, self.categories)
@@ -225,7 +239,9 @@ def members_of(loaded: Lexicon | LexiconSet, name: str) -> Mapping[str, Lexicon]
     """All that it scores with. `name` is for a lexicon of sentiment."""
     if isinstance(loaded, LexiconSet):
         return loaded
-    return {loaded.classes.poles or name: loaded, **(loaded.categories if isinstance(loaded, WithCategories) else {})}
+    if isinstance(loaded, WithCategories):
+        return {name: Lexicon(loaded.entries, loaded.card), **loaded.categories}
+    return {_name_of(loaded, name): loaded}
 
 
 def only_one(loaded: Lexicon | LexiconSet, source: Any) -> Lexicon:

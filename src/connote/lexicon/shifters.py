@@ -24,7 +24,13 @@ FORMAT_1_REPEATS = 0.5
 # The kinds that say how far any quality holds. The others are about good and bad: "too good", "I wish it were good".
 GENERAL_KINDS = ("negator", "intensifier", "softener", "contrast", "boundary")
 DENIED = -0.5  # "not angry" speaks against anger, but "not glad" is no sign of it
-NEGATOR_REACHES = ["1", "2", "3"]  # a longer one was learned from complaints, which a negator colours throughout
+NEGATOR_REACHES = [
+    "1",
+    "2",
+    "3",
+    "4",
+    "5",
+]  # a longer one was learned from complaints, which a negator colours throughout
 
 # What the kernels know of an entry.
 ROLE = np.dtype(
@@ -61,7 +67,14 @@ def _with_default_effects(table: pl.DataFrame) -> pl.DataFrame:
             )
         given_reach = pl.coalesce(reach, _by_kind(usual_reach, pl.String), pl.lit("clause"))
         columns[reach] = pl.when(columns[positive].is_not_null()).then(given_reach)
-    return table.with_columns(**columns)
+    filled, classes = table.with_columns(**columns), classes_in(table)
+    if classes.is_sentiment:
+        return filled
+    adapted = {name: cells for side in SIDES for name, cells in _on_dimension(side, classes).items()}
+    were_bare = pl.lit(table.select(is_bare).to_series())
+    return filled.with_columns(
+        pl.when(were_bare).then(cells).otherwise(name).alias(name) for name, cells in adapted.items()
+    )
 
 
 def refuse_unknown_names(table: pl.DataFrame, name: str) -> None:

@@ -34,7 +34,8 @@ from connote.schema import CONTEXT_COLUMNS, DIMENSION, ENTRY_COLUMNS, SHIFTER_CO
 from connote.text.language import Language
 from connote.text.languages import ENGLISH, LANGUAGES, RUSSIAN, WITH_LEXICONS, language_of, recognise
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
+CARDS = "cards"  # a saved set's card has each lexicon's under this, by its poles
 EMOTIONS = "emotions"  # the bundled set
 FIRST_WITH_LEMMAS = 3  # the format; before it, only Russian had them
 UKRAINIAN_SHARE = 0.1  # of a list's words that hold a letter which Russian lacks

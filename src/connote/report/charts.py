@@ -143,12 +143,14 @@ def word_shift(table: pl.DataFrame, first: str, second: str) -> Picture:
 def ranked_targets(table: pl.DataFrame) -> Picture:
     figure, (panel, said), places = _rows_canvas(table["target"].to_list(), 2, width_ratios=(1.15, 1))
     values, lows, highs = Quantity("valence", "", "").of(table) * table["posts"].to_numpy()
+    usual = values - table["feeling"].to_numpy()  # which only a one-sided dimension has
+    values, lows, highs = values - usual, lows - usual, highs - usual
     colours = np.where(values > 0, POSITIVE_COLOUR, NEGATIVE_COLOUR)
     is_small = table["too_small"].to_numpy()
     panel.barh(places, values, 0.7, color=np.where(is_small, "white", colours), edgecolor=colours, alpha=0.8)
     panel.hlines(places, lows, highs, INK, linewidth=0.8)
     panel.axvline(0, color=INK, linewidth=0.6)
-    panel.set_xlabel("feeling: posts × mean valence")
+    panel.set_xlabel("feeling: posts × mean valence" + ", above the usual" * (not np.allclose(usual, 0)))
 
     words = pl.when(pl.col("feeling") > 0).then("positive_words").otherwise("negative_words").fill_null("")
     for place, text, colour in zip(places, table.select(words).to_series(), colours, strict=True):

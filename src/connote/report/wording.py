@@ -83,7 +83,8 @@ def _measured(found: Measured, study: Study) -> list[str]:
     table, difference, lines = found.table, found.difference, []
     if not found.groups:
         row = table.row(0, named=True)
-        lines += [f"Valence: {with_interval(row, 'valence')}. Shares: {_shares(row, study.classes, '.1%')}."]
+        mean = "Valence, or mean probability" if study.classes.is_one_sided else "Valence"
+        lines += [f"{mean}: {with_interval(row, 'valence')}. Shares: {_shares(row, study.classes, '.1%')}."]
     if difference is not None:
         row = difference.row(0, named=True)
         pair = f"{row['second']} less {row['first']}"
@@ -127,7 +128,7 @@ def _ranked(found: Ranked, study: Study) -> list[str]:
     lines = []
     for name, sign in ((study.classes.negative, -1), (study.classes.positive, 1)):
         targets = found.table.filter(pl.col("feeling") * sign > 0).sort(-sign * pl.col("feeling"))["target"].head(SHOWN)
-        lines += [f"Most {name}: {', '.join(targets)}"] * bool(len(targets))
+        lines += [f"Most {name}: ".replace("Most not ", "Least ") + f"{', '.join(targets)}"] * bool(len(targets))
     if not (language := language_of(found.language)).has_tags:
         lines += [f"Note: {language.name} has no tagger, so some of the targets may be no nouns."]
     return lines

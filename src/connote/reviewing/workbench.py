@@ -15,7 +15,7 @@ from connote.errors import ConnoteError
 from connote.lexicon.correction_files import as_rows
 from connote.lexicon.correction_record import CARD_KEYS, KEY, changed_entries, record_of
 from connote.lexicon.corrections import corrected
-from connote.lexicon.entries import on_dimension, respelled, rounded
+from connote.lexicon.entries import respelled, rounded
 from connote.lexicon.explanation import Explanation
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.scorer import Scorer
@@ -23,7 +23,7 @@ from connote.report.lexicon_page import largest_score
 from connote.reviewing.opening import Opened
 from connote.reviewing.saved_corrections import Lines, Row, SavedCorrections
 from connote.runtime.kernels import Array
-from connote.schema import CLASSES, NEUTRAL, NO_CLASS
+from connote.schema import CLASSES, NEUTRAL, NO_CLASS, on_dimension
 
 LONGEST_TEXT = 10_000  # letters
 

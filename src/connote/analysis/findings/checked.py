@@ -62,7 +62,14 @@ def read_checked(posts: Any, lexicon: Lexicon, plan: Plan, notes: list[str]) -> 
     tally.warn_of_damage()
     labelled = table.drop_nulls("label")
     if labelled.is_empty():
-        raise ConnoteError("the checked sample has no labels; fill in its `label` column, or give --label-column")
+        wanted = ", ".join(lexicon.classes[k] for k in lexicon.classes.of_posts)
+        raise ConnoteError(
+            f"the checked sample has no labels ({wanted}); fill in its `label` column, or give --label-column"
+        )
+    if len(labelled) < len(table) and labelled["label"].n_unique() == 1 and lexicon.classes.is_one_sided:
+        raise ConnoteError(
+            f"the checked sample has one label and blanks; a blank is no label, so write {lexicon.classes.negative!r}"
+        )
     if blank := len(table) - len(labelled):
         notes.append(f"{blank:,} posts of the checked sample have no label; if they are the hard ones, label them too")
 

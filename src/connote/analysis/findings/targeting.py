@@ -159,10 +159,12 @@ def _tabulated(
     jackknife = jackknife_of(cells, len(groups))[0]
     valence, shares = valence_of(cells, jackknife, scorer.classes), shares_of(cells, jackknife)
 
+    # Every post has some probability of a one-sided dimension, so there a target's is set against the usual one.
+    usual = np.average(valence.values, weights=jackknife.totals) if scorer.classes.is_one_sided else 0
     table = groups.select("target").with_columns(
         **size_columns(jackknife, is_clustered=bool(account.cluster), bits=sums.bits),
         **valence_columns(valence, scorer.classes.valence_ends),
-        feeling=valence.values * jackknife.totals,
+        feeling=(valence.values - usual) * jackknife.totals,
         **{name: shares[k].values for k, name in scorer.classes.shown.items()},
     )
     table = table.join(_words_said(said.cells(), scorer), on="target", how="left", maintain_order="left")

@@ -7,10 +7,9 @@ from collections.abc import Callable
 import polars as pl
 
 from connote.errors import ConnoteError, warn
-from connote.io.lexicons.pole_names import by_dimension
 from connote.io.lexicons.wordnet_export import installed_wordnet, sense_lines
 from connote.runtime.files import PathLike, atomic
-from connote.schema import ANY, IS_PHRASE, PLAIN_WORD, WILDCARD, classes_in
+from connote.schema import ANY, DIMENSION, IS_PHRASE, PLAIN_WORD, WILDCARD, classes_in, on_dimension
 from connote.text.tags import NAMES
 
 WORD, SCORE = pl.col("word"), pl.col("score")
@@ -82,7 +81,8 @@ def _liwc(export: _Export) -> list[str]:
     """A category for each pole. Readers take * ? [ ] as patterns, ( ) < > as conditions, and % or $ as an end."""
     legend: list[str] = []
     parts = []
-    for table in by_dimension(export.table):
+    is_set = DIMENSION in export.table.columns
+    for table in export.table.partition_by(DIMENSION, maintain_order=True) if is_set else [export.table]:
         part, classes = _Export(table), classes_in(table)
         part.one_entry_a_word()
         poles = ["positive"] if classes.is_one_sided else ["positive", "negative"]
@@ -134,7 +134,7 @@ def export_tables(tables: list[pl.DataFrame], path: PathLike, format: str) -> di
         raise ConnoteError(f"format is {format!r}; choose from {', '.join(WRITERS)}")
     if tables[1:] and format != "liwc":
         raise ConnoteError(f"the format {format} holds one lexicon; choose one of the set, or export to liwc")
-    export = _Export(pl.concat(tables, how="diagonal"))
+    export = _Export(pl.concat((on_dimension(table, classes_in(table)) for table in tables), how="diagonal"))
     export.without("phrases with a gap or a place in their clause", WORD.str.contains(r" \.\.\. |^\. | \.$"))
     lines = WRITERS[format](export)
     ending = "\n" if lines and format != "vader" else ""  # NLTK's VADER fails on an empty last line

@@ -9,6 +9,7 @@ import polars as pl
 
 from connote.errors import ConnoteError
 from connote.io.lexicons import published
+from connote.io.lexicons.categories import categories_in
 from connote.io.lexicons.files import BINARY, contents
 from connote.io.lexicons.plain_tables import interpreted, is_ours
 from connote.io.lexicons.pole_names import by_dimension, in_our_names, with_implied_labels
@@ -51,21 +52,37 @@ def _of_dimension(table: pl.DataFrame, name: str, text: str, expected: Classes) 
     classes = classes_in(table) if DIMENSION in table.columns else expected
     if classes.is_sentiment:
         return interpreted(table, name, _class_in_name(name, text, "pos" in table.columns))
-    table, label = in_our_names(_from_columns(table, classes), classes, name), _pole_in_name(name, classes)
+    also_allowed = CLASSES if DIMENSION in table.columns else ()  # in any other table, they mean sentiment
+    table = in_our_names(_from_columns(table, classes), classes, name, also_allowed)
+    label = _pole_in_name(name, classes)
     if table.width == 1 and not (label or classes.is_one_sided):
         raise ConnoteError(f"{name} lists words without labels; add a column `label` with {classes.choices}")
     return interpreted(table if label else with_implied_labels(table, classes), name, label)
+
+
+def _of_categories(name: str, classes: Classes) -> pl.DataFrame:
+    """Of a published lexicon, only the categories that are named like the poles are about them."""
+    listed = categories_in(name)
+    labels = {plain_name(classes.negative): "negative", plain_name(classes.positive): "positive"}
+    found = (listed.words if listed else {}).items()
+    rows = [
+        (word, labels[plain_name(each)]) for word, its in found for each in sorted(its) if plain_name(each) in labels
+    ]
+    if not rows:
+        others = f"; it has {', '.join(listed.names[:12])}" if listed else ""
+        raise ConnoteError(f"{name} has no category {classes.title}{others}")
+    return pl.DataFrame(rows, ["word", "label"], orient="row")
 
 
 def _read(source: Any, classes: Classes) -> pl.DataFrame:
     name, data, text = name_of(source), None, ""
     if isinstance(source, str | os.PathLike):
         if os.path.isdir(name) or published.SENTISTRENGTH_TABLES.match(Path(name).name):
-            return published.sentistrength(Path(name))
+            return published.sentistrength(Path(name)) if classes.is_sentiment else _of_categories(name, classes)
         data = contents(name)
         text = "" if data.startswith(BINARY) else data[: published.FIRST_BYTES].decode("utf-8", "replace")
         if text and (reader := published.reader_for(data)):
-            return reader(published.as_lines(data), name)
+            return reader(published.as_lines(data), name) if classes.is_sentiment else _of_categories(name, classes)
     if (table := word_table(source, data)).is_empty():
         return table
     return pl.concat((_of_dimension(part, name, text, classes) for part in by_dimension(table)), how="diagonal_relaxed")

@@ -8,27 +8,27 @@ from connote.poles import CLASSES, Classes, plain_name
 from connote.schema import CONTEXT_COLUMNS, DIMENSION, GENERAL_LABEL, classes_in
 
 
-def _probability_columns(classes: Classes) -> dict[str, str]:
-    return {ours: f"p_{name.replace(' ', '_')}" for ours, name in classes.names.items()}
+def with_pole_labels(table: pl.DataFrame) -> pl.DataFrame:
+    classes = classes_in(table)
+    labels = pl.col([name for name in ("label", GENERAL_LABEL) if name in table.columns]).replace(classes.names)
+    return table.with_columns(labels, pl.lit(classes.poles).alias(DIMENSION))
 
 
 def in_pole_names(table: pl.DataFrame) -> pl.DataFrame:
-    if (classes := classes_in(table)).is_sentiment:
-        return table
-    labels = pl.col([name for name in ("label", GENERAL_LABEL) if name in table.columns]).replace(classes.names)
-    return table.with_columns(labels, pl.lit(classes.poles).alias(DIMENSION)).rename(_probability_columns(classes))
+    classes = classes_in(table)
+    return table if classes.is_sentiment else with_pole_labels(table).rename(classes.probability_columns)
 
 
 def in_our_names(table: pl.DataFrame, classes: Classes, name: str, keywords: tuple[str, ...] = ()) -> pl.DataFrame:
     """`table` is as `word_table` gives it. A label may also be a number, or one of `keywords`."""
     if classes.is_sentiment:
         return table
-    table = table.rename({theirs: ours for ours, theirs in _probability_columns(classes).items()}, strict=False)
+    table = table.rename({theirs: ours for ours, theirs in classes.probability_columns.items()}, strict=False)
     if "label" not in table.columns:
         return table
     ours = {plain_name(theirs): ours for ours, theirs in classes.names.items()}
     cell = LABEL_CELL.str.replace_all("_", " ")
-    is_known = cell.is_in([*ours, *CLASSES, *keywords, ""]) | as_numbers(cell).is_not_null()
+    is_known = cell.is_in([*ours, *keywords, ""]) | as_numbers(cell).is_not_null()
     refuse(table, ~is_known, name, f"has the label {{label!r}}; use {classes.choices}")
     general = [pl.col(GENERAL_LABEL).cast(pl.String).replace(ours)] if GENERAL_LABEL in table.columns else []
     return table.with_columns(cell.replace(ours), *general)

@@ -5,7 +5,7 @@ import polars as pl
 from connote.learn.blend.draft import Draft
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.prior import Prior
-from connote.lexicon.entries import completed, holds_any, on_dimension
+from connote.lexicon.entries import completed, holds_any
 from connote.lexicon.ignoring import without_names, without_scores
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.shifters import with_any_shifters
@@ -19,6 +19,7 @@ from connote.schema import (
     IS_PHRASE_OR_TAGGED,
     LEAN,
     SIGN,
+    on_dimension,
     with_probabilities,
 )
 

@@ -21,6 +21,7 @@ from connote.lexicon.rules import (
     SHARPNESS,
     WEAKER_SIDE_SHARE,
     logits_of,
+    one_sided_band,
     plain_band,
     softmax_of,
     spread_of,
@@ -129,11 +130,11 @@ def class_shares(labels: Array) -> Array:
     return pole_shares(np.where(classes == NEUTRAL, labels, np.sign(labels)))
 
 
-def posts_to_fit(block: Block, targets: Array, sharpness: float, *, is_one_sided: bool) -> Array:
-    """A POST record for each of the block's posts, with its row of `targets`."""
+def posts_to_fit(lengths: Array, targets: Array, sharpness: float, *, is_one_sided: bool) -> Array:
+    """A POST record for each post, from its number of tokens and its row of `targets`."""
     posts = np.zeros(len(targets), POST)
     posts["targets"], posts["may_be_neutral"] = targets, targets[:, NEUTRAL].any()
-    posts["plain_band"], posts["is_one_sided"] = plain_band(block.lengths), is_one_sided
+    posts["plain_band"], posts["is_one_sided"] = (one_sided_band if is_one_sided else plain_band)(lengths), is_one_sided
     posts["sharpness"] = sharpness * (ONE_SIDED_SHARPNESS if is_one_sided else 1)
     return posts
 

@@ -41,10 +41,9 @@ class Supervision(NamedTuple):
 
     def posts(self, rows: Array | None = None) -> Array:
         """Records of POST, for all the sample's posts or some."""
-        block, targets = self.sample.block, self.targets
-        if rows is not None:
-            block, targets = block.take(rows), targets[rows]
-        return posts_to_fit(block, targets, self.sharpness, is_one_sided=self.is_one_sided)
+        chosen = slice(None) if rows is None else rows
+        lengths, targets = self.sample.block.lengths[chosen], self.targets[chosen]
+        return posts_to_fit(lengths, targets, self.sharpness, is_one_sided=self.is_one_sided)
 
 
 def by_own_labels(labels: Labels) -> Supervision | None:

@@ -1,5 +1,7 @@
 """Where words lie, by their general vectors, on the axis from one pole's seed words to the other's."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
@@ -10,7 +12,18 @@ USUAL_WORDS = 30_000  # the commonest, against which leans are measured
 BROAD_AXES_POWER = 0.15  # of their variances; what many words differ in is likelier to be meant than a seed's quirks
 NEIGHBOURS = 20  # that each seed word is averaged with, for the same reason
 RELEVANCE, MOST_RELEVANCE = 0.25, 2  # a word that is near both poles' seeds is about the dimension, and counts more
+NEAR_SEEDS, FAR_SHARE = (0.42, 0.67), 0.1  # cosines, between which nearness rises from that share to 1
 MOST_JUDGED = 200  # seed words that are each left out in turn; among more, one makes no difference
+
+
+class Places(NamedTuple):
+    leans: Array  # in standard deviations
+    nearness: Array  # to any seed word, up to 1. "Rude" leans as "overpriced" does, but is near no word of price.
+    has_vector: Array
+
+    @classmethod
+    def unknown(cls, words: int) -> "Places":
+        return cls(np.zeros(words), np.ones(words), np.zeros(words, bool))
 
 
 class SeedAxis:
@@ -44,20 +57,22 @@ class SeedAxis:
         relevance = (vectors @ self._standardised(high + low)).clip(-MOST_RELEVANCE, MOST_RELEVANCE)
         return leans * np.exp(RELEVANCE * relevance)
 
-    def leans(self, words: pl.Series, seed_scores: Array) -> tuple[Array, Array]:
-        """Each word's lean, and whether it has a vector. That of a seed word is by the other seed words alone."""
+    def places(self, words: pl.Series, seed_scores: Array) -> Places:
+        """The lean of a seed word is by the other seed words alone."""
         embedded = self._pretrained.embed(words)
         # A vector that was borrowed from a word's letters is a poor guess, but a phrase's or a hashtag's is its words'.
         has_vector = embedded.is_known | (words.str.contains("^#| ").to_numpy() & embedded.vectors.any(1))
         vectors, rows = self._placed(embedded.vectors), np.flatnonzero((seed_scores != 0) & has_vector)
         if not len(rows):
-            return np.zeros(len(words)), np.zeros(len(words), bool)
+            return Places.unknown(len(words))
         seeds, scores = self._with_neighbours(vectors[rows]), seed_scores[rows]
         leans, usual = self._between(vectors, seeds, scores), self._between(self._usual, seeds, scores)
         for place, row in enumerate(rows if len(rows) <= MOST_JUDGED else ()):
             others = np.arange(len(rows)) != place
             is_alone = not (scores[others] * scores[place] > 0).any()
             leans[row] = leans[row] if is_alone else self._between(vectors[row], seeds[others], scores[others])
-        # Each side by its own spread, since a language may have far more words for one pole.
-        below, above = (np.sqrt(np.mean(usual[sign * usual > 0] ** 2)) for sign in (-1, 1))
-        return leans / np.where(leans > 0, above, below) * has_vector, has_vector
+        leans /= usual.std()
+
+        nearest = (vectors @ seeds[:MOST_JUDGED].T).max(1)
+        nearness = np.interp(nearest, NEAR_SEEDS, (FAR_SHARE, 1))
+        return Places(leans * has_vector, np.where(has_vector, nearness, 1), has_vector)

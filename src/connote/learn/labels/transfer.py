@@ -79,7 +79,7 @@ def unigram_transfer(posts: Presence, labels: Array, source: Vocabulary, target:
     from sklearn.linear_model import LogisticRegression
 
     if not ((labels > 0).any() and (labels < 0).any()):
-        raise ConnoteError("--transfer-from needs both positive and negative posts, by label or by emoticon")
+        raise ConnoteError("--transfer-from needs labelled posts of both poles; for sentiment, emoticons will do")
     shape, polar = (len(labels), len(source)), np.flatnonzero(labels != 0)
     matrix = csr_array((np.ones(len(posts.items)), posts.items, posts.offsets.astype(np.int32)), shape)
     model = LogisticRegression(C=1, max_iter=300, class_weight="balanced").fit(matrix[polar], labels[polar] > 0)

@@ -27,7 +27,7 @@ LABEL_KEYS, VADER_SUM = ("label", "sentiment"), "compound"
 LEAST_MEANT = 0.5  # of an answer's probability, on names that aren't skipped
 SUM_TOLERANCE = 0.1
 MARKS = " \n.!*`\"'"  # that a language model puts around a word
-EXAMPLE = "as in --teacher-labels joy=positive,anger=negative,other=skip, or 1..7 for a scale"
+EXAMPLE = "as in --teacher-labels first={positive},second={negative},other=skip, or 1..7 for a scale"
 FORMS = "a label, a number, the classes' probabilities in order, or a dict of them by name"
 
 
@@ -87,16 +87,16 @@ def answers_of(output: Any, hashes: Array) -> pl.DataFrame:
     return pl.DataFrame(rows, ANSWER_COLUMNS, orient="row")
 
 
-def _scale(numbers: Array) -> Ends:
+def _scale(numbers: Array, example: str) -> Ends:
     low, high = numbers.min(), numbers.max()
     are_classes = np.array_equal(np.unique(numbers), np.arange(low, high + 1)) and low in (0, 1) and high > 1
     if ends := (low, high) if are_classes else usual_scale(low, high):
         return ends
-    raise ConnoteError(f"the teacher's numbers run from {low:g} to {high:g}; say what they mean, {EXAMPLE}")
+    raise ConnoteError(f"the teacher's numbers run from {low:g} to {high:g}; say what they mean, {example}")
 
 
-def _shares_of_numbers(numbers: Array, given: Ends | None) -> Array:
-    ends = given or _scale(numbers)
+def _shares_of_numbers(numbers: Array, given: Ends | None, example: str) -> Array:
+    ends = given or _scale(numbers, example)
     labels = resolved(numbers, numbers, ends)
     if (numbers == numbers.round()).all():
         return np.eye(len(CLASSES))[classes_of(labels)]
@@ -110,17 +110,18 @@ def _class_shares(names: pl.Series, uses: Array, values: LabelValues) -> Array:
     # A teacher that never names a one-sided dimension knows some other, and its labels need explaining.
     said = values.meanings_of(plain) if any(values.meanings.get(name) == 1 for name in plain) else values.meanings
     meanings = {name.removeprefix("label "): meaning for name, meaning in said.items()}
+    example = EXAMPLE.format_map({ours: name.replace(" ", "_") for ours, name in values.classes.names.items()})
     is_known, numbers = plain.is_in(list(meanings)), pl.select(as_numbers(pl.lit(plain))).to_series()
     is_number = ~is_known & numbers.is_not_null() & (not values.classes_numbers)
     if uses[is_unknown := (~is_known & ~is_number).to_numpy()].sum() > MOST_ODD:
         raise ConnoteError(
-            f"the teacher answered {some_of(names.filter(is_unknown))}; say what its labels mean, {EXAMPLE}"
+            f"the teacher answered {some_of(names.filter(is_unknown))}; say what its labels mean, {example}"
         )
 
     labels = plain.replace_strict(meanings, default=None, return_dtype=pl.Float64).to_numpy()
     shares = np.eye(len(CLASSES))[classes_of(labels)] * ~np.isnan(labels)[:, None]
     if is_number.any():
-        shares[is_number.to_numpy()] = _shares_of_numbers(numbers.filter(is_number).to_numpy(), values.ends)
+        shares[is_number.to_numpy()] = _shares_of_numbers(numbers.filter(is_number).to_numpy(), values.ends, example)
     return shares
 
 
