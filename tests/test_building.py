@@ -420,3 +420,13 @@ def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():
 def test_a_corpus_that_can_teach_nothing_says_why(posts, options, message):
     with pytest.raises(connote.ConnoteError, match=message):
         connote.build(posts, **options)
+
+
+def test_the_classifier_survives_many_words_that_are_all_alike():
+    from connote.learn.blend.classifier import WordClassifier
+
+    random, size = np.random.default_rng(0), 20_000
+    features = np.where(random.random((size, 1)) < 0.3, random.normal(size=(size, 8)), 0).astype(np.float32) + 9
+    words, classes = pl.Series([f"w{k}" for k in range(size)]), random.integers(3, size=size)
+    classifier = WordClassifier(words, features, classes, np.arange(size), np.ones(size), np.ones(size, bool))
+    assert classifier.out_of_fold.mean(0) == pytest.approx([1 / 3] * 3, abs=0.02)

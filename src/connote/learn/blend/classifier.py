@@ -31,6 +31,7 @@ CENTRES = 1500  # the time grows with their square
 GAMMA = 0.4  # unrelated words lie about 2 apart in squared distance, where this gives a similarity of a half
 POLAR_PREFERENCE = 3  # polar words are the rarer and the more varied, so they are this much likelier to be centres
 KERNEL_RIDGE, PLAIN_RIDGE = 0.3, 0.05  # on the kernel's norm, and on every coefficient
+ROUNDING_RIDGE = 2.5 * np.finfo(np.float32).eps
 SPELLING_RIDGE, SPELLING_STEPS = 1.0, 12
 RARE_WEIGHT = 0.2  # in the calibration, of a seed word that the corpus hardly holds: new words are all frequent
 
@@ -61,9 +62,10 @@ class _Basis:
     def __call__(self, features: Array) -> Array:
         return np.hstack([self._similarities(features) - self.mean, features, np.ones((len(features), 1), np.float32)])
 
-    def penalty(self) -> Array:
+    def penalty(self, gram: Array) -> Array:
+        """Words that the corpus lacks are all alike, so the ridge must also outweigh the rounding of `gram`."""
         centres, width = self.centres.shape
-        penalty = np.eye(centres + width + 1, dtype=np.float32) * PLAIN_RIDGE
+        penalty = np.eye(centres + width + 1, dtype=np.float32) * max(PLAIN_RIDGE, ROUNDING_RIDGE * gram.trace())
         penalty[:centres, :centres] += KERNEL_RIDGE * self.kernel
         return penalty
 
@@ -97,7 +99,8 @@ class _Trainer:
         self.targets = np.ascontiguousarray((one_hot - one_hot.mean(0))[:, POLES])
         rows_by_fold = (np.flatnonzero(folds == fold) for fold in range(FOLDS))
         self.folds = list(parallel(lambda rows: self._fold(rows, features[rows]), rows_by_fold))
-        self.gram = np.asarray(sum(fold.gram for fold in self.folds)) + self.basis.penalty()
+        gram = np.asarray(sum(fold.gram for fold in self.folds))
+        self.gram = gram + self.basis.penalty(gram)
         self.moments = np.asarray(sum(fold.moments for fold in self.folds))
 
     def _fold(self, rows: Array, features: Array) -> _Fold:
