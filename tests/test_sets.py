@@ -103,6 +103,8 @@ def test_evaluate_compares_sets(in_one_column, run, file, tmp_path):
     ours, theirs = result["lexicons"].values()
     assert ours["auc"] == 1 and list(ours["categories"]) == EMOTIONS
     assert {name: each["f1"] for name, each in theirs["categories"].items()} == {"anger": 1, "fear": 0}
+    labelled = posts.rename({"emotion": "label"}, strict=False)
+    assert list(connote.evaluate_posts(labelled, nrc)["categories"]) == ["anger", "fear"]
     status, out, err = run("evaluate", "posts", path, "--lexicon", "emotions", "--lexicon", nrc)
     assert status == 0 and "surprise" in out and "lacks disgust, joy, sadness, surprise" in err
 

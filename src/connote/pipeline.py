@@ -11,6 +11,7 @@ from connote.analysis.comparison import Outcome
 from connote.analysis.held_out import Trial, on_own_labels, on_teachers_labels, on_words, why_unmeasured
 from connote.card import card_of
 from connote.corpus.arrange import arrange
+from connote.corpus.corpus import Corpus
 from connote.corpus.ingest import RawPosts, ingest
 from connote.corpus.overlap import sketches
 from connote.errors import ConnoteError
@@ -21,6 +22,7 @@ from connote.learn.config import Config
 from connote.learn.coverage import check_poles_seed, check_seed
 from connote.learn.knowledge import (
     NO_SEED,
+    Bundled,
     bundled_knowledge,
     corpus_names,
     read_prior,
@@ -37,7 +39,7 @@ from connote.learn.model import Model
 from connote.learn.prepared import Prepared
 from connote.learn.prior import Prior
 from connote.learn.split import Fold, Split, split_labels
-from connote.learn.spreading import dimension_start
+from connote.learn.spreading import SeedAdvice, dimension_start
 from connote.learn.teacher.asking import teach
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.correction_files import read_corrections
@@ -104,6 +106,17 @@ def read(
     return raw
 
 
+def _with_spread_seed(
+    prior: Prior, corpus: Corpus, bundled: Bundled, config: Config
+) -> tuple[Prior, SeedAdvice | None]:
+    """Another dimension than sentiment has no bundled lexicon, so its seed must make one to start from."""
+    if bundled.shifters is None:
+        return prior, None
+    with one_blas_thread():
+        entries, advice = dimension_start(corpus, prior, bundled.shifters, VocabularyOptions.among(vars(config.method)))
+    return replace(prior, lexicon=finish(entries, prior)), advice
+
+
 def prepare(
     raw: RawPosts,
     config: Config,
@@ -131,16 +144,8 @@ def prepare(
     if is_build and not settings.score_identities:
         progress.step("finding names")
         prior = prior.with_names(corpus_names(corpus, prior, start, config))
-        start = starting_scorer(prior, seed)
-
-    advice = None
-    if bundled.shifters is not None:
-        with one_blas_thread():
-            entries, advice = dimension_start(
-                corpus, prior, bundled.shifters, VocabularyOptions.among(vars(config.method))
-            )
-        prior = replace(prior, lexicon=finish(entries, prior))
-        start = starting_scorer(prior, seed)
+    prior, advice = _with_spread_seed(prior, corpus, bundled, config)
+    start = starting_scorer(prior, seed)
 
     origins = list(config.label_origins)
     if verdict is Verdict.NOISE:

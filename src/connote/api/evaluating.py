@@ -21,7 +21,7 @@ from connote.api.loading import beside_others, load
 from connote.errors import ConnoteError
 from connote.io.columns import Request
 from connote.io.reader import read_posts
-from connote.io.sources import paths_of, sources_of
+from connote.io.sources import Source, paths_of, sources_of
 from connote.io.tally import Tally
 from connote.keywords import LabellingKeywords, OriginKeyword, ReadingKeywords, spelled_out
 from connote.learn.config import OPTION_GROUPS, AllKeywords, Config
@@ -30,7 +30,7 @@ from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.multilingual import Multilingual
 from connote.lexicon.seeds import bundled_seed, load_seeds, required
 from connote.lexicon.sets import LexiconSet, WithCategories, only_one
-from connote.poles import SENTIMENT
+from connote.poles import SENTIMENT, Classes
 from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
 from connote.runtime.threads import one_blas_thread
@@ -115,6 +115,22 @@ def _of_one_dimension(loaded: dict[str, Lexicon | LexiconSet]) -> dict[str, Lexi
     return lexicons
 
 
+def _is_about_categories(loaded: dict[str, Lexicon | LexiconSet], sources: list[Source], reading: Reading) -> bool:
+    """Dictionaries that have both are judged by their categories if the posts have those and no labels of sentiment."""
+    if any(isinstance(each, LexiconSet) or each.classes.is_one_sided for each in loaded.values()):
+        return True
+    dictionaries = [each for each in loaded.values() if isinstance(each, WithCategories)]
+    if not dictionaries or len(dictionaries) < len(loaded) or not all(source.can_be_reread for source in sources):
+        return False
+
+    def has_labels(classes: Classes) -> bool:
+        with suppress(ConnoteError):
+            return read_posts(sources, Request(reading, labels=True, classes=classes), Tally())["label"].count() > 0
+        return False
+
+    return not has_labels(SENTIMENT) and any(has_labels(each.classes) for each in dictionaries[0].categories.values())
+
+
 def _bundled_for(texts: pl.Series) -> Any:
     """Their language's lexicon or, if they are in several, the default one."""
     is_mixed = len(texts) >= FEWEST_MIXED and np.sort(shares_in(texts))[-2] >= MIXED_SHARE
@@ -168,27 +184,18 @@ def evaluate_posts(
     if protocol not in ("as-used", "paper"):
         raise ConnoteError(f"protocol is {protocol!r}; choose from as-used, paper")
     given = {} if lexicons is None else _loaded(lexicons, language, ignore)
-    if any(isinstance(each, LexiconSet) or each.classes.is_one_sided for each in given.values()):
+    sources, options, tally = sources_of(posts), Reading.only(reading), Tally()
+    if _is_about_categories(given, sources, options):
         if protocol == "paper":
             raise ConnoteError("the paper's protocol is for lexicons with two poles")
-        return evaluate_categories(sources_of(posts), given, Reading.only(reading))
+        return evaluate_categories(sources, given, options)
     loaded = _of_one_dimension(given)
     classes = next((lexicon.classes for lexicon in loaded.values()), SENTIMENT)
 
-    sources, tally = sources_of(posts), Tally()
-    has_categories = bool(given) and all(isinstance(each, WithCategories) for each in given.values())
-    try:
-        table = read_posts(sources, Request(Reading.only(reading), labels=True, classes=classes), tally)
-    except ConnoteError:
-        with suppress(ConnoteError):  # the unknown labels may be its categories
-            if has_categories:
-                return evaluate_categories(sources, given, Reading.only(reading))
-        raise
+    table = read_posts(sources, Request(options, labels=True, classes=classes), tally)
     tally.warn_of_damage()
     labelled = table.drop_nulls("label")
     texts, truth = labelled["text"], classes_of(labelled["label"].to_numpy())
-    if has_categories and not len(truth):
-        return evaluate_categories(sources, given, Reading.only(reading))
     if len(set(truth)) < 2:
         cause = f"all are {classes[truth[0]]}" if len(truth) else "none was found; name the column with --label-column"
         raise ConnoteError(f"evaluation needs labels of two classes or more, and {cause}")

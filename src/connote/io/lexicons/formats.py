@@ -51,13 +51,13 @@ def _of_dimension(table: pl.DataFrame, name: str, text: str, expected: Classes) 
     """A table that doesn't say its poles has the `expected` ones."""
     classes = classes_in(table) if DIMENSION in table.columns else expected
     if classes.is_sentiment:
-        return interpreted(table, name, _class_in_name(name, text, "pos" in table.columns))
+        return interpreted(table, name, _class_in_name(name, text, "pos" in table.columns), classes)
     also_allowed = CLASSES if DIMENSION in table.columns else ()  # in any other table, they mean sentiment
     table = in_our_names(_from_columns(table, classes), classes, name, also_allowed)
     label = _pole_in_name(name, classes)
     if table.width == 1 and not (label or classes.is_one_sided):
         raise ConnoteError(f"{name} lists words without labels; add a column `label` with {classes.choices}")
-    return interpreted(table if label else with_implied_labels(table, classes), name, label)
+    return interpreted(table if label else with_implied_labels(table, classes), name, label, classes)
 
 
 def _of_categories(name: str, classes: Classes) -> pl.DataFrame:

@@ -17,6 +17,7 @@ from connote.io.lexicons.word_tables import (
     refuse_opposed_signs,
     with_numbers,
 )
+from connote.poles import Classes
 from connote.schema import (
     CLASSES,
     CONTEXT_COLUMNS,
@@ -25,7 +26,6 @@ from connote.schema import (
     POLES,
     SIGN,
     SOURCES,
-    classes_in,
     label_of,
     score_from_probabilities,
 )
@@ -67,7 +67,7 @@ def _scale_under_labels(table: pl.DataFrame) -> Ends | None:
     return rescaling.rating_scale(negative.min(), positive.max()) if are_apart else None
 
 
-def _with_labels_and_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:
+def _with_labels_and_numbers(table: pl.DataFrame, name: str, classes: Classes) -> pl.DataFrame:
     """The labels give the signs. The numbers are scores on our scale or another, or ratings, or else sizes."""
     numbers, signs = table["score"], table.select(SIGN).to_series()
     of_negative_words = numbers.filter(signs < 0)
@@ -81,7 +81,7 @@ def _with_labels_and_numbers(table: pl.DataFrame, name: str) -> pl.DataFrame:
         table = table.with_columns(score=signs * sizes.clip(PLAIN_WORD / 2))  # a polar label never scores nothing
     else:
         table = table.with_columns(score=_as_written_if_usable(numbers * signs, name))
-    refuse_opposed_signs(table, name, classes_in(table))
+    refuse_opposed_signs(table, name, classes)
     return table
 
 
@@ -127,7 +127,7 @@ def _signed(table: pl.DataFrame, kind: str, name: str, label: str | None) -> pl.
     return rescaling.centred(numbers, ends, name)
 
 
-def _checked_labels(table: pl.DataFrame, name: str) -> pl.DataFrame:
+def _checked_labels(table: pl.DataFrame, name: str, classes: Classes) -> pl.DataFrame:
     """A label is a class's name or one of -1, 0 and 1. In a row typed in without one, a signed score gives it."""
     is_other = LABEL_CELL.is_in(OTHER_CATEGORIES.split()).fill_null(False)
     if others := table.select(is_other.sum()).item():
@@ -141,20 +141,20 @@ def _checked_labels(table: pl.DataFrame, name: str) -> pl.DataFrame:
             typed_in, pl.when(pl.any_horizontal(pl.col(contexts).is_not_null())).then(pl.lit("neutral"))
         )
     label = pl.when(LABEL_CELL != "").then(as_sign if has_signs else NAMED_LABEL).otherwise(typed_in)
-    refuse(table, label.is_null(), name, "has the label {label!r}; use negative, neutral or positive")
+    refuse(table, label.is_null(), name, f"has the label {{label!r}}; use {classes.choices}")
     return table.with_columns(label=label)
 
 
-def interpreted(table: pl.DataFrame, name: str, label: str | None) -> pl.DataFrame:
+def interpreted(table: pl.DataFrame, name: str, label: str | None, classes: Classes) -> pl.DataFrame:
     """A table in no published format. `label` is the class in its file's name."""
     kind = next((column for column in NUMBERS if column in table.columns), None)
     if "label" in table.columns and not kind and table.select(as_numbers(LABEL_CELL).is_not_null().mean()).item() > 0.5:
         table, kind = table.rename({"label": "score"}), "score"
     table = with_numbers(table, name)
     if "label" in table.columns:
-        table = _checked_labels(table, name)
+        table = _checked_labels(table, name, classes)
         if kind:
-            return _with_labels_and_numbers(table, name)
+            return _with_labels_and_numbers(table, name, classes)
         if not set(CLASSES) <= set(table.columns):
             return table
         log.info("%s has no `score` column, so the scores come from its probabilities", name)
