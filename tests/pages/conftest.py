@@ -57,7 +57,7 @@ def browser(request, launch):
     return launch(request.param)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def built(rail_posts, tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     posts, report, file = folder / "{{ 7*7 }} <b>.csv", folder / "r.html", folder / "lexicon.tsv"
