@@ -16,6 +16,7 @@ from connote.corpus.state import locked
 from connote.corpus.stored_posts import keep_posts, load_posts
 from connote.io.sources import sources_of
 from connote.learn import knowledge, methods, split
+from connote.learn.blend.classifier import WordClassifier
 from connote.learn.config import Config
 
 METHODS = [method.name for method in methods.METHODS]
@@ -423,8 +424,6 @@ def test_a_corpus_that_can_teach_nothing_says_why(posts, options, message):
 
 
 def test_the_classifier_survives_many_words_that_are_all_alike():
-    from connote.learn.blend.classifier import WordClassifier
-
     random, size = np.random.default_rng(0), 20_000
     features = np.where(random.random((size, 1)) < 0.3, random.normal(size=(size, 8)), 0).astype(np.float32) + 9
     words, classes = pl.Series([f"w{k}" for k in range(size)]), random.integers(3, size=size)

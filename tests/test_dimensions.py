@@ -9,6 +9,9 @@ import pytest
 
 import connote
 from connote.learn.blend.likelihood import TERM, Likelihood, TrainingPosts, posts_to_fit
+from connote.lexicon.seeds import load_seeds
+from connote.poles import Classes
+from connote.text.languages import ENGLISH
 
 POLES = "slow,fast"
 SEEDS = {
@@ -100,10 +103,6 @@ def test_the_seed_gets_advice(anger, run, rail_posts, file, tmp_path):
     ],
 )
 def test_seeds_as_people_type_them(files, file):
-    from connote.lexicon.seeds import load_seeds
-    from connote.poles import Classes
-    from connote.text.languages import ENGLISH
-
     seed = load_seeds([file(text, name) for name, text in files.items()], ENGLISH, Classes.named(POLES))
     assert seed.words["word", "label"].rows() == [("late", "negative"), ("quick", "positive")]
 

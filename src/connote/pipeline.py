@@ -141,11 +141,13 @@ def prepare(
     elif needs_seed and (seed or config.method.needs_seed or not is_build):
         check_seed(required(seed, language), corpus, is_bundled=not settings.seeds)
 
+    as_read = prior
     if is_build and not settings.score_identities:
         progress.step("finding names")
-        prior = prior.with_names(corpus_names(corpus, prior, start, config))
+        prior = prior.with_names(corpus_names(corpus, prior, bundled, start, config))
     prior, advice = _with_spread_seed(prior, corpus, bundled, config)
-    start = starting_scorer(prior, seed)
+    if prior is not as_read:
+        start = starting_scorer(prior, seed)
 
     origins = list(config.label_origins)
     if verdict is Verdict.NOISE:

@@ -93,6 +93,11 @@ class Classes(NamedTuple):
         return (NEGATIVE, POSITIVE) if self.is_one_sided else (NEGATIVE, NEUTRAL, POSITIVE)
 
     @property
+    def post_labels(self) -> list[str]:
+        """Their names."""
+        return [self[k] for k in self.of_posts]
+
+    @property
     def shown(self) -> dict[int, str]:
         """The classes whose shares a result gives, and their columns. "not urgent" would only repeat "urgent"."""
         return {k: self.columns[k] for k in ((POSITIVE,) if self.is_one_sided else self.of_posts)}
@@ -104,7 +109,7 @@ class Classes(NamedTuple):
     @property
     def example_values(self) -> str:
         """Of `--label-values`, for a message."""
-        return ",".join(f"{place}={self[k].replace(' ', '_')}" for place, k in enumerate(self.of_posts))
+        return ",".join(f"{place}={name.replace(' ', '_')}" for place, name in enumerate(self.post_labels))
 
     @property
     def choices(self) -> str:

@@ -9,8 +9,7 @@ import polars as pl
 
 from connote.analysis.posts import INTERVAL, bootstrap
 from connote.corpus.near_duplicates import groups_of
-from connote.corpus.overlap import share_in
-from connote.corpus.shard import tokens_to_hash
+from connote.corpus.overlap import share_of_texts
 from connote.errors import ConnoteError
 from connote.io.columns import Request
 from connote.io.reader import read_posts
@@ -97,10 +96,7 @@ def _caveats(name: str, lexicons: ByCategory, texts: pl.Series, categories: list
     if lacking := [category for category in categories if category not in lexicons]:
         yield f"{name} lacks {', '.join(lacking)}, so its means are over other categories than the rest's"
     first = next(iter(lexicons.values()))
-    language = first.scorer.language
-    text = language.analyse(language.tokenize(texts))
-    hashed = tokens_to_hash(texts, text.written, language)
-    if share := share_in(first.card.get("post_hashes", []), hashed, text.words):
+    if share := share_of_texts(first.card.get("post_hashes", []), texts, first.scorer.language):
         yield f"{name} was built from about {share:.0%} of these posts, so its figures are no test"
 
 

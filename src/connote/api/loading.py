@@ -61,7 +61,7 @@ def _loaded(source: Any, language: str | None) -> Lexicon | LexiconSet:
     return LexiconSet(members_of(loaded, "sentiment")).chosen(names) if names else loaded
 
 
-def origins_of(sources: Sequence[Any]) -> list[str]:
+def _origins_of(sources: Sequence[Any]) -> list[str]:
     """A short name for each, which no other has."""
     names = [Path(file_of(each)).stem if isinstance(each, str | os.PathLike) else "lexicon" for each in sources]
     return [name if names.count(name) == 1 else f"{name}_{place}" for place, name in enumerate(names, 1)]
@@ -104,7 +104,7 @@ def load(lexicon: Any = None, *, language: str | None = None, ignore: Any = ()) 
         return _loaded(lexicon, language).without(typed_words(ignore))
     if not lexicon:
         raise ConnoteError("the list of lexicons is empty")
-    parts = {origin: beside_others(each, language) for origin, each in zip(origins_of(lexicon), lexicon, strict=True)}
+    parts = {origin: beside_others(each, language) for origin, each in zip(_origins_of(lexicon), lexicon, strict=True)}
     return LexiconSet.joined(parts).without(typed_words(ignore))
 
 

@@ -120,5 +120,5 @@ def sample(
     others = (pl.col(KEPT + name).alias(f"{name}_kept" if name in SAMPLE_COLUMNS else name) for name in kept)
     table = drawn.select(*SAMPLE_COLUMNS, *others)
     if output is not None:
-        write_frames([table], output, choices={"label": [classes[k] for k in classes.of_posts]})
+        write_frames([table], output, choices={"label": classes.post_labels})
     return to_pandas(table) if all(source.indexes for source in sources) else table

@@ -85,7 +85,7 @@ def sample(posts: list[str], output: str | None, **options: Any) -> None:
     display.say(f"Drew {len(drawn):,} posts" + f" into {output}" * to_file + ".")
     classes = Settings(poles=options.get("poles")).classes
     display.say(
-        f"Give each a label ({', '.join(classes[k] for k in classes.of_posts)}), and pass the file to `build` "
+        f"Give each a label ({', '.join(classes.post_labels)}), and pass the file to `build` "
         "beside the posts, or to `measure` as --checked."
     )
 
@@ -115,12 +115,13 @@ def score(
 
 def explain(text: str, json: bool, target: str | None, lexicon: list[str] | None, **loading: Any) -> None:
     found = connote.load(_one_or_all(lexicon), **loading).explain(text, target=target)
-    if not isinstance(found, dict):
-        _print_json(found.as_dict()) if json else display.explained(found)
-    elif json:
-        _print_json({name: each.as_dict() for name, each in found.items()})
-    else:
+    is_set = isinstance(found, dict)
+    if json:
+        _print_json({name: each.as_dict() for name, each in found.items()} if is_set else found.as_dict())
+    elif is_set:
         display.explained_by_each(found)
+    else:
+        display.explained(found)
 
 
 def _find(call: Callable[..., Any], posts: list[str], output: str | None, options: dict[str, Any]) -> None:

@@ -66,14 +66,23 @@ def share_in(sketches: list[str], written: Tokens, words: Tokens) -> float:
     return max((_share(sketch, hashes) for sketch in _decoded(sketches) for hashes in kinds), default=0.0)
 
 
+def _hashed_and_words(texts: pl.Series, language: Language) -> tuple[Tokens, Tokens]:
+    text = language.analyse(language.tokenize(texts))
+    return tokens_to_hash(texts, text.written, language), text.words
+
+
+def share_of_texts(sketches: list[str], texts: pl.Series, language: Language) -> float:
+    """The same for posts that are not yet tokenized."""
+    return share_in(sketches, *_hashed_and_words(texts, language))
+
+
 def may_have_learned(sketches: list[str], texts: pl.Series, language: Language) -> bool:
     """Whether the labels of these posts went into a build that had labels, or its sketch is too thin to tell."""
     if not sketches:
         return True
     # That of the labelled posts stands for the fewer: it is shorter, or reaches further.
     sketch = min(_decoded(sketches), key=lambda each: (len(each), -int(each[-1])))
-    text = language.analyse(language.tokenize(texts))
-    kinds = _both_kinds(tokens_to_hash(texts, text.written, language), text.words)
+    kinds = _both_kinds(*_hashed_and_words(texts, language))
     return any(
         _share(sketch, hashes) > 0 or len(_comparable(sketch, hashes)) < min(FEWEST_COMPARABLE, len(hashes))
         for hashes in kinds

@@ -154,7 +154,7 @@ def label_values_of(option: str | None, classes: Classes = SENTIMENT) -> LabelVa
 
 
 def _endings(classes: Classes) -> str:
-    return ", ".join(f"={classes[number].replace(' ', '_')}" for number in classes.of_posts)
+    return ", ".join(f"={name.replace(' ', '_')}" for name in classes.post_labels)
 
 
 def _refuse_unknown(cells: pl.Series, column: str, source: str, classes: Classes) -> None:

@@ -62,10 +62,7 @@ class Config:
         """Where a post may get its label, best first."""
         by_teacher = () if self.settings.teacher is None else (Origin.TEACHER,)
         if self.settings.labels == "auto":
-            others = (
-                each for each in self.method.fallback_labels if each != Origin.EMOTICONS or not self.settings.poles
-            )
-            return (Origin.COLUMN, *by_teacher, *others)
+            return (Origin.COLUMN, *by_teacher, *self.method.fallback_labels)
         return (
             *by_teacher,
             Origin[self.settings.labels.upper()],

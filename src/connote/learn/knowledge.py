@@ -61,6 +61,7 @@ class Bundled(NamedTuple):
     transfer: TransferKind
     baseline: pl.DataFrame | None  # the same lexicon, whatever the settings, to compare the result with
     shifters: pl.DataFrame | None  # for another dimension than sentiment
+    no_names: tuple[Seed, pl.DataFrame] | None  # likewise: sentiment's seed and lexicon, which know "Wow" is no name
     identity_terms: list[str]
     vectors: PretrainedVectors | None
     news_counts: pl.DataFrame | None
@@ -91,13 +92,15 @@ def bundled_knowledge(language: Language, config: Config) -> Bundled:
         transfer = TransferKind.NONE if lexicon is None else TransferKind.BUNDLED_DESPITE_SEEDS
     vectors, news_counts = language.bundled("vectors.npz"), language.bundled("general.parquet")
     connotations = language.bundled("connotations.parquet")
+    seed = None if config.settings.seeds and classes.is_sentiment else bundled_seed(language)
     return Bundled(
-        seed=None if has_own_seeds else bundled_seed(language),
+        seed=None if has_own_seeds else seed,
         lexicon=None if has_own_seeds else lexicon,
         connotations=pl.read_parquet(connotations, glob=False) if connotations and not has_own_seeds else None,
         transfer=transfer,
         baseline=lexicon if classes.is_sentiment else None,
         shifters=None if classes.is_sentiment else _shifters_for(classes, lexicon, language),
+        no_names=(seed, lexicon) if seed and lexicon is not None and not classes.is_sentiment else None,
         identity_terms=[] if config.settings.score_identities else language.identity_terms,
         vectors=read_vectors(vectors) if vectors else None,
         news_counts=pl.read_parquet(news_counts, glob=False) if news_counts else None,
@@ -166,11 +169,12 @@ def starting_scorer(prior: Prior, seed: Seed | None) -> Scorer | None:
     return Scorer(without_names(table, prior.names, prior.language), prior.language)
 
 
-def corpus_names(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> pl.Series:
+def corpus_names(corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer | None, config: Config) -> pl.Series:
     """A word to which the user's own seed gives a sign was asked for, and is left out."""
     language, known = prior.language, prior
-    if not prior.classes.is_sentiment and (seed := bundled_seed(language)):  # which knows that "Wow" is no name
-        start, known = Scorer(read_lexicon(language.code, None)[0], language), replace(prior, seeds=seed.words)
+    if bundled.no_names:
+        seed, lexicon = bundled.no_names
+        start, known = Scorer(lexicon, language), replace(prior, seeds=seed.words)
     names = find_names(corpus, known, start or Scorer(empty_entries(language), language))
     return names.filter(~names.is_in(prior.polar_seeds["word"].implode())) if config.settings.seeds else names
 
@@ -179,8 +183,7 @@ def _transfer_from(corpus: Corpus, prior: Prior, start: Scorer | None, config: C
     request = collection_request(config, labels=True)
     raw, given = read_collection(config.settings.transfer_from, prior.language, request)
     check_transfer_labels(raw, given, start)
-    origins = (Origin.COLUMN, Origin.EMOTICONS) if prior.classes.is_sentiment else (Origin.COLUMN,)
-    source = given.corpus.vocabulary
+    origins, source = (Origin.COLUMN, Origin.EMOTICONS), given.corpus.vocabulary
     sample = Labeller(origins, prior).label(given).sample(origins, TRANSFER_TOKENS)
     return unigram_transfer(sample.presence(sample.block.ids, len(source)), sample.labels, source, corpus.vocabulary)
 

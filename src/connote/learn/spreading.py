@@ -168,10 +168,8 @@ def dimension_start(
         words = words.filter(~(is_new & (is_idle | pl.col("word").is_in(shifters["word"].implode()))))
         source = pl.when(is_new).then(pl.lit("learned")).otherwise(pl.lit("seed"))
         entries = words.select("word", "score", "count", source=source)
-        entries, advice = (
-            with_probabilities(entries, probabilities_by_score(entries["score"].to_numpy())),
-            _advice(words, prior),
-        )
+        entries = with_probabilities(entries, probabilities_by_score(entries["score"].to_numpy()))
+        advice = _advice(words, prior)
     # A seed word such as "perhaps" is what the dimension is about, and no shifter there.
     shifters = shifters.join(prior.seeds, on="word", how="anti", maintain_order="left")
     return with_shifters(completed(entries, language), shifters, language, "bundled"), advice

@@ -24,13 +24,8 @@ FORMAT_1_REPEATS = 0.5
 # The kinds that say how far any quality holds. The others are about good and bad: "too good", "I wish it were good".
 GENERAL_KINDS = ("negator", "intensifier", "softener", "contrast", "boundary")
 DENIED = -0.5  # "not angry" speaks against anger, but "not glad" is no sign of it
-NEGATOR_REACHES = [
-    "1",
-    "2",
-    "3",
-    "4",
-    "5",
-]  # a longer one was learned from complaints, which a negator colours throughout
+# A longer reach was learned from complaints, which a negator colours throughout.
+NEGATOR_REACHES = ["1", "2", "3", "4", "5"]
 
 # What the kernels know of an entry.
 ROLE = np.dtype(
@@ -70,7 +65,7 @@ def _with_default_effects(table: pl.DataFrame) -> pl.DataFrame:
     filled, classes = table.with_columns(**columns), classes_in(table)
     if classes.is_sentiment:
         return filled
-    adapted = {name: cells for side in SIDES for name, cells in _on_dimension(side, classes).items()}
+    adapted = {name: cells for side in SIDES for name, cells in _adapted_side(side, classes).items()}
     were_bare = pl.lit(table.select(is_bare).to_series())
     return filled.with_columns(
         pl.when(were_bare).then(cells).otherwise(name).alias(name) for name, cells in adapted.items()
@@ -125,7 +120,7 @@ def declared_shifters(language: Language) -> pl.DataFrame:
     return table.with_columns(language.normalised(table["word"])).unique("word", keep="first", maintain_order=True)
 
 
-def _on_dimension(side: str, classes: Classes) -> dict[str, pl.Expr]:
+def _adapted_side(side: str, classes: Classes) -> dict[str, pl.Expr]:
     """The three columns of one side."""
     positive, negative, reach = (pl.col(f"{side}_{field}") for field in Effect._fields)
     is_negator = (pl.col("shifter") == "negator") & reach.is_not_null()
@@ -142,7 +137,7 @@ def carried_over(shifters: pl.DataFrame, classes: Classes) -> pl.DataFrame:
     """Sentiment's shifters, for any dimension. They treat two poles alike."""
     if classes.is_sentiment:
         return shifters
-    columns = {name: cells for side in SIDES for name, cells in _on_dimension(side, classes).items()}
+    columns = {name: cells for side in SIDES for name, cells in _adapted_side(side, classes).items()}
     return shifters.filter(pl.col("shifter").is_in(GENERAL_KINDS)).with_columns(**columns)
 
 

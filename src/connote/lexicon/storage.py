@@ -166,10 +166,8 @@ def _as_lexicon(table: pl.DataFrame, card: dict[str, Any], name: str, language: 
     if table.schema.get("stemmed") == pl.Boolean:
         table = with_inflections(table)
     if not is_ours(table):
-        table, card = (
-            table.select(column for column in (*ENTRY_COLUMNS, DIMENSION, EDITED) if column in table.columns),
-            {},
-        )
+        table = table.select(column for column in (*ENTRY_COLUMNS, DIMENSION, EDITED) if column in table.columns)
+        card = {}
     lacks_shifters = "band" in table.columns and "shifter" not in table.columns
     is_format_1 = (
         lacks_shifters and CONTEXT_COLUMNS.keys().isdisjoint(table.columns) and card.get("format_version", 1) == 1

@@ -9,8 +9,7 @@ from connote import pipeline
 from connote.corpus.arrange import arrange
 from connote.corpus.given_labels import Examples
 from connote.corpus.ingest import RawPosts
-from connote.corpus.overlap import may_have_learned, share_in
-from connote.corpus.shard import tokens_to_hash
+from connote.corpus.overlap import may_have_learned, share_of_texts
 from connote.errors import ConnoteError
 from connote.io.sources import Source
 from connote.learn.config import OPTION_GROUPS, Config
@@ -91,10 +90,8 @@ def _built_again(subject: Subject, raw: RawPosts) -> pipeline.Build | None:
 
 def _about(sample: Sample, lexicon: Lexicon) -> str:
     language = language_of(lexicon.language)
-    text = language.analyse(language.tokenize(sample.texts))
-    hashed = tokens_to_hash(sample.texts, text.written, language)
     posts = f"On {len(sample.texts):,} labelled posts"
-    if share := share_in(lexicon.card.get("post_hashes", []), hashed, text.words):
+    if share := share_of_texts(lexicon.card.get("post_hashes", []), sample.texts, language):
         return (
             f"{posts}, which are not held out: the lexicon was built from about {share:.0%} of them, so these figures "
             "are too high and understate what a correction gains. Pass labelled posts that it hasn't seen."
@@ -108,8 +105,7 @@ def _about(sample: Sample, lexicon: Lexicon) -> str:
 
 def _with_other_posts(opened: Opened, raw: RawPosts, config: Config, excerpts: bool) -> Opened:
     prior = read_prior(raw.language, NO_SEED, bundled_knowledge(raw.language, config), config)
-    origins = (Origin.COLUMN, Origin.EMOTICONS) if prior.classes.is_sentiment else (Origin.COLUMN,)
-    labels = Labeller(origins, prior).label(arrange(raw)[1])
+    labels = Labeller((Origin.COLUMN, Origin.EMOTICONS), prior).label(arrange(raw)[1])
     subject = replace(opened.subject, posts=Posts(raw, labels, prior.vectors, excerpts, are_its_own=False))
     own = labels.sample([Origin.COLUMN], MEASURED_TOKENS)
     if not len(own.block):

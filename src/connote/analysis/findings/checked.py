@@ -62,7 +62,7 @@ def read_checked(posts: Any, lexicon: Lexicon, plan: Plan, notes: list[str]) -> 
     tally.warn_of_damage()
     labelled = table.drop_nulls("label")
     if labelled.is_empty():
-        wanted = ", ".join(lexicon.classes[k] for k in lexicon.classes.of_posts)
+        wanted = ", ".join(lexicon.classes.post_labels)
         raise ConnoteError(
             f"the checked sample has no labels ({wanted}); fill in its `label` column, or give --label-column"
         )

@@ -52,9 +52,12 @@ class Labeller:
             Origin.SEED_WORDS: lambda posts: self._by_seed_words(posts.block, vocabulary),
         }
 
+        # An emoticon says nothing of any other dimension than sentiment.
+        usable = [each for each in self.origins if each != Origin.EMOTICONS or self.prior.classes.is_sentiment]
+
         def label_block(posts: Examples) -> Mapping[str, Array]:
             labels, origins = np.zeros(len(posts.block), np.float32), np.zeros(len(posts.block), np.uint8)
-            for origin in self.origins:
+            for origin in usable:
                 if (is_open := origins == Origin.NONE).any():
                     offered = sources[origin](posts)
                     taken = is_open & ~np.isnan(offered)
