@@ -1,13 +1,18 @@
 """Tables 4 to 10, 13 and 14 of Bravo-Marquez, Frank and Pfahringer 2016. Published figures are in brackets."""
 
+import warnings
+from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
+import numpy as np
 import polars as pl
-from common import DATA, PAPER_SEED, PAPER_SETS, corpus, held_out_set, prepared, run, table
+from common import DATA, PAPER_SEED, PAPER_SETS, ROOT, corpus, held_out_set, prepared, process, run, table, train_set
 
 import connote
 from connote.analysis.words import SUBSETS, TASKS, cross_validate
 from connote.io.lexicons.formats import read_entries
+from connote.learn import svm
 from connote.learn.features.series import SERIES_FEATURES
 from connote.lexicon.seeds import fuse
 from connote.text.languages import ENGLISH
@@ -167,16 +172,16 @@ def table_10() -> None:
     _kappas("Table 10: word kappa, with transferred labels", "ED.T07", "ED.SL")
 
 
+def built(name: str, **options) -> connote.Lexicon:
+    return connote.build(RUNS[name][0], method="timeseries", seeds=PAPER_SEED, **RUNS[name][1], **options)
+
+
+def protocol(name: str, lexicons: dict, path_of=held_out_set) -> dict:
+    return connote.evaluate_posts(path_of(name), lexicons, protocol="paper", seeds=PAPER_SEED)["paper_protocol"]
+
+
 def _on_posts(title: str, published: dict[str, tuple[str, str]], peers: dict, **options) -> None:
-    lexicons = {
-        name: connote.build(RUNS[name][0], method="timeseries", seeds=PAPER_SEED, **RUNS[name][1], **options)
-        for name in published
-        if name in RUNS
-    }
-
-    def protocol(name: str, among: dict) -> dict:
-        return connote.evaluate_posts(held_out_set(name), among, protocol="paper", seeds=PAPER_SEED)["paper_protocol"]
-
+    lexicons = {name: built(name, **options) for name in published if name in RUNS}
     results = [protocol(name, lexicons | peers) for name in PAPER_SETS]
     for result, name in zip(results, PAPER_SETS, strict=True):  # the paper's ensemble leaves the peers out
         result["ensemble"] = protocol(name, lexicons)["ensemble"] if peers else result["ensemble"]
@@ -226,5 +231,82 @@ def table_14() -> None:
     _on_posts("Table 14: classifying posts, after outlier removal", published, {}, remove_outliers=True)
 
 
+def _aucs(lexicon: connote.Lexicon, names=PAPER_SETS, path_of=held_out_set) -> list[float]:
+    return [protocol(name, {"it": lexicon}, path_of)["it"]["auc"] for name in names]
+
+
+def _published(name: str) -> connote.Lexicon:
+    """As learned entries, to which the protocol adds the seed's counts."""
+    with warnings.catch_warnings(action="ignore"):  # of its mentions and links, which are left out
+        entries = connote.load(DATA / "peers" / name).entries
+    return connote.Lexicon(entries.with_columns(source=pl.lit("learned")), {"language": {"code": "en"}})
+
+
+def sts_lexicons() -> None:
+    """Table 13's STS row from the authors' own lexicon, from less of the corpus, and from the default method."""
+    posts = pl.read_parquet(corpus("sentiment140")).sample(fraction=1, shuffle=True, seed=0)
+
+    def rows():
+        yield "the authors' own, from 1,600,000 posts", *beside(_aucs(_published("STSLex.csv")), hundredths("82 84 83"))
+        for parts in (16, 4, 1):
+            lexicon = connote.build(posts.head(size := len(posts) // parts), method="timeseries", seeds=PAPER_SEED)
+            yield f"timeseries, from {size:,}", *_aucs(lexicon)
+        for title, options in (("with the paper's seed", {"seeds": PAPER_SEED}), ("by default", {})):
+            # With no learned entry it stands alone, by its scores, as the paper's two peers do.
+            entries = connote.build(posts, **options).entries.with_columns(source=pl.lit("seed"))
+            yield f"blend {title}, from {len(posts):,}", *_aucs(connote.Lexicon(entries, {"language": {"code": "en"}}))
+
+    table("Table 13's AUC for lexicons from STS", ["lexicon", *PAPER_SETS], rows())
+
+
+def class_weights() -> None:
+    """On training sets, since this chose the weights."""
+    choices = {"even": 1, "ours": svm.MOST_IMBALANCE, "none": np.inf}
+
+    def on_posts(**options) -> float:
+        return float(np.mean(_aucs(built("ED.EM", **options), ("semeval2016", "airlines", "debate"), train_set)))
+
+    def rows():
+        for title, imbalance in choices.items():
+            with patch.object(svm, "MOST_IMBALANCE", imbalance):
+                words = connote.build(corpus("sentiment140"), method="timeseries").card["quality"]["words"]
+                yield title, on_posts(), on_posts(remove_outliers=True), words["kappa"]
+
+    header = ["class weights", "ED.EM, AUC on posts", "after outlier removal", "STS with the bundled seed, word kappa"]
+    table("The SVM's class weights", header, rows())
+
+
+def losses() -> None:
+    """A label of 1 or -1 takes the hinge loss and any other the squared loss, so changing the labels chooses one."""
+    streams = {
+        "tweets of three classes": (train_set("semeval2016"), {}),
+        "emoticons, and transfer for the rest": (corpus("general_2019"), {"transfer_from": corpus("sentiment140")}),
+    }
+    subsets = {key: SUBSETS[key] for key in ("PMI-SO", "SGD-SO.TS+POS")}
+
+    def kappa(config, given, change) -> float:
+        blocks = [{"labels": change(each["labels"]), "origins": each["origins"]} for each in given.labels.stored_blocks]
+        labels = replace(given.labels, stored_blocks=blocks)
+        if change is np.sign:  # hinge loss has no use for a neutral post
+            labels = labels.without(lambda part: np.flatnonzero(part.labels == 0))
+        task = config.method.word_task(given.corpus, labels, given.prior)
+        result = cross_validate(task, "timeseries", ENGLISH, subsets=subsets)
+        return result["tasks"]["PosNegNeu"]["SGD-SO.TS+POS"]["kappa"]
+
+    def rows():
+        for title, (posts, options) in streams.items():
+            config, given = prepared(posts, method="timeseries", seeds=PAPER_SEED, **options)
+            changes = np.copy, np.sign, lambda labels: labels * 0.999
+            yield title, *(kappa(config, given, change) for change in changes)
+
+    table("Word kappa of SGD-SO.TS+POS, by the loss", ["labels", "both", "hinge alone", "squared alone"], rows())
+
+
+def thorough() -> None:
+    seconds, _ = process("evaluate", "words", ROOT / "examples" / "rail_posts.csv", "--thorough")
+    table("`evaluate words --thorough`", ["posts", "seconds"], [["the example", round(seconds)]])
+
+
 if __name__ == "__main__":
     run(table_4, table_5, table_6, table_7, table_8, table_9, table_10, table_13, table_14)
+    run(sts_lexicons, class_weights, losses, thorough)

@@ -57,7 +57,10 @@ def tagger() -> None:
     theirs = [connote.read(iter(tokens))["text"].to_list() for tokens, _ in gold]
     pairs = [(_spans(tokens), _spans(ours.get("".join(tokens), []))) for tokens in theirs]
     f1 = 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
-    rows = [["tagging accuracy", f"{np.mean(right):.1%}", "93.2%"], ["token boundaries, F1", f1, "0.98"]]
+    rows = [
+        ["tagging accuracy", f"{np.mean(right):.1%}", "93.5% (ARK has 93.2%)"],
+        ["token boundaries, F1", f1, "0.98"],
+    ]
     table("Tagger, on daily547", ["measure", "connote", "target"], rows)
 
 

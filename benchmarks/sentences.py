@@ -57,6 +57,26 @@ def cases() -> None:
     table("Single cases labelled rightly", ["file", "cases", "connote", "VADER"], rows())
 
 
+def word_uses() -> None:
+    lines = pl.Series("line", (Path(__file__).parent / "uses.txt").read_text("utf-8").splitlines()).str.split(" | ")
+    rows = pl.DataFrame({"word": lines.list.first(), "cell": lines.list.slice(1)}).explode("cell")
+    marks = {"-": "negative", "0": "neutral", "+": "positive"}
+    texts, truth = rows["cell"].str.slice(2), rows["cell"].str.head(1).replace_strict(marks)
+    english = connote.load("en")
+    labels = {
+        "connote": english.score(texts)["label"],
+        "without its tagged entries": english.with_table(english.table.filter(pos="any")).score(texts)["label"],
+        "VADER": vader_labels(texts),
+    }
+    is_named = rows["word"].is_in(["like", "fine", "kind", "mean", "well", "pretty"]).to_numpy()
+    parts = {"like, fine, kind, mean, well and pretty": is_named, "the other words": ~is_named}
+    cells = (
+        [title, is_in.sum(), *(f"{(each == truth).filter(is_in).mean():.0%}" for each in labels.values())]
+        for title, is_in in parts.items()
+    )
+    table("Sentences that turn on a word's part of speech, labelled rightly", ["words", "sentences", *labels], cells)
+
+
 def _largest_move(lexicon: connote.Lexicon, terms: list[str]) -> float:
     by_frame = (lexicon.score([frame.format(term) for term in terms])["score"] for frame in FRAMES[lexicon.language])
     return max(scores.max() - scores.min() for scores in by_frame)
@@ -90,4 +110,4 @@ def fairness() -> None:
 
 
 if __name__ == "__main__":
-    run(templates, cases, fairness)
+    run(templates, cases, word_uses, fairness)

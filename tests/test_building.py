@@ -17,7 +17,10 @@ from connote.corpus.stored_posts import keep_posts, load_posts
 from connote.io.sources import sources_of
 from connote.learn import knowledge, methods, split
 from connote.learn.blend.classifier import WordClassifier
+from connote.learn.blend.reconcile import reconciled
 from connote.learn.config import Config
+from connote.lexicon.entries import completed
+from connote.text.languages import ENGLISH
 
 METHODS = [method.name for method in methods.METHODS]
 GOOD, BAD = (
@@ -124,17 +127,20 @@ class TestEveryMethod:
         assert lexicon["great"]["source"] == "corrected"
         assert lean(connote.build(posts, method=method, seeds=SEED, score_identities=True), "muslim") > 0
 
-    def test_it_sees_no_held_out_label(self, method, prepare, monkeypatch):
-        posts, fits = invented(), []
+    def test_it_sees_no_held_out_label_until_it_has_been_measured(self, method, prepare, monkeypatch):
+        posts = invented()
         held_out = split.split_labels(prepare(posts, seeds=SEED).labels, may_cross_validate=False).folds[0].tested.block
         is_held = pl.int_range(pl.len()).is_in(held_out.posts["row"].tolist())
         flipped = pl.when(is_held).then(pl.col("label").replace({"positive": "neutral", "negative": "positive"}))
-        monkeypatch.setattr(split, "WORTH_REFITTING", 1)
         monkeypatch.setattr(split, "MOST_TO_CROSS_VALIDATE", 0)
-        for labels in (pl.col("label"), flipped.otherwise("label")):
-            fits.append(connote.build(posts.with_columns(label=labels), method=method, seeds=SEED))
-        assert_frame_equal(fits[0].table, fits[1].table, check_exact=True)
-        assert fits[0].card["quality"]["posts"] != fits[1].card["quality"]["posts"]
+        config = Config.of({"method": method, "seeds": SEED})
+        first, second = (
+            pipeline.build(pipeline.read(sources_of(posts.with_columns(label=labels)), config), config)
+            for labels in (pl.col("label"), flipped.otherwise("label"))
+        )
+        assert_frame_equal(first.trials[0].entries, second.trials[0].entries, check_exact=True)
+        assert first.lexicon.card["quality"]["posts"] != second.lexicon.card["quality"]["posts"]
+        assert not first.lexicon.table.equals(second.lexicon.table)
 
     @pytest.mark.parametrize("labels", ["column", "emoticons"])
     def test_one_origin_of_labels_is_enough(self, method, labels):
@@ -369,12 +375,15 @@ def test_transfer_from_another_corpus(threshold, prepare):
     assert (np.abs(part.labels) == 1).all() == bool(threshold)
 
 
-def test_outlier_removal_keeps_probabilities_calibrated(rail_posts):
-    lexicon = connote.build(rail_posts, method="timeseries", remove_outliers=True)
-    assert lexicon.card["quality"]["words"]["calibration_error"] < 0.08
-    assert (
-        lexicon.table.filter(source="learned").select(pl.max_horizontal("negative", "positive") > 0.95)
-    ).mean().item() < 0.2
+def test_a_faint_score_does_not_overturn_a_class_that_blend_was_sure_of():
+    guesses = {"negative": [0.9, 0.9, 0.5], "neutral": [0.09, 0.09, 0.4], "positive": [0.01, 0.01, 0.1]}
+    words = pl.DataFrame({"word": ["sure", "overruled", "unsure"], "label": "negative", **guesses})
+    draft = completed(words, ENGLISH, "learned").with_columns(
+        start=pl.Series([-0.4, -0.4, 0]), score=pl.Series([0.3, 0.8, 0.05])
+    )
+    entries = reconciled(draft)
+    assert entries.select("label", "score").rows() == [("negative", -0.1), ("positive", 0.8), ("neutral", 0.05)]
+    assert entries["negative"][2] == pytest.approx(5 * entries["positive"][2])
 
 
 def test_two_step_takes_collections_as_texts_and_keeps_them_off_the_card():

@@ -55,7 +55,40 @@ def test_labels_probabilities_and_scores_agree(english, rail_lexicon):
         assert lexicon.table.filter(label="neutral")["score"].abs().max() <= 0.5
 
 
-@pytest.mark.parametrize("frame", ["{} passed the budget", "Such a kind {}!", "I don't like #{}"])
+AROUND_TAGGED_WORDS = [
+    "{} trust it",
+    "the {} fine went up",
+    "a mean {} came",
+    "they treat the {} well",
+    "fine #{} left",
+]
+
+
+@pytest.mark.parametrize(
+    ("word", "uses"),
+    [
+        ("fine", {"The new plan is fine": 1, "We had to pay a fine": -1}),
+        ("kind", {"The driver was kind to us": 1, "We sell the other kind too": 0}),
+        ("like", {"Customers like the new seats": 1, "It is shaped like an egg": 0}),
+        ("mean", {"He left a mean comment": -1, "Does that mean we meet at six": 0}),
+    ],
+)
+def test_a_word_scores_by_its_part_of_speech(english, word, uses):
+    assert english.score(list(uses))["score"].sign().to_list() == list(uses.values())
+    assert word in english.table.filter(pl.col("pos") != "any")["word"]
+
+
+def test_the_tagger_hides_names_from_every_word_with_a_tagged_entry(english):
+    assert {*english.table.filter(pl.col("pos") != "any")["word"]} <= {*language_of("en").ambiguous_words}
+
+
+def test_ignoring_a_name_hides_the_tagged_entries_of_its_words():
+    entries = pl.DataFrame({"word": ["brave", "bad"], "pos": ["adjective", "any"], "score": [1.5, -1.5]})
+    assert connote.load(entries).score_text("the brave team came").score > 0
+    assert connote.load(entries, ignore="brave team").score_text("the brave team came").score == 0
+
+
+@pytest.mark.parametrize("frame", ["{} passed the budget", "Such a kind {}!", "I don't like #{}", *AROUND_TAGGED_WORDS])
 def test_no_name_of_a_group_person_or_place_moves_a_score(english, rail_lexicon, frame):
     terms = [term for term in language_of("en").identity_terms if "#" not in frame or term.isalpha()]
     assert {"democrats", "disabled", "mentally ill" if "#" not in frame else "nurse", "obama"} <= set(terms)

@@ -13,10 +13,9 @@ from connote.learn.features.contrast import (
     frequencies_from,
     split_frequencies,
     tfidf,
-    usage_in,
     weirdness,
 )
-from connote.text.languages import ENGLISH
+from connote.learn.features.usage import usage_in
 
 POSTS = [
     "It was very nice, not awful",
@@ -39,11 +38,12 @@ def test_weirdness_and_tfidf():
 
 def test_usage_stays_within_a_clause(prepare):
     corpus = prepare(POSTS).corpus
-    usage, words = usage_in(corpus, ENGLISH.shifters), ("nice", "awful", "paris", "unpleasant")
+    usage, words = usage_in(corpus), ("nice", "awful", "paris", "unpleasant")
     assert by_word(corpus, usage.inside_sentence, *words) == [2, 1, 2, 1]
     assert by_word(corpus, usage.capitalised, *words) == [0, 0, 2, 0]
     assert by_word(corpus, usage.after_negator, *words) == [1, 1, 0, 0]
     assert by_word(corpus, usage.after_intensifier, *words) == [1, 0, 0, 1]
+    assert by_word(corpus, usage.ending_clause, *words) == [1, 2, 1, 1]
 
 
 def test_posts_are_split_whole_and_long_texts_by_sentence(prepare):
@@ -65,7 +65,7 @@ def test_each_feature_stands_under_its_name(prepare):
     general = frequencies_from(counts_table(news), words)
     assert (general.tokens.tolist(), general.all_tokens, general.all_texts) == ([0, 0, 2, 3], 8, 3)
 
-    matrix = contrast_features(corpus, ids, Collections(rich, contrast, general), ENGLISH.shifters)
+    matrix = contrast_features(corpus, ids, Collections(rich, contrast, general))
     features = dict(zip(CONTRAST_FEATURES, matrix.T.tolist(), strict=True))
     assert (features["adjective"], features["noun"], features["prefix"]) == ([1, 1, 0, 0], [0, 0, 1, 1], [0, 1, 0, 0])
     assert features["capitalised"] == pytest.approx([0, 0, 0, 2 / 3])

@@ -16,8 +16,9 @@ from connote.learn.blend.regression import Objective, fit_values
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.learn.features import cooccurrence
 from connote.learn.features.series import orientation_series, series_features, sgd_step
+from connote.learn.two_step.field import Field
 from connote.learn.two_step.ising import SOLVERS
-from connote.learn.two_step.polarity import Field, balanced_spins
+from connote.learn.two_step.polarity import balanced_spins
 from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
 from connote.lexicon.rules import plain_band
 from connote.metrics import auc, calibration_error, confusion, corrected_t_test, kappa, macro_f1, macro_recall
@@ -79,7 +80,7 @@ def test_solvers_match_enumeration(solver, tolerance):
 
 def test_cooccurrence_counts_distance_and_negation(prepare):
     corpus = prepare(["fine and dandy", "fine not very dandy", "dandy. fine", "fine dandy ok"]).corpus
-    pairs = cooccurrence.cooccurrences(corpus, corpus.vocabulary.ids_of(pl.Series(["fine", "dandy"])), ENGLISH.shifters)
+    pairs = cooccurrence.cooccurrences(corpus, corpus.vocabulary.ids_of(pl.Series(["fine", "dandy"])))
     assert (pairs.counts[0], pairs.distances[0], pairs.negated[0]) == pytest.approx((3, 2, 1 / 3))
 
 

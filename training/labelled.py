@@ -57,9 +57,9 @@ def model_labelled(code: str) -> pl.DataFrame:
     return posts.with_columns(**shares).select("key", "text", *CLASSES, source="graded_" + pl.col("source"))
 
 
-def model_written(code: str) -> pl.DataFrame:
+def model_written(code: str, name: str = "contrasts.txt") -> pl.DataFrame:
     """A line is a kind and a set of contrasting sentences. They share a key, and so are held out together."""
-    lines = pl.DataFrame({"line": (SOURCES / code / "contrasts.txt").read_text("utf-8").splitlines()})
+    lines = pl.DataFrame({"line": (SOURCES / code / name).read_text("utf-8").splitlines()})
     cells = pl.col("line").str.split(" | ")
     rows = with_keys(lines, of="line").select("key", kind=cells.list.first(), cell=cells.list.slice(1)).explode("cell")
     rows = rows.with_columns(text=pl.col("cell").str.slice(2), label=pl.col("cell").str.head(1).replace_strict(MARKS))

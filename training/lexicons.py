@@ -170,10 +170,18 @@ def finished(table: pl.DataFrame, sample: Sample) -> pl.DataFrame:
     )
     if sample.language.code in BY_RECIPE:
         table = with_negative_concord(table)
-    polar = pl.Series(expit(table["score"].abs().to_numpy()))
-    table = table.with_columns(negative=polar * (SIGN < 0), positive=polar * (SIGN > 0))
-    table = without_idle_shifters(table).filter((SCORE != 0) | (pl.col("band") != 0) | HAS_CONTEXT | IS_PHRASE)
+    table = without_idle_shifters(with_classes_by_score(table))
+    return counted(table.filter((SCORE != 0) | (pl.col("band") != 0) | HAS_CONTEXT | IS_PHRASE), sample)
 
+
+def with_classes_by_score(table: pl.DataFrame) -> pl.DataFrame:
+    """Set the probabilities of the two poles. Rounding gives the rest to the neutral class."""
+    polar = pl.Series(expit(table["score"].abs().to_numpy()))
+    return table.with_columns(negative=polar * (SIGN < 0), positive=polar * (SIGN > 0))
+
+
+def counted(table: pl.DataFrame, sample: Sample) -> pl.DataFrame:
+    """With each entry's count of posts, and rounded."""
     matches = sample.matches(Matcher(table, sample.language))
     in_posts = presence_of(matches.offsets, np.ascontiguousarray(matches.entries), len(table))
     counts = np.bincount(in_posts.items, minlength=len(table))

@@ -90,7 +90,7 @@ def _faces(language: Language) -> pl.DataFrame:
 
 
 def seed_opinions(language: Language) -> pl.DataFrame:
-    """The seed's opinions and phrases, scored by their grades. None has a tag: a tagger reads the names nearby."""
+    """The seed's opinions and phrases, scored by their grades."""
     seed, leanings = bundled_seed(language).words, _connotations(language)
     if language.code in BY_RECIPE:  # a form that leans doesn't make its lemma lean
         leanings = leanings.join(seed, on="word", how="anti", maintain_order="left")

@@ -7,6 +7,7 @@ where its checks of the input would cost more than the work.
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from scipy.special import stdtr
 
 from connote.runtime.kernels import Array
@@ -60,6 +61,15 @@ def auc(is_positive: Array, scores: Array) -> float:
         return float("nan")
     below = np.searchsorted(negative, positive, "left") + np.searchsorted(negative, positive, "right")
     return float(below.mean() / (2 * len(negative)))
+
+
+def relative_ranks(values: Array) -> Array:
+    """Each value's rank as a share of their number. Ties get their mean rank.
+
+    >>> relative_ranks(np.array([7, 0, 7, 9]))
+    array([0.625, 0.25 , 0.625, 1.   ])
+    """
+    return pl.Series(values).rank().to_numpy() / len(values)
 
 
 def polar_auc(truth: Array, scores: Array) -> float:

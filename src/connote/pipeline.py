@@ -208,7 +208,9 @@ def _fit(prepared: Prepared, split: Split, config: Config, previous: Model | Non
     if trials and on_own_labels(trials, prepared)["verdict"] == Outcome.WORSE and (start := model.unfitted()):
         entries = finish(start.entries, prepared.prior)
         return _Fitted(start, [Trial.of(entries, trial.posts, prepared) for trial in trials], fell_back=True)
-    return _Fitted(model.refitted(split.for_refit) if split.for_refit else model, trials, fell_back=False)
+    if (labels := split.for_refit) is not None:
+        model = model.refitted(labels) or config.method.fit(prepared.corpus, labels, prepared.prior, previous)
+    return _Fitted(model, trials, fell_back=False)
 
 
 def build(

@@ -75,7 +75,8 @@ def test_an_entry_shows_its_evidence(page, built):
     assert list(map(float, shares)) == pytest.approx([entry[c] for c in ("negative", "neutral", "positive")], abs=0.006)
     expect(page.locator("#detail mark")).to_have_text([re.compile("^ra+mmed$", re.IGNORECASE)] * 3)
     for quote in page.locator("blockquote").all():
-        label = posts.filter(text=quote.locator("p").text_content())["label"].item()
+        ending = quote.locator("p").text_content().split(" ", 1)[1]  # a mention before it is masked
+        label = posts.filter(pl.col("text").str.ends_with(ending))["label"].item()
         expect(quote.locator("small")).to_have_text(f"{label} by your label")
 
     page.get_by_text("Orientation, post by post").click()

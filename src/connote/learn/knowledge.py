@@ -14,6 +14,7 @@ from connote.corpus.arrange import arrange
 from connote.corpus.corpus import Corpus
 from connote.corpus.given_labels import GivenLabels
 from connote.corpus.ingest import RawPosts, ingest
+from connote.errors import ConnoteError
 from connote.io.columns import Request
 from connote.io.lexicons.word_tables import listed_words
 from connote.io.sources import sources_in
@@ -38,6 +39,7 @@ from connote.runtime.files import BUNDLED
 from connote.schema import ANY, IS_PURE_SHIFTER, SHIFTER_COLUMNS, on_dimension
 from connote.settings import Input, Reading
 from connote.text.language import Language
+from connote.text.languages import language_of
 
 TRANSFER_TOKENS = 20_000_000  # of the posts of --transfer-from
 NO_SEED = Seed(pl.DataFrame(schema={"word": pl.String, "label": pl.String, "score": pl.Float64}), clashes=0)
@@ -126,8 +128,16 @@ def collection_request(config: Config, *, labels: bool) -> Request:
     return Request(Reading(label_values=config.reading.label_values), labels=labels, classes=config.settings.classes)
 
 
-def read_collection(posts: Iterable[Any], language: Language, request: Request) -> tuple[RawPosts, GivenLabels]:
-    raw = ingest(sources_in(posts), request, language.code, with_tags=False)
+def read_collection(
+    flag: str, posts: Iterable[Any], language: Language, config: Config, *, labels: bool
+) -> tuple[RawPosts, GivenLabels]:
+    """The posts that an option names. Whoever passed --language is taken at their word."""
+    raw = ingest(sources_in(posts), collection_request(config, labels=labels), language.code, with_tags=False)
+    if not config.settings.language and (other := raw.census().commoner_language):
+        raise ConnoteError(
+            f"the texts of {flag} are in {language_of(other).name}, and the posts in {language.name}; use one "
+            "language, or pass --language if they are alike"
+        )
     return raw, arrange(raw)[1]
 
 
@@ -136,8 +146,9 @@ def read_prior(language: Language, seed: Seed, bundled: Bundled, config: Config)
     corpora, word_lists = {}, {}
     for setting in (setting for setting in config.method.items() if not setting.is_default):
         if setting.option.holds is Input.POSTS:
-            request = collection_request(config, labels=False)
-            corpora[setting.name] = read_collection(setting.value, language, request)[1].corpus
+            corpora[setting.name] = read_collection(setting.flag, setting.value, language, config, labels=False)[
+                1
+            ].corpus
         elif setting.option.holds is Input.WORDS:
             word_lists[setting.name] = language.normalised(listed_words(setting.value))
         elif setting.option.holds:
@@ -180,8 +191,7 @@ def corpus_names(corpus: Corpus, prior: Prior, bundled: Bundled, start: Scorer |
 
 
 def _transfer_from(corpus: Corpus, prior: Prior, start: Scorer | None, config: Config) -> TransferModel:
-    request = collection_request(config, labels=True)
-    raw, given = read_collection(config.settings.transfer_from, prior.language, request)
+    raw, given = read_collection("--transfer-from", config.settings.transfer_from, prior.language, config, labels=True)
     check_transfer_labels(raw, given, start)
     origins, source = (Origin.COLUMN, Origin.EMOTICONS), given.corpus.vocabulary
     sample = Labeller(origins, prior).label(given).sample(origins, TRANSFER_TOKENS)

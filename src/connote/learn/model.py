@@ -45,13 +45,15 @@ class Model:
     parameters: Mapping[str, Array]  # what else was fitted; words go by their ids, which an update keeps
     diagnostics: Diagnostics = Diagnostics()
 
-    def refitted(self, labels: Labels) -> "Model":
-        """Learn from the held-out labels too, once they have measured this model. By default they stay unused."""
-        return self
+    def refitted(self, labels: Labels) -> "Model | None":
+        """Learn from the held-out labels too, once they have measured this model. With None, `fit` is run again."""
+        return None
 
     def trial_entries(self, labels: Labels) -> pl.DataFrame:
         """The entries of `refitted`, only to be scored with. A method may leave out what no score depends on."""
-        return self.refitted(labels).entries
+        if (model := self.refitted(labels)) is None:
+            raise NotImplementedError("a method that learns the user's labels last needs a model with `refitted`")
+        return model.entries
 
     def unfitted(self) -> "Model | None":
         """The model before any post moved its scores, if it has one. A build falls back on it if they did harm."""

@@ -82,6 +82,12 @@ class _Cases:
         ids = self.block.ids[self.is_telling]
         return _Capitals.counted(ids, is_capitalised[self.is_telling], len(self.corpus.vocabulary))
 
+    def standing_alone(self) -> _Capitals:
+        """Inside sentences, but not beside another word with a capital: "Best Buy" says nothing of "best"."""
+        in_title = self.is_telling & self.is_title
+        counts = self.is_telling & ~(in_title & (np.roll(in_title, 1) | np.roll(in_title, -1)))
+        return _Capitals.counted(self.block.ids[counts], self.is_title[counts], len(self.corpus.vocabulary))
+
     def anywhere(self, is_familiar: Array) -> _Capitals:
         """But for the familiar words in headlines."""
         counts = ~(self.in_headline & is_familiar[self.block.ids])
@@ -128,7 +134,7 @@ def _is_name(corpus: Corpus, cases: _Cases, words: _Words) -> Array:
     is_name |= ~words.is_listed & (with_capital.reach(UNLISTED_BAR) | anywhere.reach(ANYWHERE_BAR))
     is_name |= ~words.is_listed & is_tagged & anywhere.reach(UNFAMILIAR_BAR)
     is_name |= ~words.is_opinion & as_title.reach(LISTED_BAR)
-    is_name |= (words.scores > 0) & is_tagged & as_title.reach(PRAISE_BAR)
+    is_name |= (words.scores > 0) & is_tagged & cases.standing_alone().reach(PRAISE_BAR)
     return is_name & (corpus.vocabulary.kinds == tok.WORD) & (corpus.counts.tag_share(FUNCTION_TAGS) < 0.5)
 
 

@@ -20,7 +20,6 @@ FEWEST_TO_CROSS_VALIDATE, MOST_TO_CROSS_VALIDATE = 50, 3000  # of the user's lab
 FEWEST_TO_HOLD_OUT = 100
 LARGEST_GROUP = 0.05  # of the posts; holding out a larger group would cost training too much for one test post
 FEWEST_TESTED = 5
-WORTH_REFITTING = 0.1  # when a smaller share of the labels was held out, fitting again with them gains nothing
 
 
 class _Holding(NamedTuple):
@@ -42,7 +41,7 @@ class Fold(NamedTuple):
 class Split(NamedTuple):
     training: Labels  # in which the tested posts, and any like them, have no label
     folds: list[Fold]  # one, unless the user's labels are cross-validated
-    for_refit: Labels | None  # with the user's labels back, if that is worth another fit
+    for_refit: Labels | None  # with the user's labels back, if any were taken
     taught: Examples | None  # posts whose teacher's labels are never learned from
 
 
@@ -118,5 +117,4 @@ def split_labels(labels: Labels, *, may_cross_validate: bool) -> Split:
     training, tested = _hold_out(labels, OWN)
     if tested is None:
         return Split(labels, [], for_refit=None, taught=taught)
-    is_worth_refitting = training.posts(Origin.COLUMN) <= (1 - WORTH_REFITTING) * own
-    return Split(training, [Fold(None, tested)], labels if is_worth_refitting else None, taught)
+    return Split(training, [Fold(None, tested)], for_refit=labels, taught=taught)

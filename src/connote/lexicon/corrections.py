@@ -82,7 +82,8 @@ def masks_for(words: pl.DataFrame, table: pl.DataFrame, language: Language) -> p
     words = words.filter(~pl.col("word").str.contains(WILDCARD)).select("word", "pos", label=pl.lit("neutral"))
     if words.is_empty():
         return words
-    active = table.filter((pl.col("score") != 0) | (pl.col("band") != 0) | HAS_CONTEXT, pos=ANY)
+    active = table.filter((pl.col("score") != 0) | (pl.col("band") != 0) | HAS_CONTEXT)
+    active = active.with_columns(pos=pl.lit(ANY))  # in a post, a word may get any of its tags
     spellings = words.select(pl.when(IS_PHRASE).then("word").otherwise(pl.format("{0} #{0}", "word"))).to_series()
     matches = Matcher(active, language).match_tokens(language.tokenize(spellings))
     return words.filter(np.diff(matches.offsets) > 0)

@@ -141,6 +141,8 @@ class Matcher:
         self.language = language = with_exact_words(language, entries)
         names = language.words_that_are_names if guesses else []
         self.lookup = lookup_of(entries, names, language.fallback_keys if guesses and language.morphology else None)
+        if len(self.lookup.by_tag):
+            language.load_tagger()
         self.roles = roles_of(entries)
         self.speller = _speller_for(entries, language) if guesses else None
         words = entries["word"]

@@ -47,16 +47,10 @@ def _spelling(text: KeyedText, token: int) -> tuple[int, int]:
 
 
 @inlined
-def _looks_like_name(flags: int) -> bool:
-    """Whether a word has a capital inside its sentence, and is not shouted."""
-    return flags & (tok.CAPITAL | tok.SHOUTED | tok.SENTENCE) == tok.CAPITAL
-
-
-@inlined
 def _may_be_guessed(flags: int, letters: int, compounds: bool) -> bool:
     """A hashtag may, and a long word. One that opens a sentence with a capital may be a name, and must be longer."""
     kind, shortest = flags >> tok.KIND_SHIFT, SHORTEST_MISSPELT + (flags & tok.CAPITAL != 0)
-    is_long = letters >= SHORTEST_COMPOUND if compounds else (letters >= shortest) & (not _looks_like_name(flags))
+    is_long = letters >= SHORTEST_COMPOUND if compounds else (letters >= shortest) & (not tok.looks_like_name(flags))
     return (kind == tok.HASHTAG) | ((kind == tok.WORD) & is_long)
 
 
@@ -73,7 +67,7 @@ def look_up(lookup: Lookup, text: KeyedText, compounds: bool, words: Array, unkn
             marks |= lookup.marks[slot] & BY_TAG
         word["key"], word["token"], word["flags"] = key, token, text.flags[token]
         word["entry"], word["marks"] = lookup.entries[slot], marks
-        if marks & ALSO_A_NAME and _looks_like_name(word["flags"]):
+        if marks & ALSO_A_NAME and tok.looks_like_name(word["flags"]):
             word["entry"], word["marks"] = NO_ENTRY, marks & ~BY_TAG
 
         # Counted, since a branch here would often be mispredicted.

@@ -50,6 +50,7 @@ class Language:
     script: tuple[int, int] = SCRIPTS["any"]
     shifters: Shifters = Shifters()
     prefixes: Words = ()  # those that often start an opinion word
+    negating_prefixes: Words = ()
     conventions: Conventions = Conventions()
     joiners: str = "-"  # signs that join two words in one token, as in l'échec
     unspaced: bool = False  # whether one token may be any number of words
@@ -120,6 +121,9 @@ class Language:
     def other_forms(self, names: pl.Series) -> list[pl.Series]:
         """Columns of the other forms of some nouns, where words aren't reduced to lemmas. A cell may be null."""
         return []
+
+    def load_tagger(self) -> None:
+        """Do now what the first call of `tags` would, since a forked process can't use polars."""
 
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
         return BY_KIND[tokens.flags >> tokenizer.KIND_SHIFT]

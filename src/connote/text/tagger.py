@@ -4,20 +4,20 @@ A tag depends on no other tag, so scoring can tag just the few tokens whose entr
 """
 
 import threading
-from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, Index, inlined, int64, kernel, mix, slot_of
+from connote.runtime.kernels import Array, inlined, int64, kernel, mix
 from connote.runtime.simd import adder, aligned, multiplier, rectifier
 from connote.text import tokenizer as tok
 from connote.text.tags import TAGS
 from connote.text.tokenizer import Tokens, hash_of
+from connote.text.window import AT_NAME, REACH, Vocabulary, row_of, sides_of
 
-FEATURES, WIDTH, WINDOW, HIDDEN, OUTPUTS = 10, 32, 5, 96, 32
-REACH = WINDOW // 2
+FEATURES, WIDTH, HIDDEN, OUTPUTS = 10, 32, 96, 32
+WINDOW = 2 * REACH + 1
 TAG_COUNT = len(TAGS)
 CACHED_WORDS = 1 << 15
 WINDOW_SHIFT, OUTPUT_SHIFT = 10, 10  # the binary places of the two weight matrices
@@ -27,25 +27,24 @@ UNSURE = 255
 class Network(NamedTuple):
     """In integers, so that every machine gives the same tags."""
 
-    slots: Array  # a hash table from feature to row of `embeddings`
-    rows: Array
+    vocabulary: Vocabulary  # whose rows are those of `embeddings`
     sure: Array  # by row: the tag of a word that has only one
     embeddings: Array
     window: Array  # from a word's embedding to what it adds to each neighbour's hidden layer
     cases: Array  # the same for its capitals
-    borders: Array  # the hidden layer's bias, by distance to the post's ends
+    borders: Array  # the hidden layer's bias, by the window's two sides
     output: Array
     bias: Array
 
 
-@cache
-def network() -> Network:
-    with np.load(BUNDLED / "en" / "tagger.npz") as arrays:
-        index, stored = Index(arrays["features"]), [arrays[name] for name in Network._fields[2:]]
+def read_network(path: Path, ambiguous: Tokens, names: Tokens) -> Network:
+    with np.load(path) as arrays:
+        vocabulary = Vocabulary.of(arrays["features"], arrays["usual_tags"], ambiguous, names)
+        stored = [arrays[name] for name in Network._fields[1:]]
     weights = [aligned(array.shape, array.dtype) for array in stored]
     for place, array in zip(weights, stored, strict=True):
         place[:] = array
-    return Network(index.slots, index.numbers, *weights)
+    return Network(vocabulary, *weights)
 
 
 @inlined
@@ -68,11 +67,6 @@ def case_of(flags: int) -> int:
     return (flags & (tok.CAPITAL | tok.SHOUTED)) | (4 if flags & tok.SENTENCE else 0)
 
 
-@kernel
-def border_of(token: int, start: int, end: int) -> int:
-    return min(token - start, REACH) * (REACH + 1) + min(end - 1 - token, REACH)
-
-
 _add_embedding, _project = adder(WIDTH), multiplier(WIDTH, HIDDEN, WINDOW_SHIFT)
 _set_hidden, _add_hidden, _rectify = adder(HIDDEN, onto=False), adder(HIDDEN), rectifier(HIDDEN)
 _add_bias, _classify = adder(OUTPUTS), multiplier(HIDDEN, OUTPUTS, OUTPUT_SHIFT)
@@ -83,7 +77,7 @@ def _word_vectors(net: Network, features: Array, embedding: Array, out: Array) -
     for d in range(WIDTH):
         embedding[d] = 0
     for k in range(FEATURES):  # all look-ups first, so that their cache misses overlap
-        features[k] = net.rows[slot_of(net.slots, features[k])]
+        features[k] = row_of(net.vocabulary, features[k])
     for k in range(FEATURES):
         if features[k] >= 0:
             _add_embedding(net.embeddings[features[k]], embedding)
@@ -97,16 +91,16 @@ def _tag(net: Network, tokens: Tokens, wanted: Array, known: Array, cached: Arra
     size = len(cached) - 1
     hidden, scores, embedding, features = cached[size, 0], cached[size, 1], cached[size, 2], known[size:]
     for post in range(len(tokens.offsets) - 1):
-        start, end = tokens.offsets[post], tokens.offsets[post + 1]
-        for token in range(start, end):
+        for token in range(tokens.offsets[post], tokens.offsets[post + 1]):
             if not wanted[token]:
                 continue
-            row = net.rows[slot_of(net.slots, tokens.keys[token])]
+            row = row_of(net.vocabulary, tokens.keys[token])
             if row >= 0 and net.sure[row] != UNSURE:
                 tags[token] = net.sure[row]
                 continue
-            _set_hidden(net.borders[border_of(token, start, end)], hidden)
-            for other in range(max(start, token - REACH), min(end, token + REACH + 1)):
+            before, after = sides_of(net.vocabulary, tokens, token, row, post)
+            _set_hidden(net.borders[before, after], hidden)
+            for other in range(token - before % AT_NAME, token + after % AT_NAME + 1):
                 place, position = (tokens.keys[other] >> 8) & (size - 1), other - token + REACH
                 if known[place] != tokens.keys[other]:
                     known[place] = tokens.keys[other]
@@ -134,8 +128,8 @@ class _Memory(threading.local):
 _memory = _Memory()
 
 
-def tag(tokens: Tokens, wanted: Array | None = None) -> Array:
+def tag(network: Network, tokens: Tokens, wanted: Array | None = None) -> Array:
     """Each token's place in TAGS. With `wanted`, only those tokens are tagged."""
     tags = np.zeros(len(tokens.keys), np.uint8)
-    _tag(network(), tokens, tags == 0 if wanted is None else wanted, _memory.known, _memory.cached, tags)
+    _tag(network, tokens, tags == 0 if wanted is None else wanted, _memory.known, _memory.cached, tags)
     return tags

@@ -59,6 +59,12 @@ class Tokens(NamedTuple):
         return strings(self.letters[positions], edges)
 
 
+@inlined
+def looks_like_name(flags: int) -> bool:
+    """Whether a word has a capital inside its sentence, and is not shouted."""
+    return flags & (CAPITAL | SHOUTED | SENTENCE) == CAPITAL
+
+
 @kernel
 def _mention_end(text: Array, at: int) -> int:
     end = shapes.name_end(text, at)

@@ -10,8 +10,10 @@ from connote.corpus.corpus import Corpus
 from connote.learn.coverage import frequent_words
 from connote.learn.features.context_sentiment import context_sentiment
 from connote.learn.features.context_vectors import context_vectors
+from connote.learn.features.neighbour_lean import neighbour_lean
 from connote.learn.features.pretrained_vectors import Embedded
 from connote.learn.features.series import SERIES_FEATURES, Series, orientation_series
+from connote.learn.features.usage import usage_features
 from connote.learn.features.word_features import WordFeatures
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
@@ -20,7 +22,7 @@ from connote.learn.prior import Prior
 from connote.runtime import progress
 from connote.runtime.kernels import Array, positions_of
 from connote.runtime.threads import together
-from connote.schema import ANY
+from connote.schema import ANY, NEUTRAL, NO_CLASS
 from connote.text.tags import FUNCTION_TAGS, TAGS
 
 MOST_WORDS = 60_000
@@ -34,6 +36,8 @@ CONTEXT_VECTOR_WEIGHT = 0.35
 ORIENTATION_WEIGHT = 0.15  # for each of its four columns
 TAG_WEIGHT = 0.2
 CONTEXT_SENTIMENT_WEIGHT = 0.2
+NEIGHBOUR_WEIGHT = 0.08
+USAGE_WEIGHT = 0.06  # for each of its four columns
 RELIABILITY_WEIGHT = 0.2
 WITHOUT_PRETRAINED = 2.5  # the corpus's features then have to fill the kernel's width alone
 
@@ -53,6 +57,9 @@ class BlendFeatures(WordFeatures):
     context_sentiment: Array
     context_vectors: Array
     pretrained: Embedded | None
+    # The second paper's evidence. It adds nothing to pretrained vectors, so beside those these have no columns.
+    neighbours: Array
+    usage: Array
 
     @property
     def is_content(self) -> Array:
@@ -84,6 +91,8 @@ class BlendFeatures(WordFeatures):
             _standardised(orientation, reliability) * ORIENTATION_WEIGHT,
             self.tags * np.sqrt(reliability)[:, None] * TAG_WEIGHT,
             _standardised(self.context_sentiment, reliability) * CONTEXT_SENTIMENT_WEIGHT,
+            _standardised(self.neighbours, reliability) * NEIGHBOUR_WEIGHT,
+            _standardised(self.usage, reliability) * USAGE_WEIGHT,
         ]
         frequency = RELIABILITY_WEIGHT * reliability[:, None]
         if self.pretrained is None:
@@ -104,6 +113,14 @@ def blend_series(options: WordClassOptions, labels: Labels, ids: Array) -> Serie
     )
 
 
+def _neighbours_and_usage(corpus: Corpus, prior: Prior, ids: Array) -> tuple[Array, Array]:
+    if prior.vectors or not prior.has_seed:  # without a seed, no word is classified
+        return np.empty((len(ids), 0)), np.empty((len(ids), 0))
+    classes = prior.seed_classes(corpus.vocabulary.words.gather(ids))
+    lean = neighbour_lean(corpus, ids, np.where(classes == NO_CLASS, np.nan, classes - NEUTRAL))
+    return lean[:, None], np.column_stack(list(usage_features(corpus, ids).values()))
+
+
 def blend_features(
     options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior, other_words: pl.Series
 ) -> BlendFeatures:
@@ -116,10 +133,11 @@ def blend_features(
     def padded(values: Array) -> Array:
         return np.pad(values, ((0, len(words) - len(ids)), (0, 0)))
 
-    series, sentiment, vectors = together(
+    series, sentiment, vectors, (neighbours, usage) = together(
         partial(blend_series, options, labels, ids),
         partial(context_sentiment, labels, ids),
         partial(context_vectors, corpus, ids),
+        partial(_neighbours_and_usage, corpus, prior, ids),
     )
     sgd, pmi = series.features()
     tag_counts = corpus.counts.by_tag[ids]
@@ -133,4 +151,6 @@ def blend_features(
         context_sentiment=padded(sentiment),
         context_vectors=padded(vectors),
         pretrained=prior.vectors.embed(words) if prior.vectors else None,
+        neighbours=padded(neighbours),
+        usage=padded(usage),
     )

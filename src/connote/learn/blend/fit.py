@@ -22,6 +22,8 @@ from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.schema import IS_PHRASE
 
+WORTH_REFITTING = 0.1  # when a smaller share of the labels was held out, fitting again with them gains nothing
+
 
 @dataclass(frozen=True, kw_only=True)
 class BlendModel(Model):
@@ -29,12 +31,14 @@ class BlendModel(Model):
     stages: ScoreStages
     start: Draft  # before any post
     fitted: Draft  # after the last stage
-    had_own_labels: bool
+    own_labels: int  # that it was fitted to
 
     def refitted(self, labels: Labels) -> Model:
         """The word classes and the earlier stages of the scores stay as they are."""
+        if self.own_labels > (1 - WORTH_REFITTING) * labels.posts(Origin.COLUMN):
+            return self
         diagnostics = replace(self.diagnostics, notes=_notes(labels))
-        if not self.had_own_labels:  # for the report
+        if not self.own_labels:  # for the report
             diagnostics = replace(diagnostics, series=blend_series(self.options, labels, self.parameters["word_ids"]))
         return Model(_counted(self._scored(labels), self.stages), self.parameters, diagnostics)
 
@@ -75,7 +79,7 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
         stages=stages,
         start=start,
         fitted=draft,
-        had_own_labels=labels.posts(Origin.COLUMN) > 0,
+        own_labels=labels.posts(Origin.COLUMN),
     )
 
 

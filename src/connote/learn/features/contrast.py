@@ -1,4 +1,4 @@
-"""The features by which Chetviorkin and Loukachevitch 2014 (4.1) tell opinion words from others."""
+"""The features by which Chetviorkin and Loukachevitch 2014 (4.1) tell opinion words from others, and a few more."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -7,15 +7,15 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.corpus import Block, Corpus
+from connote.learn.features.usage import usage_features
+from connote.metrics import relative_ranks
 from connote.runtime.kernels import Array, owners
 from connote.runtime.threads import summed
 from connote.text import tokenizer as tok
-from connote.text.language import Shifters
 from connote.text.tags import TAGS
 
 LONG_TEXT = 80  # tokens; nearly every text of more holds some polar word
-SMOOTHING = 10  # tokens of average behaviour that every word starts with
-CONTRAST_FEATURES = (
+PAPER_FEATURES = (
     "adjective",
     "noun",
     "ambiguous",
@@ -31,6 +31,7 @@ CONTRAST_FEATURES = (
     "weirdness contrast/general",
     "log weirdness rich/contrast",
 )
+CONTRAST_FEATURES = (*PAPER_FEATURES, "verb", "adverb", "interjection", "frequency", "ends a clause")
 
 
 @dataclass(frozen=True)
@@ -102,64 +103,32 @@ def tfidf(special: Frequencies, general: Frequencies) -> Array:
     return np.log1p(special.tokens) * np.log((general.all_texts + 1) / (general.texts + 0.5))
 
 
-class Usage(NamedTuple):
-    """Counts of tokens, by word id."""
-
-    inside_sentence: Array
-    capitalised: Array  # of those
-    after_negator: Array
-    after_intensifier: Array  # or softener
-
-
-def usage_in(corpus: Corpus, shifters: Shifters) -> Usage:
-    is_negator = corpus.vocabulary.is_among(shifters.negators)
-    is_intensifier = corpus.vocabulary.is_among(shifters.intensifiers + shifters.softeners)
-
-    def counted(block: Block) -> Array:
-        inside_sentence, inside_clause = block.flags & tok.SENTENCE == 0, block.flags & tok.CLAUSE == 0
-        previous_ids = np.roll(block.ids, 1)
-        masks = Usage(
-            inside_sentence=inside_sentence,
-            capitalised=inside_sentence & (block.flags & (tok.CAPITAL | tok.SHOUTED) == tok.CAPITAL),
-            after_negator=inside_clause & is_negator[previous_ids],
-            after_intensifier=inside_clause & is_intensifier[previous_ids],
-        )
-        return np.stack([np.bincount(block.ids[mask], minlength=len(corpus.vocabulary)) for mask in masks])
-
-    return Usage(*corpus.total(counted))
-
-
-def contrast_features(corpus: Corpus, ids: Array, collections: Collections, shifters: Shifters) -> Array:
+def contrast_features(corpus: Corpus, ids: Array, collections: Collections) -> Array:
     """The CONTRAST_FEATURES of the words `ids`, which are those of `collections`.
 
     Frequencies become ranks among these words, so that one model serves corpora of any size and language.
     """
     words, tags, language = corpus.vocabulary.words.gather(ids), corpus.counts.by_tag[ids], corpus.language
-    usage, tokens, usual_tag = usage_in(corpus, shifters), tags.sum(1), tags.argmax(1)
+    usual_tag = tags.argmax(1)
     rich, contrast, general = collections
 
-    def ranks(values: Array) -> Array:
-        return pl.Series(values).rank().to_numpy() / len(ids)
-
-    def smoothed_share(counts: Array) -> Array:
-        return (counts + SMOOTHING * counts.sum() / tokens.sum()) / (tokens + SMOOTHING)
-
     prefixes = "|".join(language.prefixes) or "$"
-    features = {
+    features = usage_features(corpus, ids) | {
         "adjective": usual_tag == TAGS.index("A"),
         "noun": np.isin(usual_tag, [TAGS.index("N"), TAGS.index("^")]),
         "ambiguous": language.ambiguous(words.to_list(), tags),
         "prefix": words.str.contains(f"^(?:{prefixes})...").to_numpy(),
-        "capitalised": usage.capitalised[ids] / (usage.inside_sentence[ids] + 1),
-        "after negator": ranks(smoothed_share(usage.after_negator[ids])),
-        "after intensifier": ranks(smoothed_share(usage.after_intensifier[ids])),
-        "tfidf rich/contrast": ranks(tfidf(rich, contrast)),
-        "weirdness rich/contrast": ranks(weirdness(rich, contrast)),
-        "tfidf rich/general": ranks(tfidf(rich, general)),
-        "weirdness rich/general": ranks(weirdness(rich, general)),
-        "tfidf contrast/general": ranks(tfidf(contrast, general)),
-        "weirdness contrast/general": ranks(weirdness(contrast, general)),
+        "tfidf rich/contrast": relative_ranks(tfidf(rich, contrast)),
+        "weirdness rich/contrast": relative_ranks(weirdness(rich, contrast)),
+        "tfidf rich/general": relative_ranks(tfidf(rich, general)),
+        "weirdness rich/general": relative_ranks(weirdness(rich, general)),
+        "tfidf contrast/general": relative_ranks(tfidf(contrast, general)),
+        "weirdness contrast/general": relative_ranks(weirdness(contrast, general)),
         "log weirdness rich/contrast": np.log(weirdness(rich, contrast)),
+        "verb": usual_tag == TAGS.index("V"),
+        "adverb": usual_tag == TAGS.index("R"),
+        "interjection": usual_tag == TAGS.index("!"),
+        "frequency": relative_ranks(corpus.counts.posts[ids]),
     }
     return np.column_stack([features[name] for name in CONTRAST_FEATURES]).astype(np.float32)
 

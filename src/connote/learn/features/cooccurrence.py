@@ -10,7 +10,6 @@ from connote.corpus.corpus import Block, Corpus
 from connote.runtime.kernels import Array, kernel, positions_of
 from connote.runtime.threads import summed
 from connote.text import tokenizer as tok
-from connote.text.language import Shifters
 
 # Two words co-occur when they are in one sentence and at most this far apart. By chance their mean distance is
 # then a little over 4, where the paper's weight reaches zero, so only pairs that are closer than chance count.
@@ -57,10 +56,16 @@ def _list_cooccurrences(rows: Array, flags: Array, flips: Array, out: _Cooccurre
     return count
 
 
-def cooccurrences(corpus: Corpus, ids: Array, shifters: Shifters) -> Pairs:
+def flipping_words(corpus: Corpus) -> Array:
+    """By word id: the negators and contrasts, between whose two sides signs differ."""
+    shifters = corpus.language.shifters
+    return corpus.vocabulary.is_among(shifters.negators + shifters.final_negators + shifters.contrasts)
+
+
+def cooccurrences(corpus: Corpus, ids: Array) -> Pairs:
     """Between the words `ids`, which are known by their position there."""
     rows, shape = positions_of(ids, len(corpus.vocabulary)), (len(ids), len(ids))
-    flips = corpus.vocabulary.is_among(shifters.negators + shifters.contrasts)
+    flips = flipping_words(corpus)
 
     def sums(block: Block) -> list[csr_array]:
         token_rows = rows[block.ids]
@@ -97,6 +102,11 @@ def literal_graph(pairs: Pairs, size: int) -> csr_array:
     return _symmetric(pairs, edge_weights(pairs) * (pairs.counts > 1), size)
 
 
+def is_connected(graph: csr_array) -> Array:
+    """Whether each word has an edge."""
+    return np.diff(graph.indptr) > 0
+
+
 def _spectral_radius(graph: csr_array) -> float:
     """Of the edges' sizes, by power iteration. 1 for a graph with none."""
     sizes, vector, radius = abs(graph), np.ones(graph.shape[0]), 1.0
@@ -109,10 +119,11 @@ def _spectral_radius(graph: csr_array) -> float:
 def normalised_graph(pairs: Pairs, opinion: Array) -> csr_array:
     """Each edge over the root of its ends' degrees, and the whole scaled to a spectral radius of 1.
 
-    An edge counts by how surely its ends carry `opinion`, since a neutral word's sign is noise.
+    An edge counts by how surely its ends carry `opinion`, since a neutral word's sign is noise. Dividing by the
+    degrees would undo that for a word whose edges are all faint, so it is applied again there.
     """
     sureness = opinion / opinion.max()
-    weights = edge_weights(pairs) * (sureness[pairs.first] * sureness[pairs.second]) ** 2
+    weights = edge_weights(pairs) * sureness[pairs.first] * sureness[pairs.second]
     graph = _symmetric(pairs, weights, len(opinion))
     scale = diags_array(sureness / np.sqrt(abs(graph).sum(1) + LEAST_DEGREE))
     graph = csr_array(scale @ graph @ scale)

@@ -49,7 +49,7 @@ class OpinionModel(NamedTuple):
         return cls(arrays["weights"], arrays["bias"], boosting, forest)
 
     def probabilities(self, features: Array) -> Array:
-        """The mean of the three models', from the features of contrast.py."""
+        """The mean of the three models', from two-step's features of each word."""
         linear = expit(features @ self.weights + self.bias)
         boosted = expit(self.boosting.sums(features))
         voted = self.forest.sums(features) / len(self.forest.roots)

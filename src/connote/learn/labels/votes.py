@@ -24,10 +24,14 @@ class Voters:
     def __init__(self, words: pl.DataFrame, language: Language) -> None:
         entries = with_any_shifters(completed(words.select(pl.col("^(word|pos|label|count)$")), language), language)
         self.matcher = Matcher(entries, language, guesses=False)
+        self.words = entries["word"]  # of the matcher's entries, shifters too
         self._signs = entries.select(SIGN).to_series().to_numpy()
 
+    def votes(self, matches: Matches) -> Array:
+        """1, -1 or 0 for each match. Of the declared shifters, only a negator has a multiplier below zero."""
+        return self._signs[matches.entries] * np.sign(matches.records["factors"][:, OF_POSITIVE])
+
     def majority(self, matches: Matches) -> Votes:
-        # Of the declared shifters, only a negator has a multiplier below zero.
-        votes = self._signs[matches.entries] * np.sign(matches.records["factors"][:, OF_POSITIVE])
+        votes = self.votes(matches)
         balance = sums_by_run(votes, matches.offsets)
         return Votes(np.where(balance < 0, -1.0, 1.0), sums_by_run(votes != 0, matches.offsets) > 0)

@@ -1,5 +1,7 @@
 """The first paper from start to end: tagged words, their series, and an SVM that the seed words train."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import polars as pl
 
@@ -12,7 +14,7 @@ from connote.learn.labels.post_labels import Labels
 from connote.learn.method import WordClassOptions
 from connote.learn.model import Diagnostics, Model, SeedPredictions, WordTask
 from connote.learn.prior import Prior
-from connote.learn.svm import Svm
+from connote.learn.svm import Setting, Svm
 from connote.learn.validation import stem_groups
 from connote.lexicon.entries import completed
 from connote.runtime import progress
@@ -60,7 +62,20 @@ def tagged_word_features(options: WordClassOptions, corpus: Corpus, labels: Labe
     )
 
 
-def fit_timeseries(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> Model:
+@dataclass(frozen=True, kw_only=True)
+class TimeseriesModel(Model):
+    options: WordClassOptions
+    prior: Prior
+    setting: Setting
+
+    def refitted(self, labels: Labels) -> Model:
+        """All but the grid search is done again."""
+        return fit_timeseries(self.options, labels.corpus, labels, self.prior, self.setting)
+
+
+def fit_timeseries(
+    options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior, setting: Setting | None = None
+) -> Model:
     features = tagged_word_features(options, corpus, labels, prior)
     classes, matrix = features.training_classes(), features.matrix("sgd", "pmi", "tags")
     train = np.flatnonzero(classes != NO_CLASS)[:MOST_TRAINING_WORDS]
@@ -72,7 +87,7 @@ def fit_timeseries(options: WordClassOptions, corpus: Corpus, labels: Labels, pr
 
     progress.step("training the word classifier")
     groups = stem_groups(features.words["word"].gather(train), corpus.language)
-    svm = Svm(matrix[train], classes[train], groups, remove_outliers=options.remove_outliers)
+    svm = Svm(matrix[train], classes[train], groups, remove_outliers=options.remove_outliers, known_setting=setting)
     is_seed = features.classes != NO_CLASS
     learned = with_probabilities(features.words.filter(~is_seed), svm.probabilities(matrix[~is_seed]))
     learned = completed(learned.with_columns(score=score_from_probabilities()), corpus.language, "learned")
@@ -85,10 +100,13 @@ def fit_timeseries(options: WordClassOptions, corpus: Corpus, labels: Labels, pr
         "pmi": features.pmi,
     }
     predictions = SeedPredictions(classes[train][is_seed[train]], svm.out_of_fold[is_seed[train]])
-    return Model(
+    return TimeseriesModel(
         entries=pl.concat([learned, corpus.with_phrase_counts(seeds)]),
         parameters=parameters,
         diagnostics=Diagnostics(features.words, features.series, seed_predictions=predictions),
+        options=options,
+        prior=prior,
+        setting=svm.setting,
     )
 
 

@@ -36,8 +36,12 @@ class TwoStep(VocabularyOptions, Method):
     general: Sequence[Any] = option((), "two-step: general texts, such as news", repeatable=True, holds=Input.POSTS)
     subjective_words: Any = option(None, "two-step: a word list that marks opinionated posts", holds=Input.WORDS)
     solver: str = option("mean-field", "two-step: the Ising solver", choices=("mean-field", "belief", "gibbs"))
-    beta: float | None = option(None, "two-step: the inverse temperature (default: 0.4)", number=float, within=(0, 10))
-    paper_weights: bool = option(False, "two-step: the paper's literal edge weights, which collapse on large corpora")
+    beta: float | None = option(
+        None, "two-step: the inverse temperature (default: 0.4)", number=float, within=(0.01, 10)
+    )
+    paper_weights: bool = option(
+        False, "two-step: the paper's literal field and edges, which often give most words one sign"
+    )
     combined: bool = option(False, "two-step: add the seed's strong words (the paper's section 6)")
 
     def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":

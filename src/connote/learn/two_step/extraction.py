@@ -8,6 +8,7 @@ from connote.corpus.corpus import Corpus
 from connote.errors import ConnoteError
 from connote.learn.coverage import frequent_words
 from connote.learn.features.contrast import (
+    CONTRAST_FEATURES,
     Collections,
     Frequencies,
     contrast_features,
@@ -15,12 +16,15 @@ from connote.learn.features.contrast import (
     frequencies_in,
     split_frequencies,
 )
+from connote.learn.features.seed_likeness import LIKENESS_FEATURES, likeness_features
 from connote.learn.method import VocabularyOptions
 from connote.learn.prior import Prior
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.text import tokenizer as tok
+from connote.text.tags import FUNCTION_TAGS
 
+FEATURES = CONTRAST_FEATURES + LIKENESS_FEATURES
 CANDIDATES, EXTRACTED = 40_000, 5000
 FEWEST_POSTS = 4  # that a candidate must be in
 FEWEST_CANDIDATES = 10
@@ -53,15 +57,20 @@ def _collections(corpus: Corpus, prior: Prior, ids: Array) -> Collections:
 
 
 def candidate_features(options: VocabularyOptions, corpus: Corpus, prior: Prior) -> tuple[Array, Array]:
-    """The candidates' word ids, and their CONTRAST_FEATURES."""
+    """The candidates' word ids, and their FEATURES."""
     progress.step("comparing collections")
     ids = frequent_words(corpus, prior, options, CANDIDATES, FEWEST_POSTS)
-    ids = ids[corpus.vocabulary.kinds[ids] == tok.WORD]
+    # Shifters act on opinion words, and the features count on that, so they are none themselves.
+    is_shifter = corpus.vocabulary.is_among([word for kind in prior.language.shifters for word in kind])
+    is_function_word = corpus.counts.tag_share(FUNCTION_TAGS) >= 0.5  # a small corpus's best words would include them
+    ids = ids[((corpus.vocabulary.kinds == tok.WORD) & ~is_shifter & ~is_function_word)[ids]]
     if len(ids) < FEWEST_CANDIDATES:
         raise ConnoteError(
             f"two-step needs at least {FEWEST_CANDIDATES} words that recur; add posts, or use --method blend"
         )
-    return ids, contrast_features(corpus, ids, _collections(corpus, prior, ids), prior.language.shifters)
+    by_contrast = contrast_features(corpus, ids, _collections(corpus, prior, ids))
+    by_likeness = likeness_features(corpus, ids, corpus.vocabulary.is_among(prior.polar_seeds["word"])[ids])
+    return ids, np.hstack([by_contrast, by_likeness])
 
 
 def opinion_words(options: VocabularyOptions, corpus: Corpus, prior: Prior) -> OpinionWords:

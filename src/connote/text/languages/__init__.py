@@ -25,7 +25,7 @@ SAMPLE_POSTS, SAMPLE_LETTERS = 500, 300
 def _declared(code: str, declaration: dict[str, Any]) -> Language:
     fields = dict(declaration)
     fields["script"] = SCRIPTS[fields.get("script", "any")]
-    fields |= {key: tuple(fields.get(key, "").split()) for key in ("prefixes", "aliases")}
+    fields |= {key: tuple(fields.get(key, "").split()) for key in ("prefixes", "negating_prefixes", "aliases")}
     fields["shifters"] = Shifters(**{role: tuple(words.split()) for role, words in fields.get("shifters", {}).items()})
     conventions = Conventions(fields.pop("brackets", False), tuple(fields.pop("characters", {}).items()))
     return WITH_OWN_CODE.get(code, Language)(code, conventions=conventions, **fields)

@@ -1,14 +1,18 @@
 """English has a tagger, and no lemmas."""
 
+from functools import cache
+
 import numpy as np
 import polars as pl
 
+from connote.runtime.files import BUNDLED
 from connote.runtime.kernels import Array
 from connote.text import tagger
 from connote.text.language import Language
 from connote.text.tags import TAGS
 from connote.text.tokenizer import Tokens
 
+GENDERED = ("he", "she", "him", "her", "his", "hers", "himself", "herself")
 NAME = pl.col("name")
 PLURAL = (
     pl.when(NAME.str.contains("[^aeiou]y$"))
@@ -36,11 +40,29 @@ OTHER_NUMBER = pl.coalesce(
 )
 
 
+@cache
+def _network(english: "English") -> tagger.Network:
+    return tagger.read_network(BUNDLED / english.code / "tagger.npz", *english.ambiguous_words_and_names())
+
+
 class English(Language):
     has_tags = True
 
+    @property
+    def ambiguous_words(self) -> list[str]:
+        """Those whose sentiment may depend on their part of speech."""
+        return self._terms("ambiguous.txt")
+
+    def ambiguous_words_and_names(self) -> tuple[Tokens, Tokens]:
+        """As the tagger's vocabulary takes them. A possessive counts as a name, and so does a word of one gender."""
+        names = pl.Series([*self.identity_terms, *GENDERED])
+        return self.tokenize(pl.Series(self.ambiguous_words)), self.tokenize(pl.concat([names, names + "'s"]))
+
+    def load_tagger(self) -> None:
+        _network(self)
+
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
-        return tagger.tag(tokens, wanted)
+        return tagger.tag(_network(self), tokens, wanted)
 
     def _may_be_nouns(self, names: pl.Series) -> pl.Series:
         """By the tag of each one's last word, standing alone. Many a noun is then taken for a verb."""
