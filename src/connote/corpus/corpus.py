@@ -19,7 +19,7 @@ from connote.runtime.threads import parallel
 from connote.schema import IS_PHRASE_OR_TAGGED
 from connote.text import tokenizer as tok
 from connote.text.language import Language
-from connote.text.tags import TAGS
+from connote.text.tags import FUNCTION_TAGS, TAGS
 
 Result = TypeVar("Result")
 # A token is one integer: its word's id, then its tag, then its flag byte.
@@ -178,6 +178,11 @@ class WordCounts(NamedTuple):
     def tag_share(self, tags: str) -> Array:
         """The share of each word's tokens that have one of these tags."""
         return self.by_tag[:, [TAGS.index(tag) for tag in tags]].sum(1) / np.maximum(self.tokens, 1)
+
+    @property
+    def is_function_word(self) -> Array:
+        """In half of its uses or more."""
+        return self.tag_share(FUNCTION_TAGS) >= 0.5
 
 
 @kernel

@@ -18,7 +18,7 @@ from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array, Index
 from connote.schema import HAS_CONTEXT
 from connote.text import tokenizer as tok
-from connote.text.tags import FUNCTION_TAGS, PROPER_TAGS, TAGS
+from connote.text.tags import PROPER_TAGS, TAGS
 
 SAMPLE_TOKENS = 4_000_000
 # A sentence is a headline, or shouted, if it has this many capitals after its first word, on this share of its words.
@@ -135,7 +135,7 @@ def _is_name(corpus: Corpus, cases: _Cases, words: _Words) -> Array:
     is_name |= ~words.is_listed & is_tagged & anywhere.reach(UNFAMILIAR_BAR)
     is_name |= ~words.is_opinion & as_title.reach(LISTED_BAR)
     is_name |= (words.scores > 0) & is_tagged & cases.standing_alone().reach(PRAISE_BAR)
-    return is_name & (corpus.vocabulary.kinds == tok.WORD) & (corpus.counts.tag_share(FUNCTION_TAGS) < 0.5)
+    return is_name & (corpus.vocabulary.kinds == tok.WORD) & ~corpus.counts.is_function_word
 
 
 def _is_campaign(corpus: Corpus, words: _Words, is_name: Array, is_frequent: Array) -> Array:

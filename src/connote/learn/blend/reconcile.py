@@ -50,7 +50,8 @@ def reconciled(entries: pl.DataFrame) -> pl.DataFrame:
     # On another dimension, faint scores are kept as they were spread, since they put the words in order.
     is_negligible = (sizes < NEGLIGIBLE) & ((moves > 0) | is_sentiment)
 
-    probabilities = np.where(score_wins[:, None], probabilities_by_score(scores), guesses)
+    probabilities = guesses.copy()
+    probabilities[score_wins] = probabilities_by_score(scores[score_wins])
     still_leans = is_unfounded & (sizes < FAINT) & is_sentiment & ~is_punctuation
     probabilities[still_leans] = _with_odds_of(guesses[still_leans], probabilities[still_leans])
     entries = without_stale_values(

@@ -22,7 +22,6 @@ from connote.learn.prior import Prior
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.text import tokenizer as tok
-from connote.text.tags import FUNCTION_TAGS
 
 FEATURES = CONTRAST_FEATURES + LIKENESS_FEATURES
 CANDIDATES, EXTRACTED = 40_000, 5000
@@ -62,7 +61,7 @@ def candidate_features(options: VocabularyOptions, corpus: Corpus, prior: Prior)
     ids = frequent_words(corpus, prior, options, CANDIDATES, FEWEST_POSTS)
     # Shifters act on opinion words, and the features count on that, so they are none themselves.
     is_shifter = corpus.vocabulary.is_among([word for kind in prior.language.shifters for word in kind])
-    is_function_word = corpus.counts.tag_share(FUNCTION_TAGS) >= 0.5  # a small corpus's best words would include them
+    is_function_word = corpus.counts.is_function_word  # a small corpus's best words would include them
     ids = ids[((corpus.vocabulary.kinds == tok.WORD) & ~is_shifter & ~is_function_word)[ids]]
     if len(ids) < FEWEST_CANDIDATES:
         raise ConnoteError(

@@ -68,9 +68,10 @@ def adjusted_field(labels: Labels, ids: Array) -> Field:
 
     def evidence_in(block: Block) -> _Evidence:
         matches, weights = block.matches(voters.matcher, corpus.vocabulary), np.sqrt(mean_length / block.lengths)
-        is_counted = matches.records["is_first"] & (rows[matches.entries] >= 0)
+        matched_words = rows[matches.entries]
+        is_counted = matches.records["is_first"] & (matched_words >= 0)
         return _Evidence(
-            words=rows[matches.entries][is_counted],
+            words=matched_words[is_counted],
             posts=owners(matches.offsets)[is_counted],
             signs=voters.votes(matches)[is_counted],
             weights=weights,
