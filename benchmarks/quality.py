@@ -24,7 +24,7 @@ from common import (
 
 import connote
 from connote.metrics import calibration_error
-from connote.runtime.kernels import offsets_of
+from connote.runtime.runs import offsets_of
 from connote.text.languages import ENGLISH
 from connote.text.tags import TAGS
 

@@ -22,7 +22,7 @@ from connote.learn.two_step.polarity import balanced_spins
 from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
 from connote.lexicon.rules import plain_band
 from connote.metrics import auc, calibration_error, confusion, corrected_t_test, kappa, macro_f1, macro_recall
-from connote.runtime.kernels import offsets_of
+from connote.runtime.runs import offsets_of
 from connote.text.languages import ENGLISH
 
 

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import connote
-from connote.runtime.kernels import owners
+from connote.runtime.runs import owners
 
 ENTRIES = [
     ("good", "any", 2, 0),

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import connote
-from connote.runtime.kernels import Index
+from connote.runtime.hashing import Index
 from connote.text import tokenizer as tok
 from connote.text.languages import ENGLISH, RUSSIAN
 from connote.text.tokenizer import Conventions

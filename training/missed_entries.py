@@ -15,7 +15,7 @@ from value_fit import Sample, stacked
 import connote
 from connote.lexicon.entries import holds_any
 from connote.lexicon.matcher import Matcher
-from connote.runtime.kernels import owners
+from connote.runtime.runs import owners
 from connote.text import tokenizer as tok
 from connote.text.languages import language_of
 from connote.text.words import types_of

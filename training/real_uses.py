@@ -5,7 +5,7 @@ import polars as pl
 from pool import english_pools
 
 import connote
-from connote.runtime.kernels import owners
+from connote.runtime.runs import owners
 from connote.schema import ANY, IS_PHRASE
 from connote.text.languages import ENGLISH
 from connote.text.tags import NAMES, POS

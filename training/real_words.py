@@ -13,6 +13,7 @@ from common import BUNDLED, TWEETS, texts
 
 from connote.lexicon.seeds import bundled_seed
 from connote.lexicon.spelling import NO_KEY, NO_WORDS, corrected_key, speller_of
+from connote.runtime.kernels import kernel
 from connote.text.compounds import COST_STEPS, LONGEST_WORD, NO_PIECE
 from connote.text.keys import code_points, keys_of
 from connote.text.languages import ENGLISH
@@ -37,10 +38,11 @@ def counted(name: str) -> pl.DataFrame:
 def count_of_meant(words: pl.DataFrame) -> pl.Series:
     """For each word, the count of the opinion word that it would be read as if it weren't real, or 0."""
     opinions = words.join(bundled_seed(ENGLISH).words.filter(pl.col("score") != 0), on="word").sort("count", "word")
-    speller = speller_of(opinions["word"], NO_WORDS)
+    speller = speller_of(opinions["word"], NO_WORDS, compounds=False)
     letters, edges = code_points(words["word"])
     keys = keys_of(words["word"])
-    meant = [corrected_key(speller, letters, start, end) for start, end in pairwise(edges)]
+    corrected = kernel(corrected_key.__wrapped__)
+    meant = [corrected(speller, letters, start, end) for start, end in pairwise(edges)]
     counts = dict(zip(keys.tolist(), words["count"], strict=True)) | {NO_KEY: 0}
     return pl.Series([0 if key == own else counts[key] for key, own in zip(meant, keys, strict=True)])
 

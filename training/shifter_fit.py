@@ -9,7 +9,8 @@ from connote.lexicon.matcher import Matcher
 from connote.lexicon.shifter_kinds import KINDS, ONE_SIDE, SETTLES
 from connote.lexicon.shifters import OF_NEGATIVE, OF_POSITIVE, REACHES
 from connote.lexicon.shifting import MOST_SHIFTS, parts_of
-from connote.runtime.kernels import Array, owners
+from connote.runtime.kernels import Array
+from connote.runtime.runs import owners
 from connote.schema import SHIFTER_COLUMNS, SIDES
 
 MULTIPLIERS = [f"{side}_{sign}" for side in SIDES for sign in ("positive", "negative")]

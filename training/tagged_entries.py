@@ -15,7 +15,7 @@ from connote.learn.blend.score_prior import Deviations, GaussianPrior
 from connote.lexicon.entries import completed, without_stale_values
 from connote.lexicon.ignoring import without_scores
 from connote.lexicon.matcher import Matcher, Matches
-from connote.runtime.kernels import owners
+from connote.runtime.runs import owners
 from connote.schema import ANY, CLASSES, ENTRY_COLUMNS, NEUTRAL, label_of
 from connote.text.languages import ENGLISH
 from connote.text.tags import POS

@@ -6,7 +6,8 @@ import torch
 from common import BUNDLED, CACHE, oct27
 from numba import njit
 
-from connote.runtime.kernels import Index, offsets_of, owners, sums_by_run
+from connote.runtime.hashing import Index
+from connote.runtime.runs import offsets_of, owners, sums_by_run
 from connote.runtime.simd import interleaved
 from connote.text import tagger as t
 from connote.text.languages import ENGLISH

@@ -13,7 +13,8 @@ from connote.learn.blend.regression import Fit, fit_values
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.lexicon.matcher import Matcher, Matches
 from connote.lexicon.shifter_kinds import POTENTIAL, RISING, SCORE, VALUE_COLUMNS
-from connote.runtime.kernels import Array, offsets_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import offsets_of
 from connote.schema import IS_PHRASE
 from connote.text.language import Language
 from connote.text.morphology import Analysed

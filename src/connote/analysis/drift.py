@@ -35,7 +35,8 @@ from connote.learn.prepared import Prepared
 from connote.runtime import progress
 from connote.runtime.files import PathLike, beside
 from connote.runtime.forks import fork_safe
-from connote.runtime.kernels import Array, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import positions_of
 from connote.runtime.threads import summed
 
 PERIODS = {name: dates.PERIODS[name] for name in ("day", "week", "month")}

@@ -11,7 +11,8 @@ from connote.learn.validation import Calibrator, repeated_tests
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.matcher import Matcher
 from connote.metrics import auc, confusion, corrected_t_test, kappa, significance_mark
-from connote.runtime.kernels import Array, sums_by_run
+from connote.runtime.kernels import Array
+from connote.runtime.runs import sums_by_run
 from connote.runtime.threads import parallel
 from connote.schema import ANY, NEUTRAL, POLES, POSITIVE, SIGN
 from connote.text.language import Language

@@ -14,7 +14,8 @@ from connote.lexicon.by_language import Pieces
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.panel import totals_of
 from connote.metrics import confusion, kappa, macro_f1, macro_recall, polar_auc, precision_recall
-from connote.runtime.kernels import Array, offsets_of, runs
+from connote.runtime.kernels import Array
+from connote.runtime.runs import offsets_of, runs
 from connote.schema import NEUTRAL, NO_CLASS, POSITIVE
 
 RESAMPLES = 300

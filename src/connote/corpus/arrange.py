@@ -23,7 +23,8 @@ from connote.corpus.vocabulary import RARE, Vocabulary, vocabulary_of
 from connote.errors import ConnoteError
 from connote.io.tally import Tally, listed_counts
 from connote.runtime import progress
-from connote.runtime.kernels import Array, offsets_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import offsets_of
 from connote.runtime.threads import parallel, together
 from connote.text.languages import language_of
 

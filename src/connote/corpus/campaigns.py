@@ -10,7 +10,9 @@ from connote.corpus.near_duplicates import leaders_of
 from connote.corpus.vocabulary import Vocabulary
 from connote.lexicon.lookup import extended
 from connote.lexicon.words import KeyedText
-from connote.runtime.kernels import Array, Index, int64, kernel, offsets_of, owners, sums_by_run
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array, int64, kernel
+from connote.runtime.runs import offsets_of, owners, sums_by_run
 from connote.text import tokenizer as tok
 
 RUN = 7  # words in a row; ordinary posts often share five

@@ -14,7 +14,8 @@ from connote.io.tally import Tally
 from connote.lexicon.matcher import Matcher, Matches
 from connote.lexicon.scorer import Scored, Scorer
 from connote.lexicon.words import KeyedText
-from connote.runtime.kernels import Array, kernel, offsets_of, owners, positions_of, runs
+from connote.runtime.kernels import Array, kernel
+from connote.runtime.runs import offsets_of, owners, positions_of, runs
 from connote.runtime.threads import parallel
 from connote.schema import IS_PHRASE_OR_TAGGED
 from connote.text import tokenizer as tok

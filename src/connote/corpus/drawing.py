@@ -4,7 +4,8 @@ import numpy as np
 
 from connote.corpus.near_duplicates import leaders_of
 from connote.lexicon.words import KeyedText
-from connote.runtime.kernels import Array, kernel, mix
+from connote.runtime.hashing import mix
+from connote.runtime.kernels import Array, kernel
 from connote.text.tokenizer import Tokens
 
 # The candidates, among which near-duplicates are looked for. Up to the least, a larger sample holds a smaller one.

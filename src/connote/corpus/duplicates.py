@@ -11,7 +11,8 @@ import numpy as np
 
 from connote.corpus.foreign import Census, by_code
 from connote.corpus.shard import NO_WORDS, UNDATED, Shard
-from connote.runtime.kernels import SCRAMBLE, Array, Index
+from connote.runtime.hashing import SCRAMBLE, Index
+from connote.runtime.kernels import Array
 from connote.schema import classes_of
 
 POSTS_AT_ONCE = 4_000_000  # more are taken in several passes, each over a share of the hashes

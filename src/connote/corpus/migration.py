@@ -7,7 +7,8 @@ import polars as pl
 
 from connote.corpus.shard import Shard, word_arrays
 from connote.corpus.spill import SpillFile
-from connote.runtime.kernels import Index, offsets_of, runs, sums_by_run
+from connote.runtime.hashing import Index
+from connote.runtime.runs import offsets_of, runs, sums_by_run
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
 from connote.text.language import Language

@@ -14,7 +14,9 @@ from connote.corpus.corpus import presence_of
 from connote.corpus.shard import bare_hashes, hashed_posts, retweet_key
 from connote.lexicon.lookup import extended
 from connote.lexicon.words import KeyedText
-from connote.runtime.kernels import Array, Index, inlined, int64, kernel, offsets_of, owners, runs, sums_by_run
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array, inlined, int64, kernel
+from connote.runtime.runs import offsets_of, owners, runs, sums_by_run
 from connote.text import tokenizer as tok
 from connote.text.tokenizer import Tokens
 

@@ -14,7 +14,9 @@ from connote.corpus.foreign import rivals_of
 from connote.io.labels import Ends, LabelValues, resolved
 from connote.io.reader import KEPT, Batch
 from connote.lexicon.words import KeyedText
-from connote.runtime.kernels import Array, int64, kernel, mix, offsets_of, runs
+from connote.runtime.hashing import mix
+from connote.runtime.kernels import Array, int64, kernel
+from connote.runtime.runs import offsets_of, runs
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
 from connote.text.language import Language

@@ -10,7 +10,8 @@ import polars as pl
 
 from connote.corpus.shard import Shard
 from connote.lexicon.matcher import Matcher
-from connote.runtime.kernels import Array, Index
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array
 from connote.text import tokenizer as tok
 from connote.text.keys import code_points, keys_of
 from connote.text.language import Language

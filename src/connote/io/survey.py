@@ -8,7 +8,8 @@ import numpy as np
 from connote.errors import ConnoteError
 from connote.io.streams import count
 from connote.io.tally import DEEPEST_JSON
-from connote.runtime.kernels import Array, inlined, kernel, mix, slot_of
+from connote.runtime.hashing import mix, slot_of
+from connote.runtime.kernels import Array, inlined, kernel
 
 LINE_FEED, BLANK, QUOTE, BACKSLASH, COLON, LETTER_N, OPEN_CURLY, CLOSE_CURLY = b'\n "\\:n{}'
 ANY_BRACKET = 32  # with this bit set, a square bracket is the curly one

@@ -15,7 +15,8 @@ from connote.learn.coverage import least_posts
 from connote.learn.prior import Prior
 from connote.lexicon.entries import holds_any
 from connote.lexicon.scorer import Scorer
-from connote.runtime.kernels import Array, Index
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array
 from connote.schema import HAS_CONTEXT
 from connote.text import tokenizer as tok
 from connote.text.tags import PROPER_TAGS, TAGS

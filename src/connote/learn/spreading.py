@@ -22,7 +22,8 @@ from connote.learn.validation import stem_groups
 from connote.lexicon.entries import completed, holds_any
 from connote.lexicon.shifters import with_shifters
 from connote.runtime import progress
-from connote.runtime.kernels import Array, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import positions_of
 from connote.schema import IS_PHRASE, PLAIN_WORD, SIGN, SUREST_WORD, with_probabilities
 from connote.text.language import Language
 from connote.text.tags import FUNCTION_TAGS, TAGS

@@ -1,6 +1,6 @@
 """The Lexicon: a table of entries that scores and explains text."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from html import escape
 from typing import Any
@@ -25,7 +25,7 @@ from connote.lexicon.entries import (
 from connote.lexicon.explanation import Explanation, explanation_of
 from connote.lexicon.ignoring import ignored_words, without_words
 from connote.lexicon.panel import Member, Panel
-from connote.lexicon.scorer import Score, Scored, Scorer
+from connote.lexicon.scorer import LONGEST_QUICK_TEXT, OWN_LANGUAGE, Score, Scored, Scorer
 from connote.lexicon.scoring_calls import ScoresPosts
 from connote.lexicon.storage import write_lexicon
 from connote.lexicon.toward.scoring import TargetNames, Toward, scored_toward, toward_of
@@ -36,7 +36,9 @@ from connote.text.language import Language
 from connote.text.languages import language_of
 from connote.text.markup import clean
 from connote.text.tags import SPELLINGS
-from connote.text.tokenizer import Tokens, tokenize_one
+from connote.text.tokenizer import Tokens, composed_utf8, tokenize_one
+
+TEXTS_OF_A_LOOP = 100  # after so many calls of `score_text`, a kernel of its own is worth compiling
 
 
 def one_text(text: Any) -> str:
@@ -67,6 +69,8 @@ class Lexicon(ScoresPosts):
         (2, True, -1.5, (2, 22))
     """
 
+    recognises_languages = False
+
     def __init__(self, table: pl.DataFrame, card: dict[str, Any] | None = None) -> None:
         """`table` becomes `entries`, in which the classes are those of CLASSES, whatever the dimension."""
         if table.is_empty():
@@ -77,6 +81,8 @@ class Lexicon(ScoresPosts):
         self.entries, self.card = table if is_whole else completed(table, language_of(self.language)), card or {}
         self.classes = classes_in(table)
         self.changes: pl.DataFrame | None = None
+        self._texts_scored = 0
+        self._one_text_kernel: Callable[[bytes], Any] | None = None
 
     @cached_property
     def table(self) -> pl.DataFrame:
@@ -135,6 +141,23 @@ class Lexicon(ScoresPosts):
             >>> connote.load({"good": "positive"}).score_text("very good")[:5]
             ('positive', 1.95, 1.95, 0.0, 1)
         """
+        if self._one_text_kernel and target is None and type(text) is str and len(text) <= LONGEST_QUICK_TEXT:
+            language, label, numbers = self._one_text_kernel(composed_utf8(text))
+            if language == OWN_LANGUAGE:
+                return self.scorer.score_of(label, numbers)
+            return self._score_in_other_language(text, language)
+        if self._texts_scored == TEXTS_OF_A_LOOP:
+            from connote.lexicon.one_text import one_text_kernel  # it loads Numba
+
+            self._one_text_kernel = one_text_kernel(self.scorer, recognises=self.recognises_languages)
+        self._texts_scored += 1
+        return self._score_text_by_steps(text, target)
+
+    def _score_in_other_language(self, text: str, column: int) -> Score:
+        """For a lexicon that `recognises_languages`. The `column` is the language's in the model."""
+        raise NotImplementedError
+
+    def _score_text_by_steps(self, text: str | None, target: TargetNames) -> Score:
         # Only wildcards and targets need polars, so most texts are scored in a forked process at full speed.
         if self.scorer.matcher.has_wildcards or target is not None:
             return self._score_text_safely(text, toward_of(target))

@@ -1,12 +1,14 @@
 """A lexicon's entries as a hash table, in which the matcher looks up tokens' keys."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, Index, add_to_sieve, inlined, kernel, mix, offsets_of, slot_of, slots_for
+from connote.runtime.hashing import add_to_sieve, insert, mix, slots_for
+from connote.runtime.kernels import Array, inlined
+from connote.runtime.runs import offsets_of
 from connote.schema import CLAUSE_END, GAP, IS_NEVER_GUESSED
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
@@ -30,32 +32,18 @@ class Lookup(NamedTuple):
 
 
 @inlined
-def extended(phrase_key: int, word_key: int) -> int:
+def extended(phrase_key: Any, word_key: Any) -> Any:
     """The key of a phrase with one more word."""
     return mix(phrase_key * 31, word_key)
 
 
-@kernel
 def _chain(offsets: Array, keys: Array, sieve: Array) -> None:
     """Replace each word's key by that of its entry up to and including it."""
-    for entry in range(len(offsets) - 1):
-        for at in range(offsets[entry] + 1, offsets[entry + 1]):
-            keys[at] = extended(keys[at - 1], keys[at])
-            add_to_sieve(sieve, keys[at])
-
-
-@kernel
-def _insert(table_keys: Array, keys: Array, slots: Array) -> None:
-    for k in range(len(keys)):
-        slots[k] = slot_of(table_keys, keys[k])
-        table_keys[slots[k]] = keys[k]
-
-
-def _inserted(lookup: Lookup, keys: Array) -> Array:
-    """Put keys into the table, and return their slots."""
-    slots = np.empty(len(keys), np.int64)
-    _insert(lookup.keys, keys, slots)
-    return slots
+    starts, lengths = offsets[:-1], np.diff(offsets)
+    for place in range(1, lengths.max(initial=0)):
+        at = starts[lengths > place] + place
+        keys[at] = extended(keys[at - 1], keys[at])
+    add_to_sieve(sieve, np.delete(keys, starts))
 
 
 def _empty_lookup(most_keys: int) -> Lookup:
@@ -84,8 +72,8 @@ def _with_tagged(lookup: Lookup, slots: Array, tagged: Array, tags: Array, count
 
 def _add_aliases(lookup: Lookup, keys: Array, slots: Array) -> None:
     """Make each key stand for the first of the words in `slots` that has it."""
-    firsts = Index(keys).firsts
-    copies, originals = _inserted(lookup, keys[firsts]), slots[firsts]
+    firsts = np.sort(np.unique(keys, return_index=True)[1])
+    copies, originals = insert(lookup.keys, keys[firsts]), slots[firsts]
     lookup.entries[copies] = lookup.entries[originals]
     lookup.marks[copies] = lookup.marks[originals] & BY_TAG
 
@@ -104,9 +92,9 @@ def lookup_of(entries: pl.DataFrame, names: list[str], stem_keys: Callable[[pl.S
     lookup = _empty_lookup(len(keys) + len(entries) * (1 + bool(stem_keys)))
 
     opens_clause = entries["word"].str.starts_with(f"{CLAUSE_END} ").to_numpy()
-    openers = _inserted(lookup, keys[offsets[:-1][opens_clause] + 1])
+    openers = insert(lookup.keys, keys[offsets[:-1][opens_clause] + 1])
     _chain(offsets, keys, lookup.sieve)
-    word_slots, last_words = _inserted(lookup, keys), offsets[1:] - 1
+    word_slots, last_words = insert(lookup.keys, keys), offsets[1:] - 1
     lookup.marks[np.delete(word_slots, last_words)] = STARTS_PHRASE
     is_gapped = (lengths == GAPPED_LENGTH) & (words.list.get(1, null_on_oob=True) == GAP).fill_null(False).to_numpy()
     lookup.marks[word_slots[offsets[:-1][is_gapped]]] |= STARTS_GAPPED

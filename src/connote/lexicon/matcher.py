@@ -21,10 +21,10 @@ from connote.lexicon.lookup import (
 from connote.lexicon.phrases import goes_on, may_start_phrase, phrase_at
 from connote.lexicon.shifter_kinds import ENDS_CLAUSE, ENDS_REACH
 from connote.lexicon.shifters import roles_of
-from connote.lexicon.shifting import MATCH, shift_all
+from connote.lexicon.shifting import MATCH, room_for_repeats, shift_all
 from connote.lexicon.spelling import NO_WORDS, Speller, real_words_of, speller_of
 from connote.lexicon.words import IN_HASHTAG, KeyedText, mark_taggable, words_in
-from connote.runtime.kernels import Array, inlined, int64, kernel, unsigned
+from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, unsigned
 from connote.schema import CONTEXT_COLUMNS, IS_NEVER_GUESSED, IS_SHIFTER, WILDCARD, classes_in
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
@@ -68,8 +68,8 @@ def _tagged_entry(lookup: Lookup, word: Array, tags: Array, post_length: int) ->
     return lookup.by_tag[row, UNTAGGABLE] if entry == NO_ENTRY and has_no_context else entry
 
 
-@kernel
-def _match(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: Array, out: Matches) -> int:
+@kernel_sized_by("words")
+def match_all(lookup: Lookup, roles: Array, words: Array, fallbacks: Array, tags: Array, out: Matches) -> int:
     """`out.offsets` are those of the posts' words, and become those of their matches. Returns the most in a post."""
     count = at = most = int64(0)
     for post in range(len(out.offsets) - 1):
@@ -141,8 +141,7 @@ class Matcher:
         self.language = language = with_exact_words(language, entries)
         names = language.words_that_are_names if guesses else []
         self.lookup = lookup_of(entries, names, language.fallback_keys if guesses and language.morphology else None)
-        if len(self.lookup.by_tag):
-            language.load_tagger()
+        self.network = language.network if len(self.lookup.by_tag) else None  # a forked process couldn't load it
         self.roles = roles_of(entries)
         self.speller = _speller_for(entries, language) if guesses else None
         words = entries["word"]
@@ -181,8 +180,8 @@ class Matcher:
         tags = tags_of(wanted) if mark_taggable(words.records, wanted) else text.flags  # else none is read
 
         offsets, records = words.offsets.copy(), np.empty(len(words.records), MATCH)
-        most = _match(self.lookup, self.roles, words.records, text.fallbacks, tags, Matches(offsets, records))
-        shift_all(offsets, records, self.roles, np.zeros((4 << most.bit_length(), 3), np.int64))
+        most = match_all(self.lookup, self.roles, words.records, text.fallbacks, tags, Matches(offsets, records))
+        shift_all(offsets, records, self.roles, room_for_repeats(most))
         return Matches(offsets, records[: offsets[-1]])
 
     def keyed(self, text: Analysed) -> KeyedText:

@@ -14,6 +14,7 @@ from connote.lexicon.scorer import UNREAD, Score, Scorer
 from connote.lexicon.storage import read_lexicon
 from connote.lexicon.toward.scoring import TargetNames
 from connote.runtime.forks import fork_safe
+from connote.text import recognition
 from connote.text.languages import WITH_LEXICONS
 from connote.text.tokenizer import tokenize_one
 
@@ -28,6 +29,8 @@ def bundled_lexicon(code: str, ignored: Sequence[str] = ()) -> Lexicon | None:
 
 class Multilingual(Lexicon):
     """Scores and explains each post in its own language. In all else, corrections too, it is the English one."""
+
+    recognises_languages = True
 
     def __init__(self, table: pl.DataFrame, card: dict[str, Any], ignored: Sequence[str] = ()) -> None:
         super().__init__(table, card)
@@ -55,9 +58,13 @@ class Multilingual(Lexicon):
             self._others[code] = bundled_lexicon(code, self.ignored)
         return self._others[code]
 
-    def score_text(self, text: str | None, *, target: TargetNames = None) -> Score:
+    def _score_in_other_language(self, text: str, column: int) -> Score:
+        other = self._other(recognition.model().codes[column])
+        return UNREAD if other is None else other.score_text(text)
+
+    def _score_text_by_steps(self, text: str | None, target: TargetNames) -> Score:
         if (code := language_of_one(tokenize_one(one_text(text)))) == self.language:
-            return super().score_text(text, target=target)
+            return super()._score_text_by_steps(text, target)
         return UNREAD if (other := self._other(code)) is None else other.score_text(text, target=target)
 
     @fork_safe

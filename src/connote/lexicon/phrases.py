@@ -10,7 +10,8 @@ from connote.lexicon.lookup import (
     extended,
 )
 from connote.lexicon.words import IN_HASHTAG
-from connote.runtime.kernels import Array, inlined, int64, kernel, may_be_in, slot_of
+from connote.runtime.hashing import may_be_in, slot_of
+from connote.runtime.kernels import Array, inlined, int64, subroutine
 from connote.schema import CLAUSE_END, GAP
 from connote.text import tokenizer as tok
 from connote.text.keys import key_of
@@ -71,7 +72,7 @@ def _longest_phrase(lookup: Lookup, words: Array, start: int, end: int, key: int
     return entry, length
 
 
-@kernel
+@subroutine
 def _gapped_phrase(lookup: Lookup, words: Array, fallbacks: Array, start: int, end: int) -> int:
     """The entry of a phrase such as "can't ... enough", or NO_ENTRY. Its last word then matches nothing else."""
     opening = extended(words[start]["key"], GAP_KEY)
@@ -97,7 +98,7 @@ def may_start_phrase(lookup: Lookup, word: Array, following: Array, is_last: boo
     return (word["marks"] & possible != 0) & (word["key"] != CLAUSE_END_KEY)
 
 
-@kernel
+@subroutine
 def phrase_at(lookup: Lookup, words: Array, fallbacks: Array, at: int, end: int) -> tuple[int, int]:
     """The entry and length of the phrase that starts here, or NO_ENTRY and 1."""
     word = words[at]

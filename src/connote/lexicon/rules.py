@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from connote.runtime.kernels import formula, inlined
+from connote.runtime.kernels import inlined
 from connote.schema import NEGATIVE, NEUTRAL, POSITIVE, USUAL_BAND
 
 USUAL_LENGTH = 20.0  # tokens; the neutral band of a longer post is wider
@@ -17,7 +17,7 @@ SATURATION = 0.07  # how much each point of a post's two sums adds to that sprea
 ONE_SIDED_SHARPNESS = 3  # times the usual, so that a post with no entry has 4% and not a quarter
 
 
-@formula
+@inlined
 def growth(times: Any) -> Any:
     """How much more a post weighs for being so many times as long, or an entry for occurring so many times.
 
@@ -29,13 +29,13 @@ def growth(times: Any) -> Any:
     return np.sqrt(np.sqrt(times))
 
 
-@formula
+@inlined
 def margin_of(own: Any, other: Any) -> Any:
     """What must reach the band for a post to take one side's sign, from the sizes of that side and the other."""
     return own - WEAKER_SIDE_SHARE * other
 
 
-@formula
+@inlined
 def plain_band(tokens: Any) -> Any:
     """The neutral band of a post of this length, before its entries widen or narrow it.
 
@@ -45,7 +45,7 @@ def plain_band(tokens: Any) -> Any:
     return USUAL_BAND * growth(tokens / USUAL_LENGTH)
 
 
-@formula
+@inlined
 def one_sided_band(tokens: Any) -> Any:
     """Nothing cancels a long text's many faint words, as the other pole's would, so its threshold must grow faster.
 
@@ -55,7 +55,7 @@ def one_sided_band(tokens: Any) -> Any:
     return plain_band(tokens) * np.sqrt(np.maximum(tokens / LONG_POST, 1))
 
 
-@formula
+@inlined
 def spread_of(positive: float, negative: float, plain: float) -> float:
     """Margins are measured against this, so in a long text the balance of the sides counts, and not their size."""
     return plain + SATURATION * (positive + negative)

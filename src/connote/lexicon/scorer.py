@@ -1,7 +1,7 @@
 """Add up a post's matches. Every score, label and probability comes from here."""
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,7 +20,7 @@ from connote.lexicon.rules import (
 from connote.lexicon.shifter_kinds import VALUE_COLUMNS
 from connote.lexicon.shifters import OF_NEGATIVE, OF_POSITIVE, with_any_shifters
 from connote.poles import Classes
-from connote.runtime.kernels import Array, inlined, kernel
+from connote.runtime.kernels import Array, inlined, kernel_sized_by
 from connote.schema import IS_PURE_SHIFTER, NEGATIVE, NEUTRAL, NO_CLASS, POSITIVE, TOTALS, classes_in
 from connote.text import tokenizer as tok
 from connote.text.language import Language
@@ -30,6 +30,8 @@ from connote.text.tokenizer import Tokens
 # Contributions and probabilities are rounded to whole numbers of these, so that they add up exactly.
 UNITS_PER_POINT = 10_000
 PROBABILITIES = ("p_negative", "p_neutral", "p_positive", "valence")
+# For one_text.py: the letters that it has room for, and its word for a text in the scorer's language.
+LONGEST_QUICK_TEXT, OWN_LANGUAGE = 4000, -1
 ENTRY_VALUES = np.dtype([("values", np.float64, len(VALUE_COLUMNS)), ("band", np.float64), ("is_counted", np.int64)])
 
 
@@ -100,8 +102,8 @@ def _share(probability: float) -> float:
     return np.floor(probability * UNITS_PER_POINT)
 
 
-@kernel
-def _add_up(
+@kernel_sized_by("contributions")
+def add_up_all(
     offsets: Array, matches: Matches, entries: Array, is_one_sided: bool, contributions: Array, totals: Array
 ) -> None:
     for post in range(len(totals)):
@@ -137,9 +139,10 @@ def _add_up(
             _classify(total, low, high)
 
 
-@kernel
-def _unlabel_foreign(tokens: Tokens, first_letter: int, last_letter: int, blank: int, totals: Array) -> None:
-    """Finding nothing in a script that the lexicon doesn't cover is no sign of the class `blank`."""
+@kernel_sized_by("totals")
+def unlabel_foreign(tokens: Tokens, script: tuple[int, int], is_one_sided: bool, totals: Array) -> None:
+    """Finding nothing in a script that the lexicon doesn't cover is no sign that there is nothing to find."""
+    (first_letter, last_letter), blank = script, NEGATIVE if is_one_sided else NEUTRAL
     for post in range(len(totals)):
         if totals[post]["label"] != blank:
             continue
@@ -211,12 +214,12 @@ class Scorer:
     def add_up(self, offsets: Array, matches: Matches) -> Scored:
         """`offsets` says where each post's tokens start."""
         contributions, totals = np.empty(len(matches.records)), np.empty(len(offsets) - 1, TOTALS)
-        _add_up(offsets, matches, self.values, self._is_one_sided, contributions, totals)
+        add_up_all(offsets, matches, self.values, self._is_one_sided, contributions, totals)
         return Scored(matches, contributions, totals)
 
     def score_matches(self, words: Tokens, matches: Matches) -> Scored:
         scored = self.add_up(words.offsets, matches)
-        _unlabel_foreign(words, *self.language.script, NEGATIVE if self._is_one_sided else NEUTRAL, scored.totals)
+        unlabel_foreign(words, self.language.script, self._is_one_sided, scored.totals)
         return scored
 
     def score_words(self, text: Analysed) -> Scored:
@@ -231,10 +234,14 @@ class Scorer:
 
     def as_score(self, totals: Array) -> Score:
         """Of a single post. Unpacking is several times quicker than reading the fields by name."""
-        label, score, positive, negative, matched, *probabilities, _band, _widening = totals.item()
+        fields = totals.item()
+        return self.score_of(fields[0], fields[1 : len(Score._fields)])
+
+    def score_of(self, label: int, numbers: tuple[Any, ...]) -> Score:
+        """From a class, and the other fields of `Score`."""
         if label == NO_CLASS:
-            probabilities = [None] * len(PROBABILITIES)
-        return Score(self._labels[label], score, positive, negative, matched, *probabilities)
+            numbers = numbers[: -len(PROBABILITIES)] + (None,) * len(PROBABILITIES)
+        return tuple.__new__(Score, (self._labels[label], *numbers))
 
     def scores_of(self, words: pl.Series) -> Array:
         """What each of some words or phrases scores by itself."""

@@ -14,7 +14,8 @@ from connote.lexicon.shifter_kinds import (
     SETTLES,
 )
 from connote.lexicon.shifters import AFTER, BEFORE, NO_KIND, OF_NEGATIVE, OF_POSITIVE, WHOLE_CLAUSE, WHOLE_SENTENCE
-from connote.runtime.kernels import SCRAMBLE, Array, formula, inlined, int64, kernel, mix, unsigned
+from connote.runtime.hashing import SCRAMBLE, mix, slots_for
+from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, subroutine, unsigned
 
 MOST_SHIFTS = 5  # on one match; a real sentence seldom has three
 FACTOR_STEPS = 1 << 12  # factors that differ by less than one part in this many count as the same
@@ -50,7 +51,7 @@ def shift_of(shifter: int, side: int) -> int:
     return shifter << 1 | side
 
 
-@formula
+@inlined
 def parts_of(shift: int) -> tuple[int, int]:
     return shift >> 1, shift & 1
 
@@ -89,7 +90,7 @@ def _in_reach(earlier: Array, later: Array, reach: int) -> bool:
     return earlier["span"] == later["span"] and later["first_word"] - earlier["last_word"] <= reach
 
 
-@kernel
+@subroutine
 def _inherit(matches: Array, roles: Array, target: int) -> None:
     """In "crime has not fallen", what acts on "fallen" acts on "crime" too."""
     for place in range(matches[target]["shift_count"]):
@@ -137,7 +138,7 @@ def drop_shifts(matches: Array, roles: Array, target: int, traits_after: int, tr
     return had_any
 
 
-@kernel
+@subroutine
 def _settle(matches: Array, roles: Array, answer: int, stop: int) -> None:
     """An answer acts on what its own sentence left open or, if that is nothing, on what the one before did."""
     own = roles[matches[answer]["entry"]]
@@ -181,7 +182,7 @@ def _act_all(matches: Array, roles: Array, first: int, end: int) -> None:
             _settle(matches, roles, at, first - 1)
 
 
-@formula
+@inlined
 def multiplier_for(role: Array, side: int, so_far: float) -> float:
     """What a shifter does to a contribution that stands at `so_far`."""
     return role["multipliers"][side, OF_NEGATIVE if so_far < 0 else OF_POSITIVE]
@@ -200,6 +201,11 @@ def multiply(matches: Array, roles: Array, at: int) -> None:
         if value == SCORE and roles[match["entry"]]["values"] >> role["calls_up"] & 1:
             value = role["calls_up"]
     match["factors"][OF_POSITIVE], match["factors"][OF_NEGATIVE], match["value"] = up, -down, value
+
+
+def room_for_repeats(most_matches: int) -> Array:
+    """The table that `_times_seen` fills, for posts with no more matches than this."""
+    return np.zeros((2 * slots_for(most_matches), 3), np.int64)
 
 
 @inlined
@@ -229,7 +235,7 @@ def _weigh_repeat(match: Array, repeats: float, seen: Array, post: int) -> None:
         match["band_weight"] = share if is_usual else 0
 
 
-@kernel
+@kernel_sized_by("matches")
 def shift_all(offsets: Array, matches: Array, roles: Array, seen: Array) -> None:
     """Fill in the matches' shifts and factors. `seen` is a hash table of zeros, over twice as long as any post."""
     for post in range(len(offsets) - 1):

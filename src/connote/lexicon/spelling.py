@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, add_to_sieve, inlined, int64, kernel, may_be_in, slot_of, slots_for
+from connote.runtime.hashing import SCRAMBLE, add_to_sieve, insert, may_be_in, mix, slot_of, slots_for
+from connote.runtime.kernels import Array, inlined, int64
 from connote.text.compounds import LONGEST_WORD, NO_PIECE
 from connote.text.forms import NO_READING, Forms, cost_of, words_of
 from connote.text.keys import code_points, keys_of
@@ -21,7 +22,7 @@ from connote.text.tokenizer import LETTER_A
 SHORTEST_MISSPELT = 5  # letters
 NO_KEY = 0
 EMPTY_TABLE = 2  # slots
-BY_POSITION = np.random.default_rng(0).integers(1 << 62, size=LONGEST_WORD + 1)
+BY_POSITION = mix(mix(np.arange(LONGEST_WORD + 1), SCRAMBLE), 0)  # as good as random
 SIEVE_BYTES = 1 << 17
 # The positions that a variant may lack a letter at, as bits. A slip seldom hits the first, so its bit means none.
 WHOLE, ANY_POSITION = 1, -1
@@ -53,35 +54,13 @@ def _hashes(letters: Array, start: int, end: int) -> tuple[int, int]:
     for at in range(1, end - start):
         whole += letters[start + at] * BY_POSITION[at]
         rest += letters[start + at] * BY_POSITION[at - 1]
-    return whole, rest
+    return int64(whole), int64(rest)
 
 
 @inlined
 def _without_next(variant: int, letters: Array, start: int, at: int) -> int:
     """From the variant that lacks the letter before the position `at`, to the one that lacks the letter at it."""
-    return variant + (letters[start + at - 1] - letters[start + at]) * BY_POSITION[at - 1]
-
-
-@inlined
-def _add_variant(speller: Speller, variant: int, key: int, position: int) -> None:
-    """Of two words with a variant in common, the later one keeps it, unless the variant is the earlier one itself."""
-    slot = slot_of(speller.variants, variant)
-    if speller.meant[slot, WORD_KEY] == key:
-        speller.meant[slot, POSITIONS] |= position
-    elif not speller.meant[slot, POSITIONS] & WHOLE:
-        speller.variants[slot], speller.meant[slot, WORD_KEY], speller.meant[slot, POSITIONS] = variant, key, position
-    add_to_sieve(speller.sieve, variant)
-
-
-@kernel
-def _add_variants(speller: Speller, keys: Array, letters: Array, edges: Array) -> None:
-    for word in range(len(keys)):
-        start, end = edges[word], edges[word + 1]
-        whole, variant = _hashes(letters, start, end)
-        _add_variant(speller, whole, keys[word], int64(WHOLE))
-        for at in range(1, end - start):
-            variant = _without_next(variant, letters, start, at)
-            _add_variant(speller, variant, keys[word], 1 << at)
+    return int64(variant + (letters[start + at - 1] - letters[start + at]) * BY_POSITION[at - 1])
 
 
 @inlined
@@ -113,25 +92,20 @@ def corrected_key(speller: Speller, letters: Array, start: int, end: int) -> int
             meant = _meant(speller, variant, WHOLE | 1 << at)
         if meant == NO_KEY and at > 1:  # this one and the last are swapped
             change = (letters[start + at] - letters[start + at - 1]) * (BY_POSITION[at - 1] - BY_POSITION[at])
-            meant = _meant(speller, whole + change, int64(WHOLE))
+            meant = _meant(speller, int64(whole + change), int64(WHOLE))
     return meant
 
 
-@kernel
-def _add_words(real: RealWords, keys: Array, costs: Array) -> None:
-    for k in range(len(keys)):
-        slot = slot_of(real.keys, keys[k])
-        real.keys[slot], real.costs[slot] = keys[k], costs[k]
-
-
-@kernel
-def _add_forms(forms: Forms, real: RealWords) -> None:
+def _of_forms(forms: Forms) -> RealWords:
     """A form that stands for several words, as a negated verb may, is no piece."""
-    for slot in range(len(forms.keys)):
-        reading = forms.readings[slot, 0]
-        first, last = words_of(reading)
-        if reading != NO_READING and last == first + 1 and cost_of(reading) != NO_PIECE:
-            real.costs[slot], real.lemmas[slot] = cost_of(reading), forms.words[first]["key"]
+    real = RealWords(forms.keys, np.full(len(forms.keys), NO_PIECE, np.uint8), np.zeros_like(forms.keys))
+    slots = np.flatnonzero(forms.keys)
+    readings = forms.readings[slots, 0]
+    first, last = words_of(readings)
+    is_piece = (readings != NO_READING) & (last == first + 1)
+    real.costs[slots[is_piece]] = cost_of(readings[is_piece])
+    real.lemmas[slots[is_piece]] = forms.words["key"][first[is_piece]]
+    return real
 
 
 def _empty_table(size: int) -> RealWords:
@@ -146,26 +120,40 @@ NO_WORDS = _empty_table(EMPTY_TABLE)
 def real_words_of(code: str) -> RealWords:
     language = language_of(code)
     if language.morphology is not None and not language.unspaced:
-        forms = language.morphology.forms
-        real = RealWords(forms.keys, np.full(len(forms.keys), NO_PIECE, np.uint8), np.empty_like(forms.keys))
-        _add_forms(forms, real)
-        return real
+        return _of_forms(language.morphology.forms)
     if not (path := language.bundled("words.parquet")):
         return NO_WORDS
     # The commonest go in first, and so are found at the first try.
     words = pl.read_parquet(path, glob=False).sort("cost", maintain_order=True)
     real = _empty_table(slots_for(len(words)))
-    _add_words(real, keys_of(words["word"]), words["cost"].to_numpy(writable=True))
+    real.costs[insert(real.keys, keys_of(words["word"]))] = words["cost"].to_numpy()
     return real
 
 
+def _variants_of(words: pl.Series) -> tuple[Array, Array, Array]:
+    """The hashes of the words, whole and with each letter but the first left out; their rows; and their positions."""
+    letters, edges = code_points(words)
+    has_position = np.arange(LONGEST_WORD) < np.diff(edges)[:, None]
+    padded = np.zeros(has_position.shape, np.int64)
+    padded[has_position] = letters
+    # A letter before the missing one keeps its position, and one after it moves up.
+    in_place, moved_up = padded * BY_POSITION[:-1], padded[:, 1:] * BY_POSITION[:-2]
+    before, after = in_place.cumsum(1)[:, :-1], moved_up.sum(1, keepdims=True) - moved_up.cumsum(1)
+    hashes = np.column_stack([in_place.sum(1), before + after])
+    return hashes[has_position], *np.nonzero(has_position)
+
+
 def speller_of(opinion_words: pl.Series, real: RealWords, compounds: bool) -> Speller:
-    """The commonest `opinion_words` come last."""
-    meant = opinion_words.filter(opinion_words.str.contains(rf"^\p{{L}}{{{SHORTEST_MISSPELT},{LONGEST_WORD}}}$"))
-    size = slots_for(int(meant.str.len_chars().sum()))
-    speller = Speller(
-        *real, compounds, np.zeros(size, np.int64), np.zeros((size, 2), np.int64), np.zeros(SIEVE_BYTES, np.uint8)
-    )
-    if len(meant):
-        _add_variants(speller, keys_of(meant), *code_points(meant))
-    return speller
+    """The commonest `opinion_words` come last. Of two with a variant in common, that one keeps it."""
+    words = opinion_words.filter(opinion_words.str.contains(rf"^\p{{L}}{{{SHORTEST_MISSPELT},{LONGEST_WORD}}}$"))
+    hashes, rows, positions = _variants_of(words)
+    variants, sieve = np.zeros(slots_for(len(hashes)), np.int64), np.zeros(SIEVE_BYTES, np.uint8)
+    add_to_sieve(sieve, hashes)
+
+    slots, keys, bits = insert(variants, hashes), keys_of(words)[rows], 1 << positions
+    meant = np.zeros((len(variants), 2), np.int64)
+    meant[slots, WORD_KEY] = keys
+    meant[slots[bits == WHOLE], WORD_KEY] = keys[bits == WHOLE]  # a word itself is no variant of another
+    is_kept = meant[slots, WORD_KEY] == keys
+    np.bitwise_or.at(meant[:, POSITIONS], slots[is_kept], bits[is_kept])
+    return Speller(*real, compounds, variants, meant, sieve)

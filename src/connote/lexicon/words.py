@@ -6,7 +6,8 @@ import numpy as np
 
 from connote.lexicon.lookup import ALSO_A_NAME, BY_TAG, NO_ENTRY, Lookup
 from connote.lexicon.spelling import NO_KEY, SHORTEST_MISSPELT, Speller, corrected_key, is_real
-from connote.runtime.kernels import Array, inlined, int64, kernel, slot_of, unsigned
+from connote.runtime.hashing import slot_of
+from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, unsigned
 from connote.text import tokenizer as tok
 from connote.text.compounds import MOST_PIECES, new_splits, split_words
 
@@ -54,7 +55,7 @@ def _may_be_guessed(flags: int, letters: int, compounds: bool) -> bool:
     return (kind == tok.HASHTAG) | ((kind == tok.WORD) & is_long)
 
 
-@kernel
+@kernel_sized_by("words")
 def look_up(lookup: Lookup, text: KeyedText, compounds: bool, words: Array, unknown: Array) -> int:
     """Fill in a word for each token. Returns how many are `unknown`: with no entry, and worth a guess."""
     count = 0
@@ -77,7 +78,7 @@ def look_up(lookup: Lookup, text: KeyedText, compounds: bool, words: Array, unkn
     return count
 
 
-@kernel
+@kernel_sized_by("words")
 def correct_spellings(lookup: Lookup, speller: Speller, text: KeyedText, words: Array, unknown: Array) -> int:
     """Give misspelt words their entries. Returns how many hashtags and compounds are left at the start of `unknown`."""
     unreal = joined = 0
@@ -145,7 +146,7 @@ def _move_offsets(offsets: Array, post: int, token: int, by: int, out: Array) ->
     return post
 
 
-@kernel
+@kernel_sized_by("words")
 def split_joined(
     lookup: Lookup, speller: Speller, text: KeyedText, joined: Array, splits: Array, words: Array, out: Words
 ) -> None:
@@ -182,7 +183,7 @@ def words_in(text: KeyedText, lookup: Lookup, speller: Speller | None) -> Words:
     return Words(out.offsets, out.records[: out.offsets[-1]])
 
 
-@kernel
+@kernel_sized_by("words")
 def mark_taggable(words: Array, wanted: Array) -> bool:
     """Mark the tokens whose entries depend on their tags, and say whether there are any."""
     has_any = False

@@ -10,7 +10,7 @@ from connote.report.examples import Draw, Places, quoted
 from connote.report.rendering import packed, rendered, write_page
 from connote.runtime import progress
 from connote.runtime.files import PathLike
-from connote.runtime.kernels import positions_of
+from connote.runtime.runs import positions_of
 
 MOST_LISTED, MOST_POINTS = 2000, 400_000  # words in a table, and periods in all its paths, which keep a page small
 EXAMPLES = 5  # on each side

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import owners, runs
+from connote.runtime.runs import owners, runs
 from connote.text import tokenizer as tok
 from connote.text.keys import code_points
 from connote.text.markup import clean, strings

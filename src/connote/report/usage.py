@@ -13,7 +13,7 @@ from connote.learn.labels.post_labels import LabelledBlock, Labels
 from connote.lexicon.matcher import Matcher, Matches
 from connote.lexicon.scorer import Scorer
 from connote.report.examples import Draw, Places
-from connote.runtime.kernels import Array, formula, kernel
+from connote.runtime.kernels import Array, inlined, kernel
 from connote.schema import CLASSES, CLAUSE_END, GAP, IS_PHRASE, NEUTRAL, NO_CLASS, classes_of
 
 MOST_ROUNDS = 3  # of looking for phrases that longer ones hide
@@ -32,7 +32,7 @@ class Usage(NamedTuple):
         return self.classes.sum(1)
 
 
-@formula
+@inlined
 def _class_by_score(score: Any, is_one_sided: Any) -> Any:
     is_high = score >= POLAR_SCORE
     return NEUTRAL + is_high - (not is_high if is_one_sided else score <= -POLAR_SCORE)

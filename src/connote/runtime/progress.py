@@ -7,6 +7,7 @@ from typing import Self
 
 LONG_WAIT = 5  # seconds
 listeners: list[Callable[[str, int, int | None], None]] = []
+compilation_listeners: list[Callable[[], None]] = []  # each is called when the process first has to compile
 
 
 def step(description: str, done: int = 0, total: int | None = None) -> None:

@@ -1,63 +1,63 @@
 """Arithmetic on short integer vectors of a fixed size, for kernels.
 
-LLVM leaves loops this short mostly scalar, so these say it in its vector types. Nothing checks bounds.
+LLVM leaves loops this short mostly scalar, so simd_code.py spells each operation out for it.
 """
 
+from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.extending import intrinsic
 
 from connote.runtime.kernels import Array
 
-I16, I32, I64 = (ir.IntType(bits) for bits in (16, 32, 64))
-CACHE_LINE, LANES = 64, 16
+CACHE_LINE = 64
+
+
+class Operation:
+    """`on_arrays` defines it. `maker` names the function of simd_code.py that compiles it for these `sizes`."""
+
+    def __init__(self, on_arrays: Callable[..., None], maker: str, *sizes: int) -> None:
+        self.on_arrays, self._maker, self._sizes = on_arrays, maker, sizes
+
+    def __call__(self, *arrays: Array) -> None:
+        self.on_arrays(*arrays)
+
+    @cached_property
+    def _numba_type_(self) -> Any:
+        from numba.core.registry import cpu_target
+
+        from connote.runtime import simd_code
+
+        self._intrinsic = getattr(simd_code, self._maker)(*self._sizes)
+        cpu_target.typing_context.refresh()  # it is made while Numba is already compiling
+        return cpu_target.typing_context.resolve_value_type(self._intrinsic)
 
 
 def aligned(shape: tuple[int, ...], dtype: Any) -> Array:
-    """An empty array that starts on a cache line. A vector that straddles two takes twice as long to load."""
+    """An array of zeros that starts on a cache line. A vector that straddles two takes twice as long to load."""
     size = int(np.prod(shape)) * np.dtype(dtype).itemsize
-    raw = np.empty(size + CACHE_LINE, np.uint8)
+    raw = np.zeros(size + CACHE_LINE, np.uint8)
     start = -raw.ctypes.data % CACHE_LINE
     return raw[start : start + size].view(dtype).reshape(shape)
 
 
-def _pointer(context: Any, builder: Any, kind: Any, array: Any, vector: Any, index: int = 0) -> Any:
-    data = context.make_array(kind)(context, builder, array).data
-    return builder.gep(builder.bitcast(data, vector.as_pointer()), [ir.Constant(I64, index)])
-
-
-def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
-    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(I32, len(lanes)), lanes))
-
-
-def adder(size: int, *, onto: bool = True) -> Any:
+def adder(size: int, *, onto: bool = True) -> Operation:
     """`add(values, out)` adds int8 or int16 values to the int16 `out`; without `onto`, it overwrites it."""
 
-    def generate(context: Any, builder: Any, signature: Any, arrays: Any) -> None:
-        source, target = zip(signature.args, arrays, strict=True)
-        given, wide = ir.VectorType(ir.IntType(source[0].dtype.bitwidth), size), ir.VectorType(I16, size)
-        values, out = (
-            builder.load(_pointer(context, builder, *source, given), align=1),
-            _pointer(context, builder, *target, wide),
-        )
-        values = values if given == wide else builder.sext(values, wide)
-        builder.store(builder.add(builder.load(out, align=1), values) if onto else values, out, align=1)
+    def add(values: Array, out: Array) -> None:
+        out[:size] = out[:size] + values[:size] if onto else values[:size]
 
-    return intrinsic(lambda _, values, out: (types.void(values, out), generate))
+    return Operation(add, "adder", size, onto)
 
 
-def rectifier(size: int) -> Any:
+def rectifier(size: int) -> Operation:
     """`rectify(values)` raises the negative int16 values to 0."""
 
-    def generate(context: Any, builder: Any, signature: Any, arrays: Any) -> None:
-        place = _pointer(context, builder, signature.args[0], arrays[0], vector := ir.VectorType(I16, size))
-        values, zeros = builder.load(place, align=1), ir.Constant(vector, None)
-        builder.store(builder.select(builder.icmp_signed(">", values, zeros), values, zeros), place, align=1)
+    def rectify(values: Array) -> None:
+        values[:size] = np.maximum(values[:size], 0)
 
-    return intrinsic(lambda _, values: (types.void(values), generate))
+    return Operation(rectify, "rectifier", size)
 
 
 def interleaved(matrix: Array) -> Array:
@@ -66,23 +66,11 @@ def interleaved(matrix: Array) -> Array:
     return np.ascontiguousarray(matrix.reshape(*outer, rows // 2, 2, size).swapaxes(-1, -2)).reshape(*outer, -1)
 
 
-def multiplier(rows: int, size: int, shift: int) -> Any:
+def multiplier(rows: int, size: int, shift: int) -> Operation:
     """`multiply(x, matrix, out)` sets `out` to (x @ matrix) >> shift. All are int16; the matrix is `interleaved`."""
 
-    def generate(context: Any, builder: Any, signature: Any, arrays: Any) -> None:
-        x, matrix, out = zip(signature.args, arrays, strict=True)
-        woven, wide, sums = ir.VectorType(I16, 2 * LANES), ir.VectorType(I32, 2 * LANES), ir.VectorType(I32, LANES)
-        totals = [ir.Constant(sums, None)] * (size // LANES)
-        for pair in range(rows // 2):
-            both = builder.load(_pointer(context, builder, *x, ir.VectorType(I32, 1), pair), align=1)
-            factors = builder.sext(builder.bitcast(_shuffled(builder, both, [0] * LANES), woven), wide)
-            for part, total in enumerate(totals):
-                weights = builder.load(_pointer(context, builder, *matrix, woven, pair * len(totals) + part), align=1)
-                products = builder.mul(factors, builder.sext(weights, wide))
-                halves = (_shuffled(builder, products, list(range(first, 2 * LANES, 2))) for first in (0, 1))
-                totals[part] = builder.add(total, builder.add(*halves))
-        for part, total in enumerate(totals):
-            result = builder.trunc(builder.ashr(total, ir.Constant(sums, [shift] * LANES)), ir.VectorType(I16, LANES))
-            builder.store(result, _pointer(context, builder, *out, result.type, part), align=1)
+    def multiply(x: Array, matrix: Array, out: Array) -> None:
+        unwoven = matrix.reshape(rows // 2, size, 2).swapaxes(1, 2).reshape(rows, size)
+        out[:size] = x[:rows].astype(np.int32) @ unwoven >> shift
 
-    return intrinsic(lambda _, x, matrix, out: (types.void(x, matrix, out), generate))
+    return Operation(multiply, "multiplier", rows, size, shift)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, inlined, kernel, unsigned
+from connote.runtime.kernels import Array, inlined, subroutine, unsigned
 
 SPACE, NEWLINE, INVISIBLE, JOINER, SYMBOL, EMOJI, REGION, MARK, LETTER, DIGIT = range(10)
 KIND_SHIFT = 21
@@ -62,6 +62,7 @@ def among(characters: str) -> Array:
     return members
 
 
+@subroutine
 def _narrow(point: int) -> int:
     # The few non-ASCII characters that rules name take places in the control range.
     if point < 0x80:
@@ -69,9 +70,6 @@ def _narrow(point: int) -> int:
     return 1 if point == 0x2026 else 2 if point == 0xAC or point == 0xCA0 else 3 if 0x2013 <= point <= 0x2015 else 0
 
 
-_narrow_compiled = kernel(_narrow)
-
-
 @inlined
 def is_in(members: Array, character: int) -> bool:
-    return kind(character) != SPACE and members[_narrow_compiled(code(character))]
+    return kind(character) != SPACE and members[_narrow(code(character))]

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from connote.runtime.kernels import Array, int64, kernel, mix, slot_of
+from connote.runtime.hashing import mix, slot_of
+from connote.runtime.kernels import Array, int64, subroutine
 from connote.text.tokenizer import EMPTY_KEY
 
 LONGEST_WORD, LONGEST_COMPOUND = 20, 48  # letters
@@ -17,7 +18,7 @@ def new_splits() -> Array:
     return np.empty(LONGEST_COMPOUND + 1, SPLIT)
 
 
-@kernel
+@subroutine
 def split_words(words: Array, costs: Array, letters: Array, start: int, end: int, splits: Array) -> bool:
     """Find the likeliest words that spell these letters, by Viterbi's algorithm, and say whether there are any.
 

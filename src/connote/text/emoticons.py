@@ -1,6 +1,6 @@
 """Where an emoticon or an emoji that starts at a position ends. Each rule returns its start if there is none."""
 
-from connote.runtime.kernels import Array, kernel
+from connote.runtime.kernels import Array, subroutine
 from connote.text import characters as ch
 from connote.text.characters import alphanumeric, among, code, is_in, kind
 
@@ -16,7 +16,7 @@ GREATER, LESS, TEAR, DASH, DOT, LOW_LINE, CARET, THREE, LETTER_O, LETTER_M, BACK
 OPEN_ROUND, CLOSE_ROUND = b"()"
 
 
-@kernel
+@subroutine
 def run_end(text: Array, at: int) -> int:
     """The end of a run of one character."""
     first = code(text[at])
@@ -25,7 +25,7 @@ def run_end(text: Array, at: int) -> int:
     return at
 
 
-@kernel
+@subroutine
 def _sideways(text: Array, start: int) -> int:
     """:) ;-D >:( :'((("""
     at = start + (code(text[start]) == GREATER)
@@ -45,7 +45,7 @@ def _sideways(text: Array, start: int) -> int:
     return start if arrow or (code(text[at]) == THREE and alphanumeric(text[start - 1])) else end
 
 
-@kernel
+@subroutine
 def _mirrored(text: Array, start: int) -> int:
     """(: )-: D:"""
     if not is_in(LEFT_MOUTHS, text[start]) or kind(text[start - 1]) > ch.NEWLINE:
@@ -55,7 +55,7 @@ def _mirrored(text: Array, start: int) -> int:
     return at + 1 if is_in(EYES, text[at]) and closed and code(text[at + 1]) != DASH else start
 
 
-@kernel
+@subroutine
 def _upright(text: Array, start: int) -> int:
     """^_^ -___- o.O T-T ^^"""
     if not is_in(SIDE_EYES, text[start]):
@@ -73,7 +73,7 @@ def _upright(text: Array, start: int) -> int:
     return at + 1 if found and not alphanumeric(text[at + 1]) else start
 
 
-@kernel
+@subroutine
 def _picture(text: Array, start: int) -> int:
     r"""<3 </3 \o/"""
     first, second = code(text[start]), code(text[start + 1])
@@ -87,7 +87,7 @@ def _picture(text: Array, start: int) -> int:
     return start if decimal or kind(text[end]) == ch.DIGIT else end
 
 
-@kernel
+@subroutine
 def emoticon_end(text: Array, start: int) -> int:
     end = _upright(text, start)
     if end == start:
@@ -97,7 +97,7 @@ def emoticon_end(text: Array, start: int) -> int:
     return end if end > start else _picture(text, start)
 
 
-@kernel
+@subroutine
 def bracket_smiley(text: Array, start: int, end: int, depth: int, last_close: int) -> bool:
     """Whether a run of round brackets is a Russian smiley: it closes nothing, or is never closed."""
     if code(text[start]) == OPEN_ROUND:
@@ -106,7 +106,7 @@ def bracket_smiley(text: Array, start: int, end: int, depth: int, last_close: in
     return end - start > depth and not numbering
 
 
-@kernel
+@subroutine
 def emoji_end(text: Array, start: int) -> int:
     """A flag, or pictures with their modifiers and the joiners between them."""
     at = start + 1

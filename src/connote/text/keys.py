@@ -3,11 +3,15 @@
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, kernel, mix, offsets_of
-from connote.text.tokenizer import EMPTY_KEY, SPELLING, hash_of
+from connote.runtime.hashing import mix
+from connote.runtime.kernels import Array, kernel_sized_by
+from connote.runtime.runs import offsets_of
+from connote.text.tokenizer import SEED_SHIFT, SKELETON, SPELLING, hash_of
+
+LONGEST_SHORT_WORD = 64  # letters
 
 
-@kernel
+@kernel_sized_by("letters")
 def _hash_runs(letters: Array, edges: Array, seed: int, keys: Array) -> None:
     for k in range(len(keys)):
         keys[k] = hash_of(letters, edges[k], edges[k + 1], seed)
@@ -19,17 +23,32 @@ def code_points(words: pl.Series) -> tuple[Array, Array]:
     return letters, offsets_of(words.str.len_chars().to_numpy())
 
 
-def keys_of(words: pl.Series, seed: int = SPELLING) -> Array:
-    """The keys of single words in their normal spelling."""
-    keys = np.empty(len(words), np.int64)
-    _hash_runs(*code_points(words), seed, keys)
+def _hash_by_position(letters: Array, edges: Array, seed: int) -> Array:
+    """As `hash_of`, for all the words' first letters at once, then their second, and so on."""
+    lengths = np.diff(edges).astype(np.int8)
+    longest_first = np.argsort(-lengths, kind="stable")
+    starts, keys = edges[longest_first], np.full(len(lengths), seed << SEED_SHIFT)
+    for position, reaching in enumerate(len(lengths) - np.cumsum(np.bincount(lengths))[:-1]):
+        at = starts[:reaching] + position
+        counts = letters[at] != letters[at - 1] if seed == SKELETON and position else True
+        np.copyto(keys[:reaching], mix(keys[:reaching], letters[at]), where=counts)
+    keys[longest_first] = keys.copy()
     return keys
 
 
+def keys_of_runs(letters: Array, edges: Array, seed: int = SPELLING) -> Array:
+    """Short words need no compiled code, and so a usual lexicon is loaded without any."""
+    if np.diff(edges).max(initial=0) <= LONGEST_SHORT_WORD:
+        return _hash_by_position(letters, edges, seed)
+    _hash_runs(letters, edges, seed, keys := np.empty(len(edges) - 1, np.int64))
+    return keys
+
+
+def keys_of(words: pl.Series, seed: int = SPELLING) -> Array:
+    """The keys of single words in their normal spelling."""
+    return keys_of_runs(*code_points(words), seed)
+
+
 def key_of(word: str) -> int:
-    """For a constant: it compiles nothing, so importing stays quick."""
-    key = EMPTY_KEY
-    with np.errstate(over="ignore"):
-        for letter in word:
-            key = mix.py_func(np.int64(key), ord(letter))  # type: ignore[attr-defined]
-    return int(key)
+    """For a constant, which is made on import and so must not use polars."""
+    return int(keys_of_runs(np.array(list(map(ord, word))), np.array([0, len(word)]))[0])

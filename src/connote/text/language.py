@@ -9,11 +9,13 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, Index
+from connote.runtime.hashing import Index, slots_of
+from connote.runtime.kernels import Array
 from connote.text import tokenizer
-from connote.text.forms import Forms, forms_of
+from connote.text.forms import NO_READING, Forms, forms_of
 from connote.text.keys import keys_of
 from connote.text.morphology import Analysed, Morphology, analysed
+from connote.text.tagger import Network
 from connote.text.tags import BY_KIND
 from connote.text.tokenizer import Conventions, Tokens, by_post
 
@@ -111,19 +113,25 @@ class Language:
 
         It is that of a hashtag's lemma, of an unlisted word's stem, or else the word's own.
         """
-        keys, tokens = keys_of(words), self.tokenize(words)
+        keys, rows = keys_of(words), np.arange(len(words))
+        if self.morphology is not None:  # a listed form is its own fallback, which spares most of the work
+            forms = self.morphology.forms
+            rows = np.flatnonzero(forms.readings[slots_of(forms.keys, keys), 0] == NO_READING)
+        tokens = self.tokenize(words.gather(rows))
         found = analysed(tokens, self.morphology._replace(kept=NO_KEYS)).words if self.morphology else tokens
         single = np.flatnonzero(np.diff(found.offsets) == 1)
-        first = found.offsets[single]
-        keys[single] = np.where(found.keys[first] == keys[single], found.fallbacks[first], keys[single])
+        first, rows = found.offsets[single], rows[single]
+        keys[rows] = np.where(found.keys[first] == keys[rows], found.fallbacks[first], keys[rows])
         return keys
 
     def other_forms(self, names: pl.Series) -> list[pl.Series]:
         """Columns of the other forms of some nouns, where words aren't reduced to lemmas. A cell may be null."""
         return []
 
-    def load_tagger(self) -> None:
-        """Do now what the first call of `tags` would, since a forked process can't use polars."""
+    @property
+    def network(self) -> Network | None:
+        """The tagger's, if it has one."""
+        return None
 
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
         return BY_KIND[tokens.flags >> tokenizer.KIND_SHIFT]

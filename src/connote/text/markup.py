@@ -10,7 +10,9 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, unsigned
+from connote.runtime.hashing import mix
+from connote.runtime.kernels import Array, inlined, int64, kernel, kernel_sized_by, subroutine, unsigned
+from connote.runtime.runs import offsets_of
 from connote.text.characters import classify
 
 AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
@@ -39,7 +41,7 @@ LONGEST_SHORTCODE = 60
 AMP, HTTP, HTTPS = packed("amp"), packed("http"), packed("https")
 
 
-@kernel
+@subroutine
 def rank(values: Array, wanted: int) -> int:
     """The position of the first sorted value that is not under `wanted`, or of the last value."""
     low, high = 0, len(values) - 1
@@ -49,16 +51,16 @@ def rank(values: Array, wanted: int) -> int:
     return low
 
 
-@kernel
+@subroutine
 def _name(data: Array, at: int, end: int, case: int) -> Any:
     name, stop = 0, min(end, at + 12)
     while at < stop and _is_alphanumeric(data[at]):
-        name = name << 8 | data[at] | case
+        name = int64(name << 8) | data[at] | case
         at += 1
     return name, at
 
 
-@kernel
+@subroutine
 def _entity(data: Array, at: int, end: int, keep_case: int) -> Any:
     """The character that the text after an ampersand names, and where it ends; else the ampersand."""
     name, stop = _name(data, at, end, keep_case)
@@ -79,7 +81,7 @@ def _entity(data: Array, at: int, end: int, keep_case: int) -> Any:
     return AMPERSAND, at
 
 
-@kernel
+@subroutine
 def _tag(data: Array, at: int, end: int, fold_case: int) -> Any:
     """What stands for the tag after a `<` (a line feed, or -1 for nothing), and where it ends; else the `<`."""
     name, stop = _name(data, at + (at < end and data[at] == SLASH), end, fold_case)
@@ -110,7 +112,7 @@ def shortcode_key(data: Array, at: int, end: int) -> Any:
     return key, at
 
 
-@kernel
+@subroutine
 def _shortcode(data: Array, at: int, end: int) -> Any:
     """The emoji that the text after a colon names, as in :thumbsup:, and where it ends; else the colon."""
     key, stop = shortcode_key(data, at, end)
@@ -121,7 +123,7 @@ def _shortcode(data: Array, at: int, end: int) -> Any:
     return COLON, at
 
 
-@kernel
+@subroutine
 def _link_end(data: Array, at: int, end: int, fold_case: int) -> int:
     """Where the `(target)` of a Markdown link ends, or `at` if there is none."""
     if at + 2 < end and data[at] == OPEN_ROUND:
@@ -177,7 +179,7 @@ def decode(data: Array, at: int, end: int, table: Array, out: Array) -> int:
     return size
 
 
-@kernel
+@kernel_sized_by("data")
 def _decode_all(data: Array, offsets: Array, out: Array, lengths: Array) -> int:
     size = 0
     for post in range(len(lengths)):
@@ -204,7 +206,7 @@ def utf8(texts: pl.Series) -> tuple[Array, Array]:
     return np.frombuffer(data, np.uint8), offsets_of(texts.str.len_bytes().to_numpy())
 
 
-@kernel
+@kernel_sized_by("out")
 def _separate(data: Array, offsets: Array, separator: int, out: Array) -> None:
     for item in range(len(offsets) - 1):
         for at in range(offsets[item], offsets[item + 1]):

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.runtime.kernels import Array, inlined, int64, kernel, mix, slot_of, unsigned
+from connote.runtime.hashing import mix, slot_of
+from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, unsigned
 from connote.text import tokenizer as tok
 from connote.text.forms import DROPPED, MOST_LETTERS, MOST_WORDS, NO_READING, Forms, cost_of, words_of
 from connote.text.pieces import CUT, cut, reading_of, stem_key, unknown_end
 from connote.text.shapes import FIRST_UNSPACED
-from connote.text.tokenizer import EMPTY_KEY, Tokens, hash_of
+from connote.text.tokenizer import EMPTY_KEY, Tokens, empty_tokens, first_tokens, hash_of
 
 ZERO, NINE = b"09"
 KIND_BITS = 0xFF >> tok.KIND_SHIFT << tok.KIND_SHIFT
@@ -36,7 +37,7 @@ class Analysed(NamedTuple):
         return by_token if self.sources is None else by_token[self.sources]
 
 
-class _Work(NamedTuple):
+class Work(NamedTuple):
     out: Tokens
     sources: Array
     spells_all: bool  # if not, a listed word gets only its first letter, which is all that scoring reads
@@ -60,7 +61,7 @@ def _add_word(letters: Array, start: int, end: int, out: Tokens, count: int) -> 
 
 
 @inlined
-def _add_reading(forms: Forms, reading: int, work: _Work, count: int) -> int:
+def _add_reading(forms: Forms, reading: int, work: Work, count: int) -> int:
     out, (first, last) = work.out, words_of(reading)
     for number in range(first, last):
         word, count = forms.words[unsigned(number)], unsigned(count)
@@ -81,7 +82,7 @@ def _set_spans(out: Tokens, first: int, count: int, start: int, end: int) -> Non
 
 
 @inlined
-def _add_pieces(forms: Forms, work: _Work, start: int, end: int, count: int) -> int:
+def _add_pieces(forms: Forms, work: Work, start: int, end: int, count: int) -> int:
     while start < end:
         first, stop, reading = count, int64(work.cuts[start]["end"]), work.cuts[start]["reading"]
         if reading == NO_READING:
@@ -109,7 +110,7 @@ def _unstretched(forms: Forms, letters: Array, start: int, end: int, reading: in
 
 
 @inlined
-def _add_part(rules: Morphology, work: _Work, start: int, end: int, is_stretched: bool, count: int) -> int:
+def _add_part(rules: Morphology, work: Work, start: int, end: int, is_stretched: bool, count: int) -> int:
     """The words of some letters that hold no joiner. Their spans count from the token's first letter."""
     forms, letters, first = rules.forms, work.letters, count
     reading = reading_of(forms, hash_of(letters, start, end, int64(tok.SPELLING)), False, False)
@@ -141,7 +142,7 @@ def _load(forms: Forms, tokens: Tokens, token: int, letters: Array) -> int:
 
 
 @inlined
-def _place(tokens: Tokens, token: int, work: _Work, size: int, first: int, count: int) -> None:
+def _place(tokens: Tokens, token: int, work: Work, size: int, first: int, count: int) -> None:
     """Make the spans count from the post's start. A word's takes in any letters that it may have lost."""
     start, end = tokens.spans[token, 0], tokens.spans[token, 1]
     lost, first_loss, last_loss = end - start - size, int64(0), size
@@ -159,7 +160,7 @@ def _place(tokens: Tokens, token: int, work: _Work, size: int, first: int, count
 
 
 @inlined
-def _add_unlisted(rules: Morphology, tokens: Tokens, token: int, work: _Work, count: int) -> int:
+def _add_unlisted(rules: Morphology, tokens: Tokens, token: int, work: Work, count: int) -> int:
     first, size, start = count, _load(rules.forms, tokens, token, work.letters), int64(0)
     is_stretched = tokens.flags[token] & tok.STRETCHED != 0
     for at in range(size + 1):
@@ -179,7 +180,7 @@ def _lemma_key(forms: Forms, key: int, otherwise: int) -> int:
 
 
 @inlined
-def _add_hashtag(forms: Forms, tokens: Tokens, token: int, work: _Work, count: int) -> int:
+def _add_hashtag(forms: Forms, tokens: Tokens, token: int, work: Work, count: int) -> int:
     """It keeps its spelling, and falls back on its word's lemma."""
     size = _load(forms, tokens, token, work.letters)
     _add_word(work.letters, int64(0), size, work.out, count)
@@ -199,8 +200,8 @@ def _is_text(rules: Morphology, tokens: Tokens, token: int) -> bool:
     return kind == tok.WORD
 
 
-@kernel
-def _look_up(rules: Morphology, tokens: Tokens, readings: Array) -> None:
+@kernel_sized_by("readings")
+def look_up_forms(rules: Morphology, tokens: Tokens, readings: Array) -> None:
     """A loop of its own, so that its cache misses overlap."""
     for token in range(len(readings)):
         key = tokens.keys[token]
@@ -211,7 +212,7 @@ def _look_up(rules: Morphology, tokens: Tokens, readings: Array) -> None:
 
 
 @inlined
-def _add_token(rules: Morphology, tokens: Tokens, token: int, reading: int, work: _Work, count: int) -> int:
+def _add_token(rules: Morphology, tokens: Tokens, token: int, reading: int, work: Work, count: int) -> int:
     out, first, flags = work.out, count, tokens.flags[token]
     is_cut = reading == NO_READING and _is_text(rules, tokens, token)
     if is_cut:
@@ -241,8 +242,8 @@ def _add_token(rules: Morphology, tokens: Tokens, token: int, reading: int, work
     return count
 
 
-@kernel
-def _analyse(rules: Morphology, tokens: Tokens, readings: Array, work: _Work) -> int:
+@kernel_sized_by("readings")
+def analyse_into(rules: Morphology, tokens: Tokens, readings: Array, work: Work) -> int:
     count = work.out.offsets[0] = work.out.edges[0] = int64(0)
     for post in range(len(tokens.offsets) - 1):
         for token in range(tokens.offsets[post], tokens.offsets[post + 1]):
@@ -251,16 +252,14 @@ def _analyse(rules: Morphology, tokens: Tokens, readings: Array, work: _Work) ->
     return count
 
 
+def room_for_words(letters: int, posts: int, *, spells_all: bool) -> Work:
+    size = letters + 1
+    out = empty_tokens(posts, MOST_WORDS * size, MOST_LETTERS * size)
+    return Work(out, np.empty(MOST_WORDS * size, np.int32), spells_all, np.empty(size, np.int32), np.empty(size, CUT))
+
+
 def analysed(tokens: Tokens, rules: Morphology, *, spells_all: bool = True) -> Analysed:
-    _look_up(rules, tokens, readings := np.empty(len(tokens.keys), np.int32))
-    size = int(tokens.edges[-1]) + 1
-    most = MOST_WORDS * size  # as in the tokenizer, room that is never written costs nothing
-    keys, fallbacks, flags = np.empty(most, np.int64), np.empty(most, np.int64), np.empty(most, np.uint8)
-    spans, edges, sources = np.empty((most, 2), np.int32), np.empty(most, np.int64), np.empty(most, np.int32)
-    offsets, letters = np.empty_like(tokens.offsets), np.empty(MOST_LETTERS * size, np.int32)
-    out = Tokens(offsets, keys, fallbacks, flags, spans, edges, letters)
-    n = _analyse(
-        rules, tokens, readings, _Work(out, sources, spells_all, np.empty(size, np.int32), np.empty(size, CUT))
-    )
-    words = Tokens(offsets, keys[:n], fallbacks[:n], flags[:n], spans[:n], edges[: n + 1], letters)
-    return Analysed(tokens, words, sources[:n])
+    look_up_forms(rules, tokens, readings := np.empty(len(tokens.keys), np.int32))
+    work = room_for_words(int(tokens.edges[-1]), len(tokens.offsets) - 1, spells_all=spells_all)
+    count = analyse_into(rules, tokens, readings, work)
+    return Analysed(tokens, first_tokens(work.out, count), work.sources[:count])

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from connote.runtime.kernels import Array, inlined, int64, may_be_in, mix, slot_of, unsigned
+from connote.runtime.hashing import may_be_in, mix, slot_of
+from connote.runtime.kernels import Array, inlined, int64, unsigned
 from connote.text import tokenizer as tok
 from connote.text.compounds import COST_STEPS
 from connote.text.forms import NO_READING, Forms, cost_of, words_of

@@ -10,7 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import SCRAMBLE, Array, Index, formula, inlined, int64, kernel, slot_of, unsigned
+from connote.runtime.hashing import SCRAMBLE, numbered, slot_of
+from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, unsigned
 from connote.runtime.simd import adder, aligned
 from connote.text import tokenizer as tok
 from connote.text.shapes import FIRST_UNSPACED
@@ -31,7 +32,7 @@ LIKELY, UNLIKELY = 0.008, 0.0002
 _add, _copy = adder(WIDTH), adder(WIDTH, onto=False)
 
 
-class _Rows(NamedTuple):
+class Rows(NamedTuple):
     """The tables of evidence, each with a row for a feature and a column for each language."""
 
     keys: Array  # of the common words, open-addressed
@@ -41,10 +42,17 @@ class _Rows(NamedTuple):
     of_scripts: Array  # by a letter's block
 
 
+class Evidence(NamedTuple):
+    """A row for each post."""
+
+    by_language: Array
+    likeliest: Array  # the column with the most
+
+
 class Model(NamedTuple):
     codes: list[str]
     usual_shares: Array
-    rows: _Rows
+    rows: Rows
 
     def column_of(self, code: str) -> int:
         return self.codes.index(code if code in self.codes else UNKNOWN)
@@ -53,22 +61,22 @@ class Model(NamedTuple):
 @cache
 def model() -> Model:
     with np.load(MODEL_FILE) as arrays:
-        codes, index = arrays["codes"].tolist(), Index(arrays["keys"])
-        of_words = np.zeros((len(index.ids), WIDTH), np.int8)
-        of_words[np.repeat(index.ids, arrays["sizes"]), arrays["columns"]] = arrays["evidence"]
-        rows = _Rows(index.slots, index.numbers, of_words, arrays["of_grams"], arrays["of_scripts"])
+        codes, keys = arrays["codes"].tolist(), arrays["keys"]
+        of_words = aligned((len(keys), WIDTH), np.int8)
+        of_words[np.repeat(np.arange(len(keys)), arrays["sizes"]), arrays["columns"]] = arrays["evidence"]
+        rows = Rows(*numbered(keys), of_words, arrays["of_grams"], arrays["of_scripts"])
     has_lexicon = [(BUNDLED / code / "lexicon.parquet").exists() for code in codes]
     return Model(codes, np.where(has_lexicon, LIKELY, UNLIKELY), rows)
 
 
-@formula
+@inlined
 def gram_row(first: int, second: int, third: int) -> int:
     """For three letters in a row. Before and after a word stands 0."""
     return ((first << 40 | second << 20 | third) * SCRAMBLE >> 40) & ((1 << GRAM_BITS) - 1)
 
 
 @inlined
-def _add_word(rows: _Rows, letters: Array, start: int, end: int, row: int, sums: Array) -> int:
+def _add_word(rows: Rows, letters: Array, start: int, end: int, row: int, sums: Array) -> int:
     """`row` is that of a common word, or -1. Returns the number of rows that were added."""
     if max(letters[start], letters[end - 1]) >= FIRST_UNSPACED:  # the script says all, and a token may be a sentence
         end = min(end, start + LONGEST_WORD)
@@ -88,11 +96,11 @@ def _add_word(rows: _Rows, letters: Array, start: int, end: int, row: int, sums:
     return end - start + 1
 
 
-@kernel
-def _add_up(rows: _Rows, tokens: Tokens, word_rows: Array, prior: Array, sums: Array, evidence: Array) -> None:
+@kernel_sized_by("word_rows")
+def weigh_evidence(rows: Rows, tokens: Tokens, prior: Array, word_rows: Array, sums: Array, out: Evidence) -> None:
     for token in range(len(word_rows)):  # a loop of its own, so that its cache misses overlap
         word_rows[token] = rows.numbers[slot_of(rows.keys, tokens.keys[token])]
-    for post in range(len(evidence)):
+    for post in range(len(out.likeliest)):
         _copy(prior, sums)
         added = 0
         for token in range(tokens.offsets[post], tokens.offsets[post + 1]):
@@ -103,19 +111,29 @@ def _add_up(rows: _Rows, tokens: Tokens, word_rows: Array, prior: Array, sums: A
                 added += _add_word(rows, tokens.letters, unsigned(start), unsigned(end), word_rows[token], sums)
                 if added >= MOST_ROWS:
                     break
-        _copy(sums, evidence[post])
+        _copy(sums, out.by_language[post])
+        best = int64(RULED_OUT) * WIDTH
+        for column in range(WIDTH):  # as one number, in which the first of equals is the highest
+            best = max(best, sums[column] * WIDTH + WIDTH - 1 - column)
+        out.likeliest[post] = WIDTH - 1 - best % WIDTH
 
 
-def _evidence(tokens: Tokens, prior: Array) -> Array:
-    evidence = np.empty((len(tokens.offsets) - 1, WIDTH), np.int16)
-    sums = aligned((WIDTH,), np.int16)
-    _add_up(model().rows, tokens, np.empty(len(tokens.keys), np.int32), prior, sums, evidence)
-    return evidence
+def room_for_evidence(tokens: int, posts: int) -> tuple[Array, Array, Evidence]:
+    """The last three arguments of `weigh_evidence`."""
+    out = Evidence(np.empty((posts, WIDTH), np.int16), np.empty(posts, np.int64))
+    return np.empty(tokens, np.int32), aligned((WIDTH,), np.int16), out
+
+
+def _evidence(tokens: Tokens, prior: Array) -> Evidence:
+    word_rows, sums, out = room_for_evidence(len(tokens.keys), len(tokens.offsets) - 1)
+    weigh_evidence(model().rows, tokens, prior, word_rows, sums, out)
+    return out
 
 
 def log_likelihoods(tokens: Tokens) -> Array:
     """By post and language."""
-    return _evidence(tokens, np.zeros(WIDTH, np.int16))[:, : len(model().codes)] * np.float32(TRUST / EVIDENCE_STEPS)
+    evidence = _evidence(tokens, np.zeros(WIDTH, np.int16)).by_language
+    return evidence[:, : len(model().codes)] * np.float32(TRUST / EVIDENCE_STEPS)
 
 
 def _expecting(code: str) -> Array:
@@ -152,4 +170,4 @@ def prior_expecting(code: str) -> Array:
 
 def likeliest(tokens: Tokens, prior: Array) -> Array:
     """Each post's language, as a place in the model's `codes`."""
-    return _evidence(tokens, prior).argmax(1)
+    return _evidence(tokens, prior).likeliest

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from connote.runtime.kernels import Array, inlined, kernel
+from connote.runtime.kernels import Array, inlined, subroutine
 from connote.text import characters as ch
 from connote.text.characters import alphanumeric, among, code, is_in, kind
 from connote.text.emoticons import run_end
@@ -31,7 +31,7 @@ def name_end(text: Array, at: int) -> int:
     return at
 
 
-@kernel
+@subroutine
 def _initials_end(text: Array, start: int) -> int:
     """U.S. a.m."""
     at = start
@@ -41,7 +41,7 @@ def _initials_end(text: Array, start: int) -> int:
     return at if at - start >= 3 else start
 
 
-@kernel
+@subroutine
 def word_end(text: Array, start: int, at: int) -> int:
     """Carry a name that ends `at` on through the signs that can stand inside a word or a number."""
     if at == start + 1 and kind(text[start]) == ch.LETTER:
@@ -62,7 +62,7 @@ def word_end(text: Array, start: int, at: int) -> int:
         at = name_end(text, after)
 
 
-@kernel
+@subroutine
 def _packed(text: Array, start: int, end: int) -> int:
     name = 0
     for at in range(start, min(end, start + 7)):
@@ -70,7 +70,7 @@ def _packed(text: Array, start: int, end: int) -> int:
     return name
 
 
-@kernel
+@subroutine
 def host_end(text: Array, start: int, at: int) -> int:
     """The end of a host or e-mail address whose first name ends `at`, or `start` if it is none."""
     end = start
@@ -86,7 +86,7 @@ def host_end(text: Array, start: int, at: int) -> int:
     return end
 
 
-@kernel
+@subroutine
 def link_end(text: Array, start: int, at: int) -> int:
     """The end of a link whose first name ends `at`, or `start` if it is none."""
     name = _packed(text, start, at)
@@ -102,7 +102,7 @@ def link_end(text: Array, start: int, at: int) -> int:
     return at
 
 
-@kernel
+@subroutine
 def punctuation_end(text: Array, start: int) -> int:
     at = start + 1
     if is_in(STOPS, text[start]):

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from connote.runtime.kernels import Array, inlined, int64, kernel, mix
+from connote.runtime.hashing import mix
+from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by
 from connote.runtime.simd import adder, aligned, multiplier, rectifier
 from connote.text import tokenizer as tok
 from connote.text.tags import TAGS
@@ -37,7 +39,7 @@ class Network(NamedTuple):
     bias: Array
 
 
-def read_network(path: Path, ambiguous: Tokens, names: Tokens) -> Network:
+def read_network(path: Path, ambiguous: pl.Series, names: pl.Series) -> Network:
     with np.load(path) as arrays:
         vocabulary = Vocabulary.of(arrays["features"], arrays["usual_tags"], ambiguous, names)
         stored = [arrays[name] for name in Network._fields[1:]]
@@ -85,8 +87,8 @@ def _word_vectors(net: Network, features: Array, embedding: Array, out: Array) -
         _project(embedding, net.window[position], out[position])
 
 
-@kernel
-def _tag(net: Network, tokens: Tokens, wanted: Array, known: Array, cached: Array, tags: Array) -> None:
+@kernel_sized_by("wanted")
+def tag_into(net: Network, tokens: Tokens, wanted: Array, known: Array, cached: Array, tags: Array) -> None:
     """`known` has the keys of the words in `cached`. Both have room at the end to work in."""
     size = len(cached) - 1
     hidden, scores, embedding, features = cached[size, 0], cached[size, 1], cached[size, 2], known[size:]
@@ -117,12 +119,16 @@ def _tag(net: Network, tokens: Tokens, wanted: Array, known: Array, cached: Arra
             tags[token] = best & (OUTPUTS - 1)
 
 
+def empty_memory() -> tuple[Array, Array]:
+    """The `known` and `cached` of `tag_into`."""
+    return np.zeros(CACHED_WORDS + FEATURES, np.int64), aligned((CACHED_WORDS + 1, WINDOW, HIDDEN), np.int16)
+
+
 class _Memory(threading.local):
     """Each thread keeps the vectors of the words that it has seen."""
 
     def __init__(self) -> None:
-        self.known = np.zeros(CACHED_WORDS + FEATURES, np.int64)
-        self.cached = aligned((CACHED_WORDS + 1, WINDOW, HIDDEN), np.int16)
+        self.known, self.cached = empty_memory()
 
 
 _memory = _Memory()
@@ -131,5 +137,5 @@ _memory = _Memory()
 def tag(network: Network, tokens: Tokens, wanted: Array | None = None) -> Array:
     """Each token's place in TAGS. With `wanted`, only those tokens are tagged."""
     tags = np.zeros(len(tokens.keys), np.uint8)
-    _tag(network, tokens, tags == 0 if wanted is None else wanted, _memory.known, _memory.cached, tags)
+    tag_into(network, tokens, tags == 0 if wanted is None else wanted, _memory.known, _memory.cached, tags)
     return tags

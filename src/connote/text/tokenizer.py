@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, inlined, int64, kernel, mix, offsets_of, owners, runs, unsigned
+from connote.runtime.hashing import mix
+from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, subroutine, unsigned
+from connote.runtime.runs import offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
@@ -65,7 +67,7 @@ def looks_like_name(flags: int) -> bool:
     return flags & (CAPITAL | SHOUTED | SENTENCE) == CAPITAL
 
 
-@kernel
+@subroutine
 def _mention_end(text: Array, at: int) -> int:
     end = shapes.name_end(text, at)
     for letter in range(at + 1, end if code(text[at]) < shapes.FIRST_UNSPACED else at):
@@ -74,7 +76,7 @@ def _mention_end(text: Array, at: int) -> int:
     return max(end, shapes.host_end(text, at, end))
 
 
-@kernel
+@subroutine
 def _scan(text: Array, start: int) -> Any:
     """The end and kind of the token that starts here."""
     first, following = text[start], text[start + 1]
@@ -108,7 +110,7 @@ def _scan(text: Array, start: int) -> Any:
     return shapes.punctuation_end(text, start), PUNCTUATION
 
 
-@kernel
+@subroutine
 def _spell_stops(text: Array, start: int, end: int, letters: Array, size: int) -> int:
     """One of ? ?? ! !! ?! ... . and the comma, for any run that holds them."""
     queries = bangs = dots = commas = 0
@@ -126,7 +128,7 @@ def _spell_stops(text: Array, start: int, end: int, letters: Array, size: int) -
     return size + repeats
 
 
-@kernel
+@subroutine
 def _spell(text: Array, start: int, end: int, token_kind: int, pairs: Array, letters: Array, first: int) -> Any:
     """Append a token's normal spelling to `letters`. Returns their new size and the token's flags."""
     if token_kind >= PLACEHOLDER:
@@ -176,7 +178,7 @@ def hash_of(letters: Array, start: int, end: int, seed: int) -> int:
     return key
 
 
-@kernel
+@subroutine
 def _bracket(text: Array, start: int, end: int, depth: int, last_close: int) -> Any:
     """The kind of a run of round brackets where they can be smileys, and how many are open after it."""
     is_smiley, opens = emoticons.bracket_smiley(text, start, end, depth, last_close), code(text[start]) == OPEN_ROUND
@@ -243,8 +245,10 @@ def _opened_by(token_kind: int, first_letter: int) -> int:
     return CLAUSE if token_kind == EMOTICON or token_kind == EMOJI else 0
 
 
-@kernel
-def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: Array, text: Array, out: Tokens) -> int:
+@kernel_sized_by("text")
+def tokenize_into(
+    data: Array, starts: Array, brackets: bool, table: Array, pairs: Array, text: Array, out: Tokens
+) -> int:
     """`text` is room for one post's characters. Returns the number of tokens."""
     count, size = int64(0), int64(0)  # of the tokens so far, and of their letters
     out.offsets[0] = out.edges[0] = 0
@@ -283,16 +287,35 @@ def _tokenize(data: Array, starts: Array, brackets: bool, table: Array, pairs: A
     return count
 
 
+def empty_tokens(posts: int, tokens: int, letters: int) -> Tokens:
+    """Room for the worst case costs nothing: pages that are never written are never mapped."""
+    return Tokens(
+        offsets=np.empty(posts + 1, np.int64),
+        keys=np.empty(tokens, np.int64),
+        fallbacks=np.empty(tokens, np.int64),
+        flags=np.empty(tokens, np.uint8),
+        spans=np.empty((tokens, 2), np.int32),
+        edges=np.empty(tokens + 1, np.int64),
+        letters=np.empty(letters, np.int32),
+    )
+
+
+def room_for_tokens(size: int, posts: int) -> tuple[Array, Tokens]:
+    """The `text` and `out` of `tokenize_into`, for so many bytes."""
+    return np.empty(size + 2 * ch.MARGIN + 1, np.int32), empty_tokens(posts, size + 1, 2 * size + 2)
+
+
+@inlined
+def first_tokens(room: Tokens, count: int) -> Tokens:
+    keys, fallbacks, flags = room.keys[:count], room.fallbacks[:count], room.flags[:count]
+    return Tokens(room.offsets, keys, fallbacks, flags, room.spans[:count], room.edges[: count + 1], room.letters)
+
+
 def tokenize_bytes(data: Array, starts: Array, conventions: Conventions) -> Tokens:
     """The posts that lie between `starts` in the UTF-8 of composed texts."""
-    # Room for the worst case costs nothing: pages that are never written are never mapped.
-    room = int(starts[-1] - starts[0]) + 1
-    offsets, keys, fallbacks = np.empty(len(starts), np.int64), np.empty(room, np.int64), np.empty(room, np.int64)
-    flags, spans, edges = np.empty(room, np.uint8), np.empty((room, 2), np.int32), np.empty(room, np.int64)
-    letters, text = np.empty(2 * room, np.int32), np.empty(room + 2 * ch.MARGIN, np.int32)
-    out = Tokens(offsets, keys, fallbacks, flags, spans, edges, letters)
-    n = _tokenize(data, starts, conventions.brackets, *ch.tables(conventions.characters), text, out)
-    return Tokens(offsets, keys[:n], fallbacks[:n], flags[:n], spans[:n], edges[: n + 1], letters)
+    text, out = room_for_tokens(int(starts[-1] - starts[0]), len(starts) - 1)
+    count = tokenize_into(data, starts, conventions.brackets, *ch.tables(conventions.characters), text, out)
+    return first_tokens(out, count)
 
 
 def tokenize(texts: pl.Series, conventions: Conventions = USUAL) -> Tokens:
@@ -307,13 +330,17 @@ def tokenize_in_pieces(texts: pl.Series, conventions: Conventions, piece_bytes: 
         yield tokenize_bytes(data, starts[first : end + 1], conventions)
 
 
+def composed_utf8(text: str) -> bytes:
+    return unicodedata.normalize("NFC", text).encode("utf-8", "replace")
+
+
 def tokenize_one(text: str, conventions: Conventions = USUAL) -> Tokens:
     """
     >>> tokens = tokenize_one("@Ann I DON’T loooove it :-(((")
     >>> tokens.spellings(np.arange(6)).to_list()
     ['USER', 'i', "don't", 'loove', 'it', ':-((']
     """
-    data = np.frombuffer(unicodedata.normalize("NFC", text).encode("utf-8", "replace"), np.uint8)
+    data = np.frombuffer(composed_utf8(text), np.uint8)
     return tokenize_bytes(data, np.array((0, len(data))), conventions)
 
 

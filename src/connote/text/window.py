@@ -7,9 +7,12 @@ ends at whatever is or may be a name. The tagger learns that one stands there, a
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
-from connote.runtime.kernels import Array, Index, inlined, slot_of
+from connote.runtime.hashing import numbered, slot_of, slots_of
+from connote.runtime.kernels import Array, inlined
 from connote.text import tokenizer as tok
+from connote.text.keys import keys_of
 from connote.text.tags import PROPER_TAGS, TAGS
 from connote.text.tokenizer import Tokens
 
@@ -29,16 +32,21 @@ class Vocabulary(NamedTuple):
     marks: Array  # by row, and a last one for any unknown word
 
     @classmethod
-    def of(cls, features: Array, usual_tags: Array, ambiguous: Tokens, names: Tokens) -> "Vocabulary":
-        """Each post of `ambiguous` is a word, and each of `names` a name."""
-        index, marks = Index(features), np.zeros(len(features) + 1, np.uint8)
+    def of(cls, features: Array, usual_tags: Array, ambiguous: pl.Series, names: pl.Series) -> "Vocabulary":
+        """The `ambiguous` words and the `names` are in their normal spelling."""
+        marks = np.zeros(len(features) + 1, np.uint8)
         marks[:-1][np.isin(usual_tags, [TAGS.index(tag) for tag in PROPER_TAGS])] = STARTS_NAME | ENDS_NAME
         marks[:-1][np.isin(usual_tags, [TAGS.index(tag) for tag in "NAV"])] = NAME_IF_CAPITAL
-        marks[index.find(ambiguous.keys)] |= IS_AMBIGUOUS
-        marks[index.find(names.keys[names.offsets[:-1]])] |= STARTS_NAME
-        marks[index.find(names.keys[names.offsets[1:] - 1])] |= ENDS_NAME
+        slots, rows = numbered(features)
+
+        def rows_of(words: pl.Series) -> Array:
+            return rows[slots_of(slots, keys_of(words))]
+
+        marks[rows_of(ambiguous)] |= IS_AMBIGUOUS
+        marks[rows_of(names.str.split(" ").list.first())] |= STARTS_NAME
+        marks[rows_of(names.str.split(" ").list.last())] |= ENDS_NAME
         marks[-1] = STARTS_NAME | ENDS_NAME
-        return cls(index.slots, index.numbers, marks)
+        return cls(slots, rows, marks)
 
 
 @inlined

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import polars as pl
 
-from connote.runtime.kernels import Array, Index
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array
 from connote.text.tokenizer import Tokens
 
 

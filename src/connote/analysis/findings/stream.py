@@ -23,7 +23,8 @@ from connote.io.tally import Tally
 from connote.lexicon.batches import Coverage
 from connote.lexicon.by_language import CACHED_BYTES
 from connote.runtime import progress
-from connote.runtime.kernels import Array, kernel, slot_of, slots_for
+from connote.runtime.hashing import slot_of, slots_for
+from connote.runtime.kernels import Array, kernel
 from connote.text.tokenizer import USUAL, tokenize_in_pieces
 
 Summary = TypeVar("Summary")

@@ -6,7 +6,8 @@ import numpy as np
 import polars as pl
 
 from connote.lexicon.scorer import Scorer
-from connote.runtime.kernels import Array, owners
+from connote.runtime.kernels import Array
+from connote.runtime.runs import owners
 from connote.schema import IS_SHIFTER
 from connote.text import tokenizer as tok
 from connote.text.language import Language

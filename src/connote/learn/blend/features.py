@@ -20,7 +20,8 @@ from connote.learn.labels.post_labels import Labels
 from connote.learn.method import WordClassOptions
 from connote.learn.prior import Prior
 from connote.runtime import progress
-from connote.runtime.kernels import Array, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import positions_of
 from connote.runtime.threads import together
 from connote.schema import ANY, NEUTRAL, NO_CLASS
 from connote.text.tags import FUNCTION_TAGS, TAGS

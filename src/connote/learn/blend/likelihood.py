@@ -28,7 +28,8 @@ from connote.lexicon.rules import (
 )
 from connote.lexicon.shifter_kinds import SCORE
 from connote.lexicon.shifters import OF_NEGATIVE, OF_POSITIVE
-from connote.runtime.kernels import Array, inlined, kernel, offsets_of
+from connote.runtime.kernels import Array, inlined, kernel
+from connote.runtime.runs import offsets_of
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES, NEGATIVE, NEUTRAL, POSITIVE, classes_of
 

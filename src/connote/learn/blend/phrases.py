@@ -11,7 +11,9 @@ import polars as pl
 from connote.corpus.corpus import Block
 from connote.corpus.vocabulary import LARGEST_VOCABULARY, Vocabulary
 from connote.learn.blend.likelihood import PostDerivatives
-from connote.runtime.kernels import Array, Index, owners
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array
+from connote.runtime.runs import owners
 from connote.schema import ANY
 from connote.text import tokenizer as tok
 

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 
 from connote.learn.blend.likelihood import Likelihood, PostDerivatives, TrainingPosts
 from connote.learn.blend.score_prior import GaussianPrior
-from connote.runtime.kernels import Array, owners, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import owners, positions_of
 
 FIRST_STEPS, LATER_STEPS = 30, 60  # a first fit only has to show where phrases are missing
 SPARE_EVALUATIONS, TOLERANCE = 10, 1e-5  # for line searches; a relative gain that is not worth another step

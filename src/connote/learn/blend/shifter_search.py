@@ -18,7 +18,8 @@ from connote.learn.blend.regression import fit_values
 from connote.learn.blend.score_prior import BAND_DEVIATION, GaussianPrior
 from connote.learn.blend.supervision import Supervision
 from connote.lexicon.shifter_kinds import KINDS
-from connote.runtime.kernels import Array, offsets_of, owners
+from connote.runtime.kernels import Array
+from connote.runtime.runs import offsets_of, owners
 from connote.schema import SHIFTER_COLUMNS
 from connote.text import tokenizer as tok
 

@@ -20,7 +20,8 @@ from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.features.context_sentiment import CONTEXT_LEAN, post_weights
 from connote.learn.labels.transfer import TransferModel
-from connote.runtime.kernels import Array, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import positions_of
 from connote.runtime.threads import together
 from connote.schema import HAS_CONTEXT
 

@@ -5,7 +5,8 @@ import numpy as np
 from connote.corpus.corpus import Block
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
-from connote.runtime.kernels import Array, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import positions_of
 from connote.runtime.threads import summed
 
 CONTEXT_LEAN = 0  # the column of the result that has a sign

@@ -4,7 +4,8 @@ import numpy as np
 
 from connote.corpus.corpus import Corpus
 from connote.learn.features.pretrained_vectors import unit_rows
-from connote.runtime.kernels import Array, kernel, positions_of
+from connote.runtime.kernels import Array, kernel
+from connote.runtime.runs import positions_of
 from connote.runtime.threads import parallel
 
 CONTEXTS = 1000  # the commonest words

@@ -9,7 +9,8 @@ import polars as pl
 from connote.corpus.corpus import Block, Corpus
 from connote.learn.features.usage import usage_features
 from connote.metrics import relative_ranks
-from connote.runtime.kernels import Array, owners
+from connote.runtime.kernels import Array
+from connote.runtime.runs import owners
 from connote.runtime.threads import summed
 from connote.text import tokenizer as tok
 from connote.text.tags import TAGS

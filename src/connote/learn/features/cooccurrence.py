@@ -7,7 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from connote.corpus.corpus import Block, Corpus
-from connote.runtime.kernels import Array, kernel, positions_of
+from connote.runtime.kernels import Array, kernel
+from connote.runtime.runs import positions_of
 from connote.runtime.threads import summed
 from connote.text import tokenizer as tok
 

@@ -7,7 +7,8 @@ import numpy as np
 from connote.corpus.corpus import Corpus
 from connote.learn.features.cooccurrence import WINDOW, flipping_words
 from connote.learn.validation import grouped_folds, stem_groups
-from connote.runtime.kernels import Array, kernel, positions_of
+from connote.runtime.kernels import Array, kernel
+from connote.runtime.runs import positions_of
 from connote.text import tokenizer as tok
 
 NEIGHBOUR_TOKENS = 6_000_000  # a sample of this size serves

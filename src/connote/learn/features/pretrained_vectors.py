@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from connote.runtime.kernels import Array, Index, inlined, int64, kernel, mix, slot_of
+from connote.runtime.hashing import Index, mix, slot_of
+from connote.runtime.kernels import Array, inlined, int64, kernel, subroutine
 from connote.text.compounds import COST_STEPS, LONGEST_COMPOUND, NO_PIECE, new_splits, split_words
 from connote.text.keys import code_points, keys_of
 from connote.text.tokenizer import EMPTY_KEY, SPELLING, hash_of
@@ -66,7 +67,7 @@ class PretrainedVectors:
         return Embedded(vectors, rows)
 
 
-@kernel
+@subroutine
 def _row_of(letters: Array, start: int, end: int, slots: Array, rows: Array) -> int:
     """A spelling's row, or else that of the spelling with its doubled letters made single, or with one of them."""
     row = rows[slot_of(slots, hash_of(letters, start, end, int64(SPELLING)))]

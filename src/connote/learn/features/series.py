@@ -11,7 +11,7 @@ from connote.corpus.corpus import Block
 from connote.errors import ConnoteError
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import LabelledBlock, Labels
-from connote.runtime.kernels import Array, kernel
+from connote.runtime.kernels import Array, kernel, subroutine
 from connote.runtime.threads import together
 
 LEARNING_RATE, REGULARISATION = 0.1, 1e-4  # as in the paper
@@ -50,7 +50,7 @@ class _Posts(NamedTuple):
     weights: Array
 
 
-@kernel
+@subroutine
 def pmi_so(positive: float, negative: float, all_positive: float, all_negative: float) -> float:
     """
     >>> pmi_so(8, 2, 100, 100)

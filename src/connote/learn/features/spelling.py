@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
-from connote.runtime.kernels import Array, kernel, offsets_of, owners
+from connote.runtime.kernels import Array, kernel
+from connote.runtime.runs import offsets_of, owners
 from connote.text.keys import code_points
 from connote.text.tokenizer import hash_of
 

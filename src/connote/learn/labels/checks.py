@@ -20,7 +20,9 @@ from connote.errors import ConnoteError
 from connote.io.labels import CONFIRMED, LabelValues, label_values_of, option_for
 from connote.lexicon.scorer import Scorer
 from connote.metrics import auc
-from connote.runtime.kernels import Array, Index, sums_by_run
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array
+from connote.runtime.runs import sums_by_run
 from connote.runtime.threads import parallel
 from connote.schema import classes_of
 

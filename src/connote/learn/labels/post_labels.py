@@ -14,7 +14,8 @@ from connote.learn.labels.origins import Origin
 from connote.learn.labels.taught import TaughtLabels
 from connote.learn.labels.transfer import TransferModel
 from connote.poles import SENTIMENT, Classes
-from connote.runtime.kernels import Array, owners
+from connote.runtime.kernels import Array
+from connote.runtime.runs import owners
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES, PLAIN_WORD, POLES, classes_of, label_of
 

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.runtime.kernels import Array, Index
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array
 from connote.schema import CLASSES, NEGATIVE, POSITIVE
 
 

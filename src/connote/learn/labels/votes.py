@@ -8,7 +8,8 @@ import polars as pl
 from connote.lexicon.entries import completed
 from connote.lexicon.matcher import Matcher, Matches
 from connote.lexicon.shifters import OF_POSITIVE, with_any_shifters
-from connote.runtime.kernels import Array, sums_by_run
+from connote.runtime.kernels import Array
+from connote.runtime.runs import sums_by_run
 from connote.schema import SIGN
 from connote.text.language import Language
 

@@ -18,7 +18,8 @@ from connote.learn.svm import Setting, Svm
 from connote.learn.validation import stem_groups
 from connote.lexicon.entries import completed
 from connote.runtime import progress
-from connote.runtime.kernels import Array, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import positions_of
 from connote.schema import ANY, CLASSES, NO_CLASS, POLES, score_from_probabilities, with_probabilities
 from connote.text.tags import POS
 

@@ -9,7 +9,8 @@ import polars as pl
 from connote.corpus.corpus import Block
 from connote.learn.labels.post_labels import LabelledBlock, Labels
 from connote.learn.labels.votes import Voters
-from connote.runtime.kernels import Array, owners, positions_of
+from connote.runtime.kernels import Array
+from connote.runtime.runs import owners, positions_of
 from connote.runtime.threads import summed
 
 

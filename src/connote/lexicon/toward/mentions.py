@@ -6,7 +6,9 @@ import numpy as np
 import polars as pl
 
 from connote.lexicon.lookup import extended
-from connote.runtime.kernels import Array, Index, int64, kernel, offsets_of, owners, slot_of
+from connote.runtime.hashing import Index, slot_of
+from connote.runtime.kernels import Array, int64, kernel
+from connote.runtime.runs import offsets_of, owners
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
 from connote.text.language import Language

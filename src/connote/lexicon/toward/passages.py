@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from connote.lexicon.words import KeyedText
-from connote.runtime.kernels import Array, int64, kernel, offsets_of
+from connote.runtime.kernels import Array, int64, kernel
+from connote.runtime.runs import offsets_of
 from connote.text import tokenizer as tok
 from connote.text.keys import key_of
 

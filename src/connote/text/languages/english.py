@@ -53,16 +53,17 @@ class English(Language):
         """Those whose sentiment may depend on their part of speech."""
         return self._terms("ambiguous.txt")
 
-    def ambiguous_words_and_names(self) -> tuple[Tokens, Tokens]:
+    def ambiguous_words_and_names(self) -> tuple[pl.Series, pl.Series]:
         """As the tagger's vocabulary takes them. A possessive counts as a name, and so does a word of one gender."""
         names = pl.Series([*self.identity_terms, *GENDERED])
-        return self.tokenize(pl.Series(self.ambiguous_words)), self.tokenize(pl.concat([names, names + "'s"]))
+        return pl.Series(self.ambiguous_words), pl.concat([names, names + "'s"])
 
-    def load_tagger(self) -> None:
-        _network(self)
+    @property
+    def network(self) -> tagger.Network:
+        return _network(self)
 
     def tags(self, tokens: Tokens, wanted: Array | None = None) -> Array:
-        return tagger.tag(_network(self), tokens, wanted)
+        return tagger.tag(self.network, tokens, wanted)
 
     def _may_be_nouns(self, names: pl.Series) -> pl.Series:
         """By the tag of each one's last word, standing alone. Many a noun is then taken for a verb."""

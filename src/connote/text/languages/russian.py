@@ -7,7 +7,8 @@ import numpy as np
 import polars as pl
 
 from connote.runtime.files import BUNDLED
-from connote.runtime.kernels import Array, Index
+from connote.runtime.hashing import Index
+from connote.runtime.kernels import Array
 from connote.text.keys import keys_of
 from connote.text.language import Language
 from connote.text.tags import TAGS

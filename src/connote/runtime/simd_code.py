@@ -1,0 +1,62 @@
+"""The operations of simd.py in LLVM's vector types. Nothing checks bounds."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+I16, I32, I64 = (ir.IntType(bits) for bits in (16, 32, 64))
+LANES = 16
+
+
+def _pointer(context: Any, builder: Any, kind: Any, array: Any, vector: Any, index: int = 0) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.gep(builder.bitcast(data, vector.as_pointer()), [ir.Constant(I64, index)])
+
+
+def _shuffled(builder: Any, vector: Any, lanes: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.Constant(ir.VectorType(I32, len(lanes)), lanes))
+
+
+def adder(size: int, onto: bool) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arrays: Any) -> None:
+        source, target = zip(signature.args, arrays, strict=True)
+        given, wide = ir.VectorType(ir.IntType(source[0].dtype.bitwidth), size), ir.VectorType(I16, size)
+        values, out = (
+            builder.load(_pointer(context, builder, *source, given), align=1),
+            _pointer(context, builder, *target, wide),
+        )
+        values = values if given == wide else builder.sext(values, wide)
+        builder.store(builder.add(builder.load(out, align=1), values) if onto else values, out, align=1)
+
+    return intrinsic(lambda _, values, out: (types.void(values, out), generate))
+
+
+def rectifier(size: int) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arrays: Any) -> None:
+        place = _pointer(context, builder, signature.args[0], arrays[0], vector := ir.VectorType(I16, size))
+        values, zeros = builder.load(place, align=1), ir.Constant(vector, None)
+        builder.store(builder.select(builder.icmp_signed(">", values, zeros), values, zeros), place, align=1)
+
+    return intrinsic(lambda _, values: (types.void(values), generate))
+
+
+def multiplier(rows: int, size: int, shift: int) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arrays: Any) -> None:
+        x, matrix, out = zip(signature.args, arrays, strict=True)
+        woven, wide, sums = ir.VectorType(I16, 2 * LANES), ir.VectorType(I32, 2 * LANES), ir.VectorType(I32, LANES)
+        totals = [ir.Constant(sums, None)] * (size // LANES)
+        for pair in range(rows // 2):
+            both = builder.load(_pointer(context, builder, *x, ir.VectorType(I32, 1), pair), align=1)
+            factors = builder.sext(builder.bitcast(_shuffled(builder, both, [0] * LANES), woven), wide)
+            for part, total in enumerate(totals):
+                weights = builder.load(_pointer(context, builder, *matrix, woven, pair * len(totals) + part), align=1)
+                products = builder.mul(factors, builder.sext(weights, wide))
+                halves = (_shuffled(builder, products, list(range(first, 2 * LANES, 2))) for first in (0, 1))
+                totals[part] = builder.add(total, builder.add(*halves))
+        for part, total in enumerate(totals):
+            result = builder.trunc(builder.ashr(total, ir.Constant(sums, [shift] * LANES)), ir.VectorType(I16, LANES))
+            builder.store(result, _pointer(context, builder, *out, result.type, part), align=1)
+
+    return intrinsic(lambda _, x, matrix, out: (types.void(x, matrix, out), generate))
