@@ -12,6 +12,7 @@ from collections.abc import Sequence
 import connote
 from connote.cli.arguments import parser
 from connote.errors import ConnoteError
+from connote.runtime import progress
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
@@ -54,9 +55,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def _start_warm_up() -> None:
+    from connote.cli import warm_up
+
+    warm_up.start()
+
+
 def process() -> int:
     """The installed command. Collecting the libraries' objects would take a fifth of a short run, and free nothing."""
     gc.set_threshold(200_000)
+    progress.compilation_listeners.append(_start_warm_up)
     status = main()
     gc.freeze()
     return status
