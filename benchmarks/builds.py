@@ -13,7 +13,7 @@ from connote.schema import NEGATIVE, POSITIVE
 DOMAINS = ("airlines", "alexa", "debate", "finance")
 FEW, DRAWS = 200, 20
 MEASURES = ("auc", "macro_recall")
-HEADER = ["", *DOMAINS, "mean", "gain", "target"]
+HEADER = ["", *DOMAINS, "mean", "gain"]
 
 
 @cache
@@ -26,10 +26,10 @@ def _bundled() -> np.ndarray:
     return np.array([quality("en", domain) for domain in DOMAINS])
 
 
-def _row(title: str, by_domain, target: str = "") -> list[str]:
+def _row(title: str, by_domain) -> list[str]:
     mean = np.mean(by_domain, 0)
     gain = "{:+.3f} / {:+.3f}".format(*(mean - _bundled().mean(0)))
-    return [title, *(figures(*each) for each in by_domain), figures(*mean), gain, target]
+    return [title, *(figures(*each) for each in by_domain), figures(*mean), gain]
 
 
 def _built(make) -> list[tuple[float, float]]:
@@ -52,10 +52,10 @@ def gains() -> None:
     few = np.array([[tested for tested, _ in _draws(domain)] for domain in DOMAINS])
     rows = [
         _row("bundled", _bundled()),
-        _row("no labels", _built(lambda posts: connote.build(posts["text"])), "+0.005 / +0.02"),
-        _row(f"{FEW} labels, mean of {DRAWS} draws", few.mean(1), "+0.02 / +0.06"),
+        _row("no labels", _built(lambda posts: connote.build(posts["text"]))),
+        _row(f"{FEW} labels, mean of {DRAWS} draws", few.mean(1)),
         _row(f"{FEW} labels, worst of them", few.min(1)),
-        _row("all labels", _built(connote.build), "0.95 / 0.76"),
+        _row("all labels", _built(connote.build)),
     ]
     table("Builds in four domains (AUC / macro-recall)", HEADER, rows)
 
@@ -72,10 +72,10 @@ def intervals() -> None:
     def rows():
         for title, key in (("the lexicon's figure", "lexicon"), ("its gain", "gain")):
             shares = [held(domain, key) for domain in DOMAINS]
-            yield title, *("{:.0%} / {:.0%}".format(*each) for each in [*shares, np.mean(shares, 0)]), "90%"
+            yield title, *("{:.0%} / {:.0%}".format(*each) for each in [*shares, np.mean(shares, 0)])
 
     title = f"Draws of {FEW} labels whose 95% interval holds the test figure (AUC / macro-recall)"
-    table(title, ["", *DOMAINS, "mean", "target"], rows())
+    table(title, ["", *DOMAINS, "mean"], rows())
 
 
 def teacher() -> None:
@@ -95,7 +95,7 @@ def teacher() -> None:
     fast = seconds(lambda: [lexicons[domain].score(texts) for domain, texts in tests.items()], repeats=3)
     rows = [
         _row("the teacher itself", [own_quality(domain) for domain in DOMAINS]),
-        _row("a build from it", [quality(lexicons[each], each) for each in DOMAINS], "two thirds of its gain in AUC"),
+        _row("a build from it", [quality(lexicons[each], each) for each in DOMAINS]),
     ]
     table("`--teacher default` (AUC / macro-recall)", HEADER, rows)
     posts = sum(map(len, tests.values()))

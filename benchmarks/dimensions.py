@@ -13,7 +13,7 @@ import connote
 from connote.text.languages import ENGLISH
 
 SEEDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-TARGETS = {"dominance": 0.6, "arousal": 0.5}
+RATED_DIMENSIONS = ("dominance", "arousal")
 EMOLEX = DATA / "seeds" / "NRC-emotion-lexicon-wordlevel-v0.92.txt"
 ROUNDS = 5
 
@@ -23,11 +23,11 @@ def emotions() -> None:
     found = connote.evaluate_posts(test, {"emotions": "emotions", "EmoLex": EMOLEX})["lexicons"].values()
     names = list(connote.load("emotions"))
     rows = [
-        [name, *(figures(each["categories"][name]["auc"], each["categories"][name]["f1"]) for each in found), ""]
+        [name, *(figures(each["categories"][name]["auc"], each["categories"][name]["f1"]) for each in found)]
         for name in names
     ]
-    rows += [["mean", *(figures(each["auc"], each["macro_f1"]) for each in found), "0.91 / 0.58"]]
-    table("GoEmotions' test posts (AUC / F1)", ["emotion", "connote", "EmoLex", "target"], rows)
+    rows += [["mean", *(figures(each["auc"], each["macro_f1"]) for each in found)]]
+    table("GoEmotions' test posts (AUC / F1)", ["emotion", "connote", "EmoLex"], rows)
 
     lexicons, terms = connote.load("emotions"), pl.Series(ENGLISH.identity_terms).str.strip_suffix("*")
     moves = (
@@ -39,35 +39,27 @@ def emotions() -> None:
         [
             f"{elsewhere['posts']} held-out model-labelled texts, none from Reddit",
             figures(elsewhere["auc"], elsewhere["macro_f1"]),
-            "0.78",
         ],
         [
             f"largest move of a score by any of {len(terms):,} names of groups, people and places",
             max(each.abs().max() for each in moves),
-            "0",
         ],
     ]
-    table("The emotions elsewhere", ["measure", "connote", "target"], rows)
+    table("The emotions elsewhere", ["measure", "connote"], rows)
 
 
 def seed_words() -> None:
     rated = pl.read_csv(DATA / "words" / "warriner_half.csv")
 
     def rows():
-        for name, target in TARGETS.items():
+        for name in RATED_DIMENSIONS:
             lexicon = connote.build(corpus("sentiment140"), poles=list(SEEDS[name]), seeds=SEEDS[name])
             scores = rated["word"].replace_strict(lexicon.table["word"], lexicon.table["score"], default=None)
             has_entry = scores.is_not_null()
             of_listed = spearmanr(scores.drop_nulls(), rated[name].filter(has_entry)).statistic
-            yield (
-                name,
-                spearmanr(scores.fill_null(0), rated[name]).statistic,
-                f"{has_entry.mean():.0%}",
-                of_listed,
-                target,
-            )
+            yield name, spearmanr(scores.fill_null(0), rated[name]).statistic, f"{has_entry.mean():.0%}", of_listed
 
-    header = ["dimension", "all rated words", "with an entry", "on those", "target"]
+    header = ["dimension", "all rated words", "with an entry", "on those"]
     table("Eight seed words a side and Sentiment140, against Warriner's ratings (Spearman)", header, rows())
 
 
@@ -86,9 +78,9 @@ def speed() -> None:
     def rows():
         for name, pair in jobs.items():
             one, six = map(statistics.median, zip(*([job() for job in pair] for _ in range(ROUNDS)), strict=True))
-            yield name, f"{one:.2f}", f"{six:.2f}", f"{six / one:.2f}", 1.5
+            yield name, f"{one:.2f}", f"{six:.2f}", f"{six / one:.2f}"
 
-    table("Six emotions beside one sentiment score (seconds)", ["job", "`en`", "`emotions`", "ratio", "target"], rows())
+    table("Six emotions beside one sentiment score (seconds)", ["job", "`en`", "`emotions`", "ratio"], rows())
 
 
 if __name__ == "__main__":

@@ -55,7 +55,7 @@ def intervals() -> None:
                 yield authors, name, *(f"{each.mean():.1%}" for each in held)
 
     header = ["authors", "their posts", "valence", "shares", "difference", "valence, with `--cluster none`"]
-    table("Intervals that hold the truth (target 93 to 97%)", header, rows())
+    table("Intervals that hold the truth", header, rows())
 
 
 def _wilson_width(labels: pl.Series) -> float:
@@ -124,13 +124,7 @@ def checked() -> None:
         built = _checked(lambda _: (airlines, _shares(airlines)), connote.build, CHECKS // 10)
         yield "airlines, by a lexicon built from the sample", *built
 
-    header = [
-        "posts",
-        "held (target 93 to 97%)",
-        "width beside the labels' own (target under 1)",
-        "mean error before",
-        "after",
-    ]
+    header = ["posts", "held", "width beside the labels' own", "mean error before", "after"]
     table("Shares with `--checked` and 200 labels", header, rows())
 
 
@@ -151,7 +145,7 @@ def targets() -> None:
         train, test = (pl.read_csv(DATA / "targets" / f"{name}_{part}.csv") for part in ("train", "test"))
         built = connote.build(train.drop("target"))
         results[name] = [measured(test), *(measured(test, each, target_column="target") for each in (None, built))]
-    results["**mean** (target 0.92 / 0.65)"] = np.mean(list(results.values()), axis=0)
+    results["**mean**"] = np.mean(list(results.values()), axis=0)
     rows = ((name, *(figures(*each) for each in row)) for name, row in results.items())
     header = ["test set", "the whole post", "toward it", "the same, by a build from its training file"]
     table("Sentiment toward a target (AUC / macro-recall)", header, rows)
@@ -172,19 +166,19 @@ def speed() -> None:
     posts.sample(10_000, seed=0).write_csv(small := SCRATCH / "small.csv")
     out, clustered = ["-o", SCRATCH / "out.csv"], {"cluster": "writer"}
     jobs = [
-        ("score", {}, ""),
-        ("score", {"target": "work"}, ""),
-        ("measure", {"by": "side"}, "1.5"),
-        ("measure", {"by": "month"} | clustered, "1.5"),
-        ("compare", {"by": "side"}, "1.5"),
-        ("compare", {"by": "side"} | clustered, "1.5"),
-        ("targets", {}, "3"),
-        ("targets", clustered, "3"),
+        ("score", {}),
+        ("score", {"target": "work"}),
+        ("measure", {"by": "side"}),
+        ("measure", {"by": "month"} | clustered),
+        ("compare", {"by": "side"}),
+        ("compare", {"by": "side"} | clustered),
+        ("targets", {}),
+        ("targets", clustered),
     ]
 
     def rows():
         scoring = None
-        for name, options, target in jobs:
+        for name, options in jobs:
             flags = [each for key, value in options.items() for each in (f"--{key}", value)]
             time, memory = process(name, large, *flags, *out, repeats=2)
             scoring, call = scoring or time, _load_and_score if name == "score" else getattr(connote, name)
@@ -193,11 +187,10 @@ def speed() -> None:
                 f"`{' '.join([name, *flags])}`",
                 f"{time:.1f} s, {memory:.2f} GB",
                 f"{time / scoring:.2f}",
-                target,
                 *(f"{each:.2f} s" for each in quick),
             )
 
-    header = ["job", "large corpus", "times `score`", "target", "10,000 posts", "the same in Python"]
+    header = ["job", "large corpus", "times `score`", "10,000 posts", "the same in Python"]
     table("Findings, as whole processes", header, rows())
 
 

@@ -51,8 +51,8 @@ def bundled() -> None:
         "Bundled lexicons, with 95% intervals",
         ["test set", "posts", "AUC", "macro-recall"],
         [
-            *rows(TWEETS, "**mean of these six** (target 0.89 / 0.67)"),
-            *rows(OTHERS, "**mean of these eight** (target 0.92 / 0.68)"),
+            *rows(TWEETS, "**mean of these six**"),
+            *rows(OTHERS, "**mean of these eight**"),
         ],
     )
 
@@ -82,10 +82,10 @@ def mixed() -> None:
         is_same=found["label"].eq_missing(posts["own"]), is_found=found["language"] == posts["code"]
     )
     worst = posts.group_by("code").agg(pl.col("is_same").mean()).sort("is_same").row(0)
-    row = [f"{len(posts):,}", f"{posts['is_found'].mean():.1%}", f"{posts['is_same'].mean():.1%}", "97%"]
+    row = [f"{len(posts):,}", f"{posts['is_found'].mean():.1%}", f"{posts['is_same'].mean():.1%}"]
     table(
         "All the test sets, shuffled into one file",
-        ["posts", "language found", "the same label as by its own lexicon", "target", "in the worst language"],
+        ["posts", "language found", "the same label as by its own lexicon", "in the worst language"],
         [[*row, f"{worst[1]:.1%} ({language_of(worst[0]).name})"]],
     )
 
@@ -113,7 +113,7 @@ def speed() -> None:
             vader = vader_rate(path, posts=5000)
             yield _title(name), f"{round(first, -3):,.0f}", f"{first / vader:.1f}", f"{later / vader:.1f}"
 
-    header = ["posts", "a second, first call", "times VADER's rate (target 10)", "the same, later calls"]
+    header = ["posts", "a second, first call", "times VADER's rate", "the same, later calls"]
     table("Scoring 100,000 posts, the loading of the language included", header, rows())
 
 

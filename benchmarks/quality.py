@@ -1,4 +1,4 @@
-"""Quality of the tagger, of word classes and of scores, beside the peers and the targets."""
+"""Quality of the tagger, of word classes and of scores, beside the peers."""
 
 import json
 from collections.abc import Sequence
@@ -57,25 +57,18 @@ def tagger() -> None:
     theirs = [connote.read(iter(tokens))["text"].to_list() for tokens, _ in gold]
     pairs = [(_spans(tokens), _spans(ours.get("".join(tokens), []))) for tokens in theirs]
     f1 = 2 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
-    rows = [
-        ["tagging accuracy", f"{np.mean(right):.1%}", "93.5% (ARK has 93.2%)"],
-        ["token boundaries, F1", f1, "0.98"],
-    ]
-    table("Tagger, on daily547", ["measure", "connote", "target"], rows)
+    rows = [["tagging accuracy", f"{np.mean(right):.1%}", "93.2%"], ["token boundaries, F1", f1, ""]]
+    table("Tagger, on daily547", ["measure", "connote", "ARK, as published"], rows)
 
 
 def words() -> None:
     def rows():
-        for method, features, target in (("timeseries", "ALL", "0.28"), ("blend", "blend", "0.70, error under 0.05")):
+        for method, features in (("timeseries", "ALL"), ("blend", "blend")):
             result = connote.evaluate_words(corpus("sentiment140"), seeds=PAPER_SEED, method=method)
             row = result["tasks"]["PosNegNeu"][features]
-            yield method, result["words"], row["kappa"], row["calibration_error"], target
+            yield method, result["words"], row["kappa"], row["calibration_error"]
 
-    table(
-        "Word kappa: Sentiment140, the paper's seed",
-        ["method", "words", "kappa", "calibration error", "target"],
-        rows(),
-    )
+    table("Word kappa: Sentiment140, the paper's seed", ["method", "words", "kappa", "calibration error"], rows())
 
 
 def _calibration_error(lexicon: str, name: str) -> float:
@@ -104,19 +97,18 @@ def bundled() -> None:
 def built() -> None:
     few = pl.read_csv(train_set("airlines")).sample(500, seed=0)
     spanish = DATA / "seeds" / "es_ElhPolar_esV1.lex"
-    near_bundled = "bundled, less 0.005 / 0.01"
     cases = [
-        ("10,000 labelled airline posts", train_set("airlines"), "airlines", "0.975 / 0.75"),
-        ("7,000 labelled finance posts", train_set("finance"), "finance", "0.93 / 0.73"),
-        ("25,000 rated movie reviews", corpus("movie_reviews"), "movie_reviews", "0.970"),
-        ("261,167 unlabelled stock tweets", corpus("stocks_2020_2022"), "finance", "0.88 / 0.60"),
-        ("500 labelled airline posts", few, "airlines", near_bundled),
-        ("500 unlabelled airline posts", few["text"], "airlines", near_bundled),
+        ("10,000 labelled airline posts", train_set("airlines"), "airlines"),
+        ("7,000 labelled finance posts", train_set("finance"), "finance"),
+        ("25,000 rated movie reviews", corpus("movie_reviews"), "movie_reviews"),
+        ("261,167 unlabelled stock tweets", corpus("stocks_2020_2022"), "finance"),
+        ("500 labelled airline posts", few, "airlines"),
+        ("500 unlabelled airline posts", few["text"], "airlines"),
     ]
 
     def rows():
-        for title, posts, name, target in cases:
-            yield title, name, figures(*quality(connote.build(posts), name)), figures(*quality("en", name)), target
+        for title, posts, name in cases:
+            yield title, name, figures(*quality(connote.build(posts), name)), figures(*quality("en", name))
         lexicon = connote.build(corpus("es_tweets"), seeds=spanish)
         start = quality(connote.load(spanish, language="es"), "es_tweets")
         yield (
@@ -124,18 +116,15 @@ def built() -> None:
             "es_tweets",
             figures(*quality(lexicon, "es_tweets")),
             figures(*start),
-            "0.84",
         )
 
-    table(
-        "Built lexicons (AUC / macro-recall)", ["built from", "test set", "built", "before building", "target"], rows()
-    )
+    table("Built lexicons (AUC / macro-recall)", ["built from", "test set", "built", "before building"], rows())
 
 
 def exported() -> None:
     connote.build(train_set("airlines")).export(SCRATCH / "vader.txt", "vader")
     own, ours = vader_quality("airlines")[0], vader_quality("airlines", lexicon_file=str(SCRATCH / "vader.txt"))[0]
-    table("VADER on the airline test posts (AUC)", ["its own lexicon", "our export", "target"], [[own, ours, "+0.05"]])
+    table("VADER on the airline test posts (AUC)", ["its own lexicon", "our export"], [[own, ours]])
 
 
 if __name__ == "__main__":
