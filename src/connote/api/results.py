@@ -26,13 +26,14 @@ def difference_path(path: PathLike) -> Path:
 
 @dataclass(frozen=True, repr=False)
 class Finding(Generic[Found]):
-    """In a notebook it draws its chart. Indexing it is indexing its table; docs/findings.md describes the columns."""
+    """A `table`, whose columns docs/reference/findings.md describes. In a notebook it draws its chart."""
 
     found: Found
     study: Study
 
     @property
     def table(self) -> pl.DataFrame:
+        """The figures, as a polars frame. Indexing the finding indexes this."""
         return self.found.table
 
     @property
@@ -87,6 +88,8 @@ def _summary(finding: Finding[Any]) -> list[str]:
 
 
 class Measurement(Finding[Measured]):
+    """What `connote.measure` found."""
+
     @property
     def difference(self) -> pl.DataFrame | None:
         """Where a column has two groups: the second less the first, for each value of any other columns."""
@@ -103,6 +106,8 @@ class Measurement(Finding[Measured]):
 
 
 class Comparison(Finding[Compared]):
+    """What `connote.compare` found."""
+
     @property
     def groups(self) -> pl.DataFrame:
         """The first and the second, each with its `posts` and its mean `score`."""
@@ -115,4 +120,4 @@ class Comparison(Finding[Compared]):
 
 
 class TargetRanking(Finding[Ranked]):
-    pass
+    """What `connote.targets` found."""

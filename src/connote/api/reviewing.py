@@ -50,6 +50,7 @@ class Review:
             self._thread.join(POLL_SECONDS)  # on Windows, an endless wait can't be interrupted
 
     def close(self) -> None:
+        """Stop serving the page."""
         self._server.shutdown()
         with self._server.lock:  # a correction that is being saved gets to the disk
             self._server.server_close()

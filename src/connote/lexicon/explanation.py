@@ -53,6 +53,8 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class Explanation:
+    """What `explain` returns: a text's result, and the `parts` whose contributions add up to its score."""
+
     text: str  # as it was read: without markup
     label: str | None
     score: float

@@ -54,7 +54,7 @@ class Lexicon(ScoresPosts):
     """A table of entries that scores and explains text. `connote.build` and `connote.load` make one.
 
     Attributes:
-        table: The entries, as a polars frame. docs/lexicon.md describes its columns.
+        table: The entries, as a polars frame. docs/reference/lexicon.md describes its columns.
         card: How they were made, and how good they were on held-out data.
         language: The code of the language whose texts it reads.
         classes: The names of the labels that it gives.
