@@ -1,4 +1,4 @@
-"""The headline figures, held just under what docs/benchmarks.md reports. They need the public data sets."""
+"""The headline figures, held just under what benchmarks/README.md reports. They need the public data sets."""
 
 import os
 from pathlib import Path

@@ -58,7 +58,7 @@ PLAIN_WORD = 1.5
 USUAL_BAND = 1.2
 SUREST_WORD = 2.0  # the score of a word whose probability of being positive is 1
 
-# A lexicon's table has a row for each entry. docs/lexicon.md says what the columns mean.
+# A lexicon's table has a row for each entry. docs/reference/lexicon.md says what the columns mean.
 SIDES = ("after", "before")  # of a shifter, on which the entries that it acts on stand
 SHIFTER_COLUMNS: dict[str, type[pl.DataType]] = {
     "shifter": pl.String,

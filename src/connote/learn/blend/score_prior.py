@@ -2,7 +2,7 @@
 
 Each value is its present one, plus a linear function of the entry's features that all entries share, plus a residual
 of its own. Through the shared part, a word that no labelled post holds still learns from the words like it.
-The deviations were chosen on splits of the training sets in docs/benchmarks.md.
+The deviations were chosen on splits of the training sets in benchmarks/README.md.
 """
 
 from dataclasses import dataclass
