@@ -11,7 +11,7 @@ from polars.testing import assert_frame_equal
 import connote
 from connote import pipeline
 from connote.analysis.held_out import SEED_LEAK
-from connote.corpus import arrange, duplicates, spill
+from connote.corpus import arrange, exchange, spill, vocabulary
 from connote.corpus.state import locked
 from connote.corpus.stored_posts import keep_posts, load_posts
 from connote.io.sources import sources_of
@@ -101,7 +101,10 @@ class TestEveryMethod:
         first = connote.build(posts, method=method, seeds=SEED)
         monkeypatch.setenv("CONNOTE_THREADS", "1")
         monkeypatch.setattr(spill, "BUDGET", 0)
-        monkeypatch.setattr(duplicates, "POSTS_AT_ONCE", 400)
+        monkeypatch.setattr(arrange, "PARTITION_POSTS", 100)
+        monkeypatch.setattr(arrange, "MOST_UNTHINNED_RUNS", 0)
+        monkeypatch.setattr(vocabulary, "PARTITION_WORDS", 100)
+        monkeypatch.setattr(exchange, "FAN_OUT", 2)
         monkeypatch.setattr(arrange, "RUN_TOKENS", 3000)
         second = connote.build(list(posts.reverse().iter_slices(400)), method=method, seeds=SEED)
         assert_frame_equal(first.table, second.table, check_exact=True)

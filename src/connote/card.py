@@ -60,5 +60,5 @@ def card_of(
         **record_of(uncorrected, entries, prepared.corrections),
         "quality": quality,
         "notes": [*prepared.notes, *model.diagnostics.notes],
-        "post_hashes": prepared.post_hashes,
+        "post_hashes": prepared.post_hashes.encoded(),
     }

@@ -14,6 +14,7 @@ from connote.corpus.arrange import arrange
 from connote.corpus.corpus import Corpus
 from connote.corpus.ingest import RawPosts, ingest
 from connote.corpus.overlap import sketches
+from connote.corpus.workers import Threads
 from connote.errors import ConnoteError
 from connote.io.columns import Request
 from connote.io.rows import plain
@@ -80,7 +81,7 @@ def read(
     earlier: RawPosts | None = None,
     keep: Sequence[str] = (),
     with_text: bool = False,
-    scheduler: Any = None,
+    workers: Threads | None = None,
 ) -> RawPosts:
     """Tokenize and tag. Each post keeps its id, its time and the columns in `keep`."""
     request = Request(
@@ -93,9 +94,9 @@ def read(
     )
     with_text = with_text or config.settings.teacher is not None
     language_code = earlier.language.code if earlier else config.settings.language
-    read_as = partial(ingest, sources, request, earlier=earlier, with_text=with_text, scheduler=scheduler)
+    read_as = partial(ingest, sources, request, earlier=earlier, with_text=with_text, workers=workers)
     raw = read_as(language_code)
-    if not language_code and (commoner := raw.census().commoner_language):  # only the first posts were looked at
+    if not language_code and (commoner := raw.census.commoner_language):  # only the first posts were looked at
         if not all(source.can_be_reread for source in sources):
             raise ConnoteError(
                 f"the first posts are in {raw.language.name}, but more are in another; pass --language {commoner}"

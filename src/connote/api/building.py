@@ -22,6 +22,7 @@ from connote.api.stored_build import (
 from connote.corpus.ingest import RawPosts
 from connote.corpus.state import locked
 from connote.corpus.stored_posts import load_posts, refuse_to_forget
+from connote.corpus.workers import workers_for
 from connote.io.folders import files
 from connote.io.objects import labelled_table
 from connote.io.sources import paths_of, sources_of
@@ -93,8 +94,8 @@ def build(
         check_output(report, paths_of(sources) + config.paths())
     _check_files(config)
     with_text = report is not None and excerpts
-    with nullcontext() if state is None else locked(state, create=True) as folder:
-        raw = pipeline.read(sources, config, with_text=with_text, scheduler=scheduler)
+    with nullcontext() if state is None else locked(state, create=True) as folder, workers_for(scheduler) as workers:
+        raw = pipeline.read(sources, config, with_text=with_text, workers=workers)
         if folder is not None:
             refuse_to_forget(folder, raw)
         built = pipeline.build(
@@ -156,7 +157,7 @@ def update(
     if report is not None:
         check_output(report, paths_of(sources))
     with_text = report is not None and excerpts
-    with locked(state, create=False) as folder:
+    with locked(state, create=False) as folder, workers_for(scheduler) as workers:
         earlier, kept = load_posts(folder), stored_options(folder)
         described, build_reading = dict(folder.entry("described")), Reading(**folder.entry("reading"))
         given = {name: value for name, value in reading.items() if value is not None}
@@ -172,7 +173,7 @@ def update(
             described["teacher_labels"] = kept["teacher_labels"] = teacher_labels
             config = replace(config, settings=replace(config.settings, teacher_labels=teacher_labels))
 
-        raw = pipeline.read(sources, config, earlier=earlier, with_text=with_text, scheduler=scheduler)
+        raw = pipeline.read(sources, config, earlier=earlier, with_text=with_text, workers=workers)
         built = pipeline.build(raw, config, stored_model(folder), answer_store(folder, is_update=True))
         built.lexicon.card["settings"] = described
         built.lexicon.changes = changes_since(folder, built.lexicon)

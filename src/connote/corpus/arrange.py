@@ -1,68 +1,65 @@
 """From shards to a corpus: one vocabulary, no duplicates, and posts by time and then by hash.
 
-It is a sample sort. Runs of shards are cut at common boundaries, and each block gathers its piece of every run. So
-memory holds a bounded part of the corpus at a time.
+Three exchanges do it, and each task sees a bounded part of the corpus. The posts' hashes go to partitions, where the
+duplicates are dropped. Word of those that stay goes back to their shards. And they go, with their tokens, to the
+blocks of a sample sort.
 """
 
 import math
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from connote.corpus.corpus import ID_SHIFT, POST, Block, Corpus
-from connote.corpus.duplicates import Staying, posts_to_keep
-from connote.corpus.foreign import Census
+from connote.corpus.duplicates import one_of_each, posts_to_keep
+from connote.corpus.exchange import Exchange, Parcel, Piece, by_hash, in_batches, joined
+from connote.corpus.foreign import Census, by_code
 from connote.corpus.given_labels import Examples, GivenLabels
 from connote.corpus.ingest import RawPosts
 from connote.corpus.shard import NO_WORDS, Shard
-from connote.corpus.spill import Spilled, SpillFile
+from connote.corpus.spill import Spilled, Storage
 from connote.corpus.vocabulary import RARE, Vocabulary, vocabulary_of
 from connote.errors import ConnoteError
 from connote.io.tally import Tally, listed_counts
 from connote.runtime import progress
 from connote.runtime.kernels import Array
-from connote.runtime.runs import offsets_of
-from connote.runtime.threads import parallel, together
+from connote.runtime.threads import together
 from connote.text.languages import language_of
 
-DUPLICATE = "duplicate or retweet"
-RUN_TOKENS, BLOCK_TOKENS = 4_000_000, 1_000_000
+DUPLICATE, REPLACED = "duplicate or retweet", "unlabelled copy of a labelled post"
+DISAGREEING = "with labels that disagree, which all count"
+RUN_TOKENS, BLOCK_TOKENS, PARTITION_POSTS = 4_000_000, 1_000_000, 400_000
+MOST_UNTHINNED_RUNS = 16  # in a larger corpus, the copies of one post could fill a partition beyond the memory
 SAMPLED_TOKENS = 1 << 13  # one post is sampled for about this many tokens, to place the boundaries
 HASH_BITS = 30  # of a sort key; the time takes the rest, which reaches from 1901 to 2174
 # A post on its way to a block still has its label, and what settles ties in the order.
 _STAGED = np.dtype([*POST.descr, ("text_hash", np.int64), ("label", np.float32)])
 
 
-class _Kept(NamedTuple):
-    """A shard, and which of its posts stay."""
-
-    number: int
-    shard: Shard
-    bits: Array
-
-    def mask(self, size: int) -> Array:
-        return np.unpackbits(self.bits, count=size).view(bool)
+Run = dict[int, Shard]  # some shards that one task takes, by their numbers
 
 
-class _Run(NamedTuple):
-    """Some shards' posts, grouped by the block that they go to."""
+class _Hashed(NamedTuple):
+    """What was sent of a run's posts, and what was not."""
 
-    arrays: Spilled
-    post_offsets: Array  # by block
-    token_offsets: Array
-
-    def piece(self, block: int) -> Block:
-        tokens = self.arrays.part("tokens", self.token_offsets[block], self.token_offsets[block + 1])
-        return Block.of(tokens, self.arrays.part("posts", self.post_offsets[block], self.post_offsets[block + 1]))
-
-
-class _Plan(NamedTuple):
-    boundaries: Array  # sort keys that cut the corpus into blocks of like size
-    posts: int  # that stay
+    pieces: list[Piece]
     wordless: int
+    foreign: Counter[str]  # by the language's code
+
+
+class _Filtered(NamedTuple):
+    """What stays of a partition's posts."""
+
+    pieces: list[Piece]
+    posts: int
+    tokens: int
+    sample: Array  # of their sort keys
+    replaced: int
+    disagreements: int
 
 
 def examples_of(shard: Shard, vocabulary: Vocabulary) -> Examples:
@@ -98,75 +95,91 @@ def _sorted(block: Block) -> Block:
     return block.take(order)
 
 
-def _plan(shards: list[_Kept]) -> _Plan:
-    samples, staying, wordless, tokens = [], 0, 0, 0
-    for kept in shards:
-        posts = kept.shard.arrays["posts"]
-        stays = kept.mask(len(posts))
-        staying += int(stays.sum())
-        wordless += int((posts["words_hash"] == NO_WORDS).sum())
-        tokens += int(posts["length"][stays].sum())
-        # A post's chance to be sampled grows with its length, so equal shares of the sample hold equal tokens.
-        is_sampled = posts["text_hash"] & (SAMPLED_TOKENS - 1) < posts["length"]
-        samples.append(_sort_keys(posts[stays & is_sampled]))
-    sample = np.sort(np.concatenate(samples))
-    blocks = math.ceil(tokens / BLOCK_TOKENS) if len(sample) else 1
-    boundaries = np.unique(sample[np.arange(1, blocks) * len(sample) // blocks])
-    return _Plan(boundaries, staying, wordless)
+def _hashed(run: Run, census: Census, to_partitions: Exchange, *, thins: bool) -> _Hashed:
+    """It sends the posts that have words in the corpus's language. If it `thins` them, only one copy of each."""
+    parts, wordless, foreign = [], 0, Counter[str]()
+    for number, shard in run.items():
+        posts = _converted(shard.posts(), _STAGED)
+        posts["shard"], posts["row"] = number, np.arange(len(posts))
+        may_stay = posts["words_hash"] != NO_WORDS
+        wordless += int(np.count_nonzero(~may_stay))
+        if "rivals" in shard.arrays:
+            is_foreign = census.is_foreign(rivals := shard.arrays["rivals"]) & may_stay
+            foreign.update(by_code(rivals[is_foreign]))
+            may_stay &= ~is_foreign
+        parts.append(posts.compress(may_stay))
+    posts = np.concatenate(parts)
+    return _Hashed(to_partitions.send(Parcel(one_of_each(posts) if thins else posts)), wordless, foreign)
 
 
-def _in_runs(shards: list[_Kept]) -> Iterator[list[_Kept]]:
-    run, tokens = [], 0
-    for kept in shards:
-        run.append(kept)
-        tokens += int(kept.shard.arrays["counts"].sum())
-        if tokens >= RUN_TOKENS:
-            yield run
-            run, tokens = [], 0
-    if run:
-        yield run
+def _filtered(partition: list[Piece], to_runs: Exchange, *, keep_duplicates: bool) -> _Filtered:
+    posts, replaced, disagreements = posts_to_keep(joined(partition).records, keep_duplicates=keep_duplicates)
+    # A post's chance to be sampled grows with its length, so equal shares of the sample hold equal tokens.
+    sample = _sort_keys(posts.compress(posts["text_hash"] & (SAMPLED_TOKENS - 1) < posts["length"]))
+    pieces, tokens = to_runs.send(Parcel(posts)), int(posts["length"].sum())
+    return _Filtered(pieces, len(posts), tokens, sample, replaced, disagreements)
 
 
-def _staged(kept: _Kept, vocabulary: Vocabulary) -> Block:
-    block = examples_of(kept.shard, vocabulary).block
-    posts = _converted(block.posts, _STAGED)
-    posts["shard"], posts["row"] = kept.number, np.arange(len(posts))
-    return replace(block, posts=posts)
+def _boundaries(partitions: Sequence[_Filtered]) -> Array:
+    """Sort keys that cut the corpus into blocks of like size."""
+    sample = np.sort(np.concatenate([each.sample for each in partitions]))
+    blocks = math.ceil(sum(each.tokens for each in partitions) / BLOCK_TOKENS) if len(sample) else 1
+    return np.unique(sample[np.arange(1, blocks) * len(sample) // blocks])
 
 
-def _distributed(
-    run: list[_Kept], vocabulary: Vocabulary, staying: Staying, boundaries: Array, staging: SpillFile
-) -> _Run:
-    blocks = [_staged(kept, vocabulary) for kept in run]
-    rows = np.flatnonzero(np.concatenate([kept.mask(len(block)) for kept, block in zip(run, blocks, strict=True)]))
-    whole = Block.joined(blocks)
-    staying.lend_times(whole.posts)
-    targets = np.searchsorted(boundaries, _sort_keys(whole.posts)[rows], side="right").astype(np.uint32)
-    grouped = whole.take(rows[np.argsort(targets, kind="stable")])
-    offsets = offsets_of(np.bincount(targets, minlength=len(boundaries) + 1))
-    return _Run(staging.put(tokens=grouped.tokens, posts=grouped.posts), offsets, grouped.offsets[offsets])
+def _with_tokens(staying: tuple[Run, list[Piece]], vocabulary: Vocabulary, to_blocks: Exchange) -> list[Piece]:
+    run, posts = staying[0], joined(staying[1]).records
+    posts = posts.take(np.argsort(posts["shard"].astype(np.int64) << 32 | posts["row"]))
+    rows = np.split(posts["row"], np.searchsorted(posts["shard"], list(run)[1:]))
+    blocks = (examples_of(shard, vocabulary).block.take(each) for shard, each in zip(run.values(), rows, strict=True))
+    return to_blocks.send(Parcel(posts, np.concatenate([block.tokens for block in blocks])))
 
 
-def _tally(raw: RawPosts, plan: _Plan, staying: Staying, census: Census) -> Tally:
-    tally = deepcopy(raw.tally)
-    for code, posts in staying.foreign.items():
+def _stored_block(pieces: list[Piece], storage: Storage) -> tuple[Spilled, Spilled]:
+    """The block, and its labels."""
+    posts, tokens = joined(pieces)
+    block = _sorted(Block.of(tokens, posts))
+    stored = storage.put(tokens=block.tokens, posts=_converted(block.posts, POST))
+    return stored, storage.put(labels=block.posts["label"].copy())
+
+
+def _tally(raw: RawPosts, runs: Sequence[_Hashed], partitions: Sequence[_Filtered]) -> Tally:
+    tally, census = deepcopy(raw.tally), raw.census
+    foreign, wordless = sum((run.foreign for run in runs), Counter[str]()), sum(run.wordless for run in runs)
+    staying, replaced = sum(each.posts for each in partitions), sum(each.replaced for each in partitions)
+    for code, posts in foreign.items():
         tally.drop(f"in {language_of(code).name}", posts)
     for code, posts in census.others.most_common(1) if census.is_overruled else ():
         tally.notes[f"that seem to be in {language_of(code).name}"] = posts
-    tally.drop("no words", plan.wordless)
-    tally.drop("unlabelled copy of a labelled post", len(staying.replaced))
-    accounted_for = plan.posts + plan.wordless + len(staying.replaced) + staying.foreign.total()
-    tally.drop(DUPLICATE, raw.inputs.total() - accounted_for)
-    tally.notes["with labels that disagree, which all count"] = staying.disagreements
+    tally.drop("no words", wordless)
+    tally.drop(REPLACED, replaced)
+    tally.drop(DUPLICATE, raw.inputs.total() - staying - wordless - replaced - foreign.total())
+    tally.notes[DISAGREEING] = sum(each.disagreements for each in partitions)
     if census.others and not census.own and not census.is_overruled:
         raise ConnoteError(
             f"none of the posts seems to be in {raw.language.name} ({listed_counts(tally.dropped)}); check --language"
         )
-    if not plan.posts:
+    if not staying:
         raise ConnoteError(
             f"none of the posts has any words: {tally.named('text')} is empty, or only links, numbers and signs"
         )
     return tally
+
+
+def _without_duplicates(
+    raw: RawPosts, runs: list[Run], keep_duplicates: bool
+) -> tuple[list[_Hashed], list[_Filtered], list[list[Piece]]]:
+    """The last is what stays of each run that has any posts left."""
+    workers, partitions = raw.workers, math.ceil(sum(size.posts for size in raw.sizes) / PARTITION_POSTS)
+    to_partitions = Exchange.among(partitions, by_hash("words_hash", partitions), workers)
+    thins = len(runs) > MOST_UNTHINNED_RUNS and not keep_duplicates
+    hashed = list(workers.map(partial(_hashed, census=raw.census, to_partitions=to_partitions, thins=thins), runs))
+
+    run_of_shard = np.repeat(np.arange(len(runs)), list(map(len, runs)))
+    to_runs = Exchange.among(len(runs), lambda posts: run_of_shard[posts["shard"]], workers)
+    received = to_partitions.received(each.pieces for each in hashed)
+    filtered = list(workers.map(partial(_filtered, to_runs=to_runs, keep_duplicates=keep_duplicates), received))
+    return hashed, filtered, to_runs.received(each.pieces for each in filtered)
 
 
 def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, GivenLabels]:
@@ -175,25 +188,22 @@ def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, Gi
         skipped = listed_counts(raw.tally.dropped) or "none"
         raise ConnoteError(f"there are no posts in the input (skipped records: {skipped})")
     progress.step("dropping duplicates and ordering posts")
-    census = raw.census()
-    vocabulary, staying = together(
-        lambda: vocabulary_of(raw.shards, raw.language, raw.word_keys),
-        lambda: posts_to_keep(raw.shards, census, keep_duplicates),
+    workers, tokens = raw.workers, (size.tokens for size in raw.sizes)
+    runs = list(map(dict, in_batches(enumerate(raw.shards), tokens, RUN_TOKENS)))
+    vocabulary, (hashed, filtered, by_run) = together(
+        partial(vocabulary_of, runs, sum(size.words for size in raw.sizes), raw.language, raw.word_keys, workers),
+        partial(_without_duplicates, raw, runs, keep_duplicates),
     )
-    shards = [_Kept(number, shard, staying.bits[number]) for number, shard in enumerate(raw.shards)]
-    plan = _plan(shards)
-    tally = _tally(raw, plan, staying, census)
+    tally, boundaries = _tally(raw, hashed, filtered), _boundaries(filtered)
 
-    staging, storage = SpillFile(), SpillFile()
-    runs = list(
-        parallel(lambda run: _distributed(run, vocabulary, staying, plan.boundaries, staging), _in_runs(shards))
+    to_blocks = Exchange.among(
+        len(boundaries) + 1, lambda posts: np.searchsorted(boundaries, _sort_keys(posts), side="right"), workers
     )
+    staying = [(runs[pieces[0].first_partition], pieces) for pieces in by_run]
+    sent = workers.map(partial(_with_tokens, vocabulary=vocabulary, to_blocks=to_blocks), staying)
+    by_block = to_blocks.received(sent)
+    blocks, labels = zip(*workers.map(partial(_stored_block, storage=workers.storage()), by_block), strict=True)
 
-    def gathered(number: int) -> tuple[Spilled, Spilled]:
-        block = _sorted(Block.joined([run.piece(number) for run in runs]))
-        stored = storage.put(tokens=block.tokens, posts=_converted(block.posts, POST))
-        return stored, storage.put(labels=block.posts["label"].copy())
-
-    blocks, labels = zip(*parallel(gathered, range(len(plan.boundaries) + 1)), strict=True)
-    corpus = Corpus(vocabulary, list(blocks), plan.posts, tally)
+    size, token_count = sum(each.posts for each in filtered), sum(each.tokens for each in filtered)
+    corpus = Corpus(vocabulary, list(blocks), size, token_count, tally, workers)
     return corpus, GivenLabels(corpus, list(labels))

@@ -1,8 +1,9 @@
 """A corpus as blocks of flat integer arrays, and the counts that every method needs."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,13 +11,14 @@ import polars as pl
 
 from connote.corpus.shard import TAG_SHIFT
 from connote.corpus.vocabulary import Fallbacks, Vocabulary
+from connote.corpus.workers import Threads
 from connote.io.tally import Tally
 from connote.lexicon.matcher import Matcher, Matches
 from connote.lexicon.scorer import Scored, Scorer
 from connote.lexicon.words import KeyedText
 from connote.runtime.kernels import Array, kernel
-from connote.runtime.runs import offsets_of, owners, positions_of, runs
-from connote.runtime.threads import parallel
+from connote.runtime.runs import offsets_of, owners, positions_of, taken_runs
+from connote.runtime.threads import summed
 from connote.schema import IS_PHRASE_OR_TAGGED
 from connote.text import tokenizer as tok
 from connote.text.language import Language
@@ -26,6 +28,7 @@ Result = TypeVar("Result")
 # A token is one integer: its word's id, then its tag, then its flag byte.
 ID_SHIFT = 13
 TAG_VALUES = 1 << (ID_SHIFT - TAG_SHIFT)
+FEWEST_BLOCKS_A_SHARE = 16
 POST = np.dtype(
     [
         ("time", np.int64),
@@ -115,6 +118,10 @@ class Block:
         return cls(offsets_of(posts["length"]), tokens, posts)
 
     @classmethod
+    def read(cls, stored: Mapping[str, Array]) -> "Block":
+        return cls.of(stored["tokens"], stored["posts"])
+
+    @classmethod
     def joined(cls, blocks: Sequence["Block"]) -> "Block":
         tokens = np.concatenate([block.tokens for block in blocks])
         return cls.of(tokens, np.concatenate([block.posts for block in blocks]))
@@ -143,10 +150,9 @@ class Block:
         return self.tokens.astype(np.uint8)
 
     def take(self, rows: Array) -> "Block":
-        offsets, positions = runs(self.offsets, rows)
-        return Block(offsets, self.tokens[positions], self.posts[rows])
+        return Block(*taken_runs(self.tokens, self.offsets, rows), self.posts.take(rows))
 
-    def is_sampled(self, share: float) -> Array:
+    def is_sampled(self, share: float | Array) -> Array:
         return SAMPLING.fractions(self.words_hashes) < share
 
     def presence(self, items: Array, size: int) -> Presence:
@@ -174,7 +180,7 @@ class WordCounts(NamedTuple):
 
     @property
     def tokens(self) -> Array:
-        return self.by_tag.sum(1)
+        return self.by_tag.sum(1, dtype=np.int64)
 
     def tag_share(self, tags: str) -> Array:
         """The share of each word's tokens that have one of these tags."""
@@ -196,6 +202,13 @@ def _count(offsets: Array, tokens: Array, last_post: Array, counts: WordCounts) 
             last_post[word] = post
 
 
+def _word_counts(words: int, stored_blocks: list[Mapping[str, Array]]) -> WordCounts:
+    counts = WordCounts(np.zeros(words, np.int64), np.zeros((words, len(TAGS)), np.uint32))
+    for block in map(Block.read, stored_blocks):
+        _count(block.offsets, block.tokens, np.full(words, -1, np.int32), counts)
+    return counts
+
+
 @dataclass(frozen=True)
 class Corpus:
     """Posts by time and then by hash. It holds no labels, so it can be shown to any method."""
@@ -203,37 +216,43 @@ class Corpus:
     vocabulary: Vocabulary
     stored_blocks: list[Mapping[str, Array]]  # each with `tokens` and `posts`
     size: int
+    token_count: int
     tally: Tally
+    workers: Threads
 
     @property
     def language(self) -> Language:
         return self.vocabulary.language
 
     def blocks(self) -> Iterator[Block]:
-        return (Block.of(stored["tokens"], stored["posts"]) for stored in self.stored_blocks)
+        return map(Block.read, self.stored_blocks)
 
     def posts(self) -> Iterator[Array]:
         """Each block's, without reading its tokens."""
         return (stored["posts"] for stored in self.stored_blocks)
 
     def map(self, function: Callable[[Block], Result]) -> Iterator[Result]:
-        return parallel(function, self.blocks())
+        """A cluster is sent all that the function refers to."""
+        return self.workers.map(lambda stored: function(Block.read(stored)), self.stored_blocks)
+
+    def _shares(self) -> list[list[Mapping[str, Array]]]:
+        """The blocks, dealt out among the workers, for a job whose results are too large to have one a block."""
+        count = min(self.workers.count, math.ceil(len(self.stored_blocks) / FEWEST_BLOCKS_A_SHARE))
+        return [self.stored_blocks[first::count] for first in range(count)]
 
     def total(self, function: Callable[[Block], Array]) -> Array:
-        return np.asarray(sum(self.map(function)))
+        """Of integers, whose sum doesn't depend on the number of workers."""
+        totals = self.workers.map(lambda share: sum(map(function, map(Block.read, share))), self._shares())
+        return np.asarray(sum(totals))
 
     def sample(self, tokens: int) -> Block:
         """All posts, or as many as hold about `tokens`."""
-        share = tokens / sum(int(posts["length"].sum()) for posts in self.posts())
+        share = tokens / self.token_count
         return Block.joined(list(self.map(lambda block: block.take(np.flatnonzero(block.is_sampled(share))))))
 
     @cached_property
     def counts(self) -> WordCounts:
-        size = len(self.vocabulary)
-        counts = WordCounts(np.zeros(size, np.int64), np.zeros((size, len(TAGS)), np.int64))
-        for block in self.blocks():
-            _count(block.offsets, block.tokens, np.full(size, -1, np.int32), counts)
-        return counts
+        return WordCounts(*summed(self.workers.map(partial(_word_counts, len(self.vocabulary)), self._shares())))
 
     @cached_property
     def ranks(self) -> Array:
@@ -260,9 +279,10 @@ class Corpus:
         if not len(rows):
             return entries
         matcher = Matcher(entries[rows].select("word", "pos", "label"), self.language, guesses=False)
+        vocabulary = self.vocabulary
 
         def count(block: Block) -> Array:
-            matches = block.matches(matcher, self.vocabulary)
+            matches = block.matches(matcher, vocabulary)
             return np.bincount(matches.entries[matches.records["is_first"]], minlength=len(rows))
 
         counts = entries["count"].to_numpy().copy()

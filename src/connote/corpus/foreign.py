@@ -47,15 +47,19 @@ class Census(NamedTuple):
     others: Counter[str]
 
     @classmethod
-    def of(cls, shards: Iterable[Mapping[str, Array]]) -> "Census":
+    def of(cls, shard: Mapping[str, Array]) -> "Census":
+        if "rivals" not in shard:  # as in an older state, all of whose posts counted
+            return cls(len(shard["posts"]), Counter())
+        rivals = shard["rivals"]
+        leads = rivals["lead"].astype(np.float32)
+        return cls(int((leads <= -SURE).sum()), by_code(rivals[leads >= SURE]))
+
+    @classmethod
+    def total(cls, parts: Iterable["Census"]) -> "Census":
         own, others = 0, Counter[str]()
-        for arrays in shards:
-            if "rivals" not in arrays:  # as in an older state, all of whose posts counted
-                own += len(arrays["posts"])
-                continue
-            rivals = arrays["rivals"]
-            own += int((rivals["lead"] <= -SURE).sum())
-            others += by_code(rivals[rivals["lead"] >= SURE])
+        for part in parts:
+            own += part.own
+            others.update(part.others)
         return cls(own, Counter(dict(sorted(others.items()))))
 
     @property
@@ -71,9 +75,11 @@ class Census(NamedTuple):
 
     def is_foreign(self, rivals: Array) -> Array:
         """A post that could be in either of two languages is taken to be in the commoner."""
-        is_foreign = np.zeros(len(rivals), bool)
-        for code, posts in () if self.is_overruled else self.others.items():
-            is_foreign |= (rivals["code"] == code.encode()) & (
-                rivals["lead"] > CAUTION + np.log(max(self.own, 1) / posts)
-            )
+        is_foreign, leads = np.zeros(len(rivals), bool), rivals["lead"].astype(np.float32)
+        if self.is_overruled or not self.others:
+            return is_foreign
+        needed = {code: CAUTION + np.log(max(self.own, 1) / posts) for code, posts in self.others.items()}
+        rows = np.flatnonzero(leads > min(needed.values()))  # they are few, and comparing codes is slow
+        for code, lead in needed.items():
+            is_foreign[rows] |= (rivals["code"][rows] == code.encode()) & (leads[rows] > lead)
         return is_foreign

@@ -1,14 +1,16 @@
 """The labels that came with the posts. They are kept apart from the corpus, so that some can be held out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from connote.corpus.corpus import Block, Corpus
 from connote.runtime.kernels import Array
+
+Result = TypeVar("Result")
 
 
 class Examples(NamedTuple):
@@ -31,12 +33,18 @@ class GivenLabels:
     corpus: Corpus
     stored_blocks: list[Mapping[str, Array]]  # each with `labels`
 
-    def labels(self) -> Iterator[Array]:
-        return (stored["labels"] for stored in self.stored_blocks)
-
-    def examples(self) -> Iterator[Examples]:
-        return map(Examples, self.corpus.blocks(), self.labels())
+    def map(self, function: Callable[[Examples], Result], blocks: Sequence[int] | None = None) -> Iterator[Result]:
+        """Over all the blocks, or those of these numbers."""
+        pairs = list(zip(self.corpus.stored_blocks, self.stored_blocks, strict=True))
+        pairs = pairs if blocks is None else [pairs[number] for number in blocks]
+        return self.corpus.workers.map(lambda pair: function(Examples(Block.read(pair[0]), pair[1]["labels"])), pairs)
 
     @cached_property
+    def counts(self) -> Array:
+        """The labelled posts of each block."""
+        counts = self.corpus.workers.map(lambda stored: (~np.isnan(stored["labels"])).sum(), self.stored_blocks)
+        return np.array(list(counts))
+
+    @property
     def count(self) -> int:
-        return sum(int(np.count_nonzero(~np.isnan(labels))) for labels in self.labels())
+        return int(self.counts.sum())

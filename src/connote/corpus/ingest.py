@@ -4,19 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain, islice
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from connote.corpus.foreign import Census
 from connote.corpus.shard import TEXT_ARRAYS, Shard, shard_of
-from connote.corpus.spill import SpillFile
+from connote.corpus.spill import Storage
+from connote.corpus.workers import Threads
 from connote.io.columns import Request
 from connote.io.mapping import map_batches
-from connote.io.reader import peek, read_batches
+from connote.io.reader import Batch, peek, read_batches
 from connote.io.scales import Scale, settle
 from connote.io.sources import Source
 from connote.io.tally import Tally
@@ -26,6 +27,26 @@ from connote.text.language import Language
 from connote.text.languages import language_of, recognise
 
 SAMPLED_FILES = 4  # to recognise the language
+
+
+class ShardSize(NamedTuple):
+    posts: int
+    tokens: int
+    words: int
+    census: Census
+
+    @classmethod
+    def of(cls, shard: Shard) -> "ShardSize":
+        counts = shard.arrays["counts"]
+        return cls(len(shard.arrays["posts"]), int(counts.sum()), len(counts), Census.of(shard.arrays))
+
+
+class _Read(NamedTuple):
+    """A shard, and what the driver must know of it without fetching its arrays."""
+
+    shard: Shard
+    posts: int
+    ratings: Scale
 
 
 @dataclass
@@ -38,18 +59,24 @@ class RawPosts:
     inputs: Counter[str] = field(default_factory=Counter)  # posts by source
     ratings: Scale = field(default_factory=Scale)
     word_keys: Array | None = None  # by id, from the last build of these posts
+    workers: Threads = field(default_factory=Threads)
 
     def extended(self, new: "RawPosts") -> "RawPosts":
         if not new.shards:
-            return self
+            return replace(self, workers=new.workers)
         tally, ratings = deepcopy(self.tally), deepcopy(self.ratings)
         tally.add(new.tally)
         ratings.add(new.ratings)
         shards, inputs = self.shards + new.shards, self.inputs + new.inputs
-        return RawPosts(self.language, shards, tally, inputs, ratings, self.word_keys)
+        return RawPosts(self.language, shards, tally, inputs, ratings, self.word_keys, new.workers)
 
+    @cached_property
+    def sizes(self) -> list[ShardSize]:
+        return list(self.workers.map(ShardSize.of, self.shards))
+
+    @cached_property
     def census(self) -> Census:
-        return Census.of(shard.arrays for shard in self.shards)
+        return Census.total(size.census for size in self.sizes)
 
     def with_texts(self, texts: Mapping[str, Mapping[str, Array]]) -> "RawPosts":
         """Posts that are read again bring their texts, which a state may lack. `texts` is by digest."""
@@ -99,6 +126,12 @@ def language_for(
     return recognise(pl.concat([pl.Series([""]), *(batch.posts["text"] for batch in batches)])), sources
 
 
+def _read(make_shard: Callable[[Batch], Shard], storage: Storage | None, batch: Batch) -> _Read:
+    shard, ratings = make_shard(batch), Scale()
+    ratings.see(shard.arrays["posts"]["rating"])
+    return _Read(replace(shard, arrays=storage.put(**shard.arrays)) if storage else shard, len(batch.posts), ratings)
+
+
 def ingest(
     sources: list[Source],
     request: Request,
@@ -107,29 +140,31 @@ def ingest(
     earlier: RawPosts | None = None,
     with_tags: bool = True,
     with_text: bool = False,
-    scheduler: Any = None,
+    workers: Threads | None = None,
 ) -> RawPosts:
     """With `earlier`, the result holds its posts, and the batches that it lacks."""
     tally = Tally()
     language, sources = language_for(sources, language_code, request, tally)
-    raw, storage = RawPosts(language, tally=tally), SpillFile()
+    workers = workers or Threads()
+    raw, storage = RawPosts(language, tally=tally, workers=workers), workers.storage()
     known = {shard.digest for shard in earlier.shards} if earlier else set()
     texts_again: dict[str, Mapping[str, Array]] = {}
     scales: dict[str, Scale] = defaultdict(Scale)
     label_values = {source.name: source.label_values(request.reading, request.classes) for source in sources}
 
     make_shard = partial(shard_of, language.code, with_tags=with_tags, with_text=with_text)
-    for shard in map_batches(make_shard, sources, request, tally, scheduler):
-        posts = shard.arrays["posts"]
+    read = partial(_read, make_shard, storage if workers.readers_can_store else None)
+    for shard, posts, ratings in map_batches(read, sources, request, tally, workers.scheduler):
+        arrays = shard.arrays if workers.readers_can_store else storage.put(**shard.arrays)
         if shard.digest in known:
-            tally.read -= len(posts)
+            tally.read -= posts
             if with_text:
-                texts_again[shard.digest] = storage.put(**{name: shard.arrays[name] for name in TEXT_ARRAYS})
+                texts_again[shard.digest] = storage.put(**{name: arrays[name] for name in TEXT_ARRAYS})
             continue
-        raw.inputs[shard.source] += len(posts)
+        raw.inputs[shard.source] += posts
         progress.step(f"reading: {raw.inputs.total():,} posts")
-        scales[shard.source].see(posts["rating"])
-        raw.shards.append(replace(shard, arrays=storage.put(**shard.arrays), label_values=label_values[shard.source]))
+        scales[shard.source].add(ratings)
+        raw.shards.append(replace(shard, arrays=arrays, label_values=label_values[shard.source]))
 
     ends = settle(scales, tally, request.classes, earlier.ratings if earlier else None)
     raw.shards = [replace(shard, scale=ends.get(shard.source)) for shard in raw.shards]

@@ -1,6 +1,8 @@
 """A small sample of a corpus's post hashes, by which a card notices its own posts when they are used as a test."""
 
 import base64
+from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -8,7 +10,6 @@ import polars as pl
 from connote.corpus.given_labels import Examples, GivenLabels
 from connote.corpus.shard import NO_WORDS, bare_hashes, hashed_posts, tokens_to_hash
 from connote.runtime.kernels import Array
-from connote.runtime.threads import parallel
 from connote.text.language import Language
 from connote.text.tokenizer import Tokens
 
@@ -23,22 +24,33 @@ def _shortened(words_hashes: Array) -> Array:
 
 
 def _smallest(hashes: Array) -> Array:
-    return np.unique(hashes)[:SKETCH_SIZE]
+    ordered = np.sort(hashes)  # several times quicker than np.unique
+    return ordered[np.diff(ordered, prepend=ordered[:1] + 1) != 0][:SKETCH_SIZE]
 
 
-def sketches(given: GivenLabels) -> list[str]:
-    """Bottom-k sketches in base 64: the smallest hashes of all posts, and the smallest bare ones of the labelled."""
-    of_all = of_labelled = np.empty(0, "<u8")
-    for posts in given.corpus.posts():
-        of_all = _smallest(np.concatenate([of_all, _shortened(posts["words_hash"])]))
+class Sketches(NamedTuple):
+    """Bottom-k sketches: the smallest hashes of all posts, and the smallest bare ones of the labelled."""
 
-    def labelled_hashes(posts: Examples) -> Array:
+    of_all: Array
+    of_labelled: Array
+
+    def joined(self, other: "Sketches") -> "Sketches":
+        return Sketches(*(_smallest(np.concatenate(pair)) for pair in zip(self, other, strict=True)))
+
+    def encoded(self) -> list[str]:
+        """In base 64, for a card."""
+        return sorted({base64.b64encode(sketch.tobytes()).decode() for sketch in self if len(sketch)})
+
+
+def sketches(given: GivenLabels) -> Sketches:
+    vocabulary = given.corpus.vocabulary
+
+    def of_block(posts: Examples) -> Sketches:
         labelled = posts.block.take(np.flatnonzero(~np.isnan(posts.labels)))
-        return _shortened(bare_hashes(labelled.keyed(given.corpus.vocabulary)))
+        bare = bare_hashes(labelled.keyed(vocabulary))
+        return Sketches(_smallest(_shortened(posts.block.words_hashes)), _smallest(_shortened(bare)))
 
-    for hashes in parallel(labelled_hashes, given.examples()) if given.count else ():
-        of_labelled = _smallest(np.concatenate([of_labelled, hashes]))
-    return sorted({base64.b64encode(sketch.tobytes()).decode() for sketch in (of_all, of_labelled) if len(sketch)})
+    return reduce(Sketches.joined, given.map(of_block))
 
 
 def _comparable(sketch: Array, hashes: Array) -> Array:

@@ -64,6 +64,7 @@ class Shard:
     scale: Ends | None = None  # of its ratings
     source: str = ""  # unless it comes from a state
     label_values: LabelValues | None = None  # likewise
+    has_labels: bool = False  # likewise
 
     @property
     def digest(self) -> str:
@@ -90,10 +91,7 @@ class Shard:
 
     @property
     def has_unconfirmed_labels(self) -> bool:
-        if self.label_values is None or self.label_values.is_confirmed:
-            return False
-        posts = self.arrays["posts"]
-        return not (np.isnan(posts["label"]) & np.isnan(posts["rating"])).all()
+        return self.has_labels and self.label_values is not None and not self.label_values.is_confirmed
 
 
 @cache
@@ -184,4 +182,5 @@ def shard_of(language_code: str, batch: Batch, *, with_tags: bool, with_text: bo
     arrays |= word_arrays(types_of(text.words), tags.astype(np.uint16) << TAG_SHIFT | text.words.flags)
     if with_text:
         arrays["texts"], arrays["text_sizes"] = packed_text(table["text"])
-    return Shard(arrays, shard_name, source=batch.source)
+    has_labels = not (np.isnan(posts["label"]) & np.isnan(posts["rating"])).all()
+    return Shard(arrays, shard_name, source=batch.source, has_labels=has_labels)

@@ -1,5 +1,6 @@
 """A corpus's words, and the ids that they keep from one update to the next."""
 
+from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,9 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from connote.corpus.exchange import Exchange, Parcel, by_hash, joined
 from connote.corpus.shard import Shard
+from connote.corpus.workers import Threads
 from connote.lexicon.matcher import Matcher
 from connote.runtime.hashing import Index
 from connote.runtime.kernels import Array
@@ -17,7 +20,11 @@ from connote.text.keys import code_points, keys_of
 from connote.text.language import Language
 
 LARGEST_VOCABULARY = 400_000
-TRACKED_WORDS = 2_000_000  # past this many distinct words, the rarest so far are forgotten while counting
+PARTITION_WORDS = 2_000_000  # of the shards' own vocabularies
+# Hashes spread the commonest words evenly, so each partition need only offer its share of them and so many more.
+SPARE_SHARE, SPARE_WORDS = 0.1, 1000
+# A word, its tokens, and where it first stands: in which shard, and where among that one's words.
+_COUNTED = np.dtype([("key", np.int64), ("count", np.int64), ("shard", np.int32), ("place", np.int32)])
 RARE = 0  # the id of every word that is not among the commonest
 RARE_KEY = 1  # which no word's hash can be
 
@@ -81,30 +88,43 @@ class Vocabulary:
         return code_points(self.words)
 
 
-class _Counts(NamedTuple):
-    keys: Array
-    counts: Array
+def _merged(words: Array) -> Array:
+    """Of _COUNTED, with a record for each key."""
+    index = Index(words["key"].copy())
+    merged = words.take(index.firsts)
+    merged["count"] = np.bincount(index.ids, words["count"])
+    return merged
 
 
-def _merged(parts: list[_Counts], most: int) -> _Counts:
-    """The `most` commonest keys, commonest first."""
-    keys, counts = map(np.concatenate, zip(*parts, strict=True))
-    index = Index(keys)
-    keys, counts = keys[index.firsts], np.bincount(index.ids, counts)
-    by_key = np.argsort(keys)
-    order = by_key[np.argsort(-counts[by_key], kind="stable")[:most]]
-    return _Counts(keys[order], counts[order])
+def _commonest(words: Array, most: int) -> Array:
+    """Commonest first. Keys settle ties."""
+    by_key = np.argsort(words["key"].copy())
+    return words.take(by_key[np.argsort(-words["count"][by_key], kind="stable")[:most]])
 
 
-def _commonest_keys(shards: list[Shard]) -> Array:
-    parts: list[_Counts] = []
-    pending = 0
-    for shard in shards:
-        parts.append(_Counts(shard.arrays["keys"], shard.arrays["counts"]))
-        pending += len(parts[-1].keys)
-        if pending > 2 * TRACKED_WORDS:
-            parts, pending = [_merged(parts, TRACKED_WORDS)], 0
-    return np.concatenate([[RARE_KEY], _merged(parts, LARGEST_VOCABULARY - 1).keys])
+def _counted(run: dict[int, Shard]) -> Parcel:
+    parts = []
+    for number, shard in run.items():
+        keys = shard.arrays["keys"]
+        parts.append(words := np.empty(len(keys), _COUNTED))
+        words["key"], words["count"] = keys, shard.arrays["counts"]
+        words["shard"], words["place"] = number, np.arange(len(keys))
+    return Parcel(_merged(np.concatenate(parts)))
+
+
+def _commonest_words(runs: list[dict[int, Shard]], shards_words: int, workers: Threads) -> Array:
+    partitions, most = shards_words // PARTITION_WORDS + 1, LARGEST_VOCABULARY - 1
+    exchange = Exchange.among(partitions, by_hash("key", partitions), workers)
+    received = exchange.received(workers.map(lambda run: exchange.send(_counted(run)), runs))
+    offered = int(most / partitions * (1 + SPARE_SHARE)) + SPARE_WORDS
+    offers = workers.map(lambda pieces: _commonest(_merged(joined(pieces).records), offered), received)
+    return _commonest(np.concatenate([np.empty(0, _COUNTED), *offers]), most)
+
+
+def _spelled(wanted: tuple[Shard, Array]) -> tuple[pl.Series, Array]:
+    """The spellings and kinds of the words at some places in a shard."""
+    shard, places = wanted
+    return shard.spellings(places), shard.arrays["kinds"][places]
 
 
 def _stable_ids(keys: Array, earlier_keys: Array) -> Array:
@@ -120,22 +140,22 @@ def _stable_ids(keys: Array, earlier_keys: Array) -> Array:
     return ids
 
 
-def vocabulary_of(shards: list[Shard], language: Language, earlier_keys: Array | None) -> Vocabulary:
-    """`earlier_keys` are those of the vocabulary that this one grows out of."""
-    keys = _commonest_keys(shards)
-    if earlier_keys is not None:
-        keys = keys[np.argsort(_stable_ids(keys, earlier_keys))]
+def vocabulary_of(
+    runs: list[dict[int, Shard]], shards_words: int, language: Language, earlier_keys: Array | None, workers: Threads
+) -> Vocabulary:
+    """`runs` has the shards by their numbers. `earlier_keys` are those of the vocabulary that this one grows out of."""
+    commonest, shards = _commonest_words(runs, shards_words, workers), dict(ChainMap(*runs))
 
     # Each word's spelling and kind come from the first shard that has it.
-    index, kinds = Index(keys), np.full(len(keys), tok.PLACEHOLDER, np.uint8)
-    is_missing = np.arange(len(keys)) != RARE
-    spelled_ids, spellings = [np.array([RARE])], [pl.Series(["RARE"])]
-    for shard in shards:
-        ids = index.find(shard.arrays["keys"])
-        new = np.flatnonzero((ids >= 0) & is_missing[ids])
-        is_missing[ids[new]] = False
-        kinds[ids[new]] = shard.arrays["kinds"][new]
-        spelled_ids.append(ids[new])
-        spellings.append(shard.spellings(new))
-    words = pl.concat(spellings).gather(np.argsort(np.concatenate(spelled_ids))).rename("word")
-    return Vocabulary(words, keys, kinds, language)
+    by_shard = np.argsort(commonest["shard"], kind="stable")
+    numbers, starts = np.unique(commonest["shard"][by_shard], return_index=True)
+    places = np.split(commonest["place"][by_shard], starts[1:])
+    spelled = list(workers.map(_spelled, [(shards[number], places[k]) for k, number in enumerate(numbers)]))
+    words = pl.concat([pl.Series("word", ["RARE"]), *(spellings for spellings, _ in spelled)])
+    kinds = np.concatenate([np.array([tok.PLACEHOLDER], np.uint8), *(kinds for _, kinds in spelled)])
+
+    keys, rows = np.append(RARE_KEY, commonest["key"]), np.append(RARE, np.argsort(by_shard) + 1)
+    if earlier_keys is not None:
+        order = np.argsort(_stable_ids(keys, earlier_keys))
+        keys, rows = keys[order], rows[order]
+    return Vocabulary(words.gather(rows), keys, kinds[rows], language)

@@ -24,7 +24,7 @@ CONNECT_SECONDS = 15
 
 
 @contextmanager
-def _client(scheduler: Any) -> Iterator[Any]:
+def client_for(scheduler: Any) -> Iterator[Any]:
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
@@ -97,5 +97,5 @@ def map_batches(
     if scheduler is None:
         yield from parallel(function, read_batches(sources, request, tally))
     else:
-        with _client(scheduler) as client:
+        with client_for(scheduler) as client:
             yield from _on_cluster(function, sources, request, tally, client)

@@ -133,7 +133,7 @@ def read_collection(
 ) -> tuple[RawPosts, GivenLabels]:
     """The posts that an option names. Whoever passed --language is taken at their word."""
     raw = ingest(sources_in(posts), collection_request(config, labels=labels), language.code, with_tags=False)
-    if not config.settings.language and (other := raw.census().commoner_language):
+    if not config.settings.language and (other := raw.census.commoner_language):
         raise ConnoteError(
             f"the texts of {flag} are in {language_of(other).name}, and the posts in {language.name}; use one "
             "language, or pass --language if they are alike"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from connote.corpus.corpus import Corpus
+from connote.corpus.overlap import Sketches
 from connote.learn.labels.checks import Verdict
 from connote.learn.labels.post_labels import Labels
 from connote.learn.prior import Prior
@@ -26,5 +27,5 @@ class Prepared:
     verdict: Verdict  # on the user's labels
     notes: list[str]  # what a summary must say of the labels
     baseline: pl.DataFrame | None  # the bundled lexicon
-    post_hashes: list[str]
+    post_hashes: Sketches
     teacher_run: TeacherRun | None  # the teacher's

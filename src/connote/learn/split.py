@@ -67,10 +67,11 @@ class _Pool:
     def without(self, labels: Labels, rows: Array) -> Labels:
         """Take the label from these posts, and from their copies and twins."""
         hashes, index = copy_hashes(self.text)[rows], NearDuplicates(self.words.take(rows), self.rarities)
+        vocabulary, count = labels.corpus.vocabulary, len(rows)
 
         def is_like(part: LabelledBlock) -> Array:
-            text = part.block.keyed(labels.corpus.vocabulary)
-            return (index.twins(PostWords.of(text)).of_queries < len(rows)) | np.isin(copy_hashes(text), hashes)
+            text = part.block.keyed(vocabulary)
+            return (index.twins(PostWords.of(text)).of_queries < count) | np.isin(copy_hashes(text), hashes)
 
         return _unlabelled(labels, self.origin, is_like)
 

@@ -158,7 +158,7 @@ def _matches(step: _Matching, words: Array, fallbacks: Array) -> Matches:
 
 
 def _score(address: Any, text: bytes) -> Any:
-    steps = content_at(address)
+    steps: _Steps = content_at(address)  # type: ignore[call-arg]
     tokens, adding = _tokens(steps.tokenizing, text), steps.adding
     language = _language(steps.recognising, tokens)
     if language == OWN_LANGUAGE:

@@ -140,7 +140,8 @@ def _variants_of(words: pl.Series) -> tuple[Array, Array, Array]:
     in_place, moved_up = padded * BY_POSITION[:-1], padded[:, 1:] * BY_POSITION[:-2]
     before, after = in_place.cumsum(1)[:, :-1], moved_up.sum(1, keepdims=True) - moved_up.cumsum(1)
     hashes = np.column_stack([in_place.sum(1), before + after])
-    return hashes[has_position], *np.nonzero(has_position)
+    rows, positions = np.nonzero(has_position)
+    return hashes[has_position], rows, positions
 
 
 def speller_of(opinion_words: pl.Series, real: RealWords, compounds: bool) -> Speller:

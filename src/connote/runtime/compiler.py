@@ -27,8 +27,9 @@ def dispatcher_of(function: Callable[..., Any], *, is_entry: bool = False, **opt
 
     Without Numba's allocator there is no reference counting, which otherwise dominates small calls.
     """
-    usual = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-    return numba.njit(function, cache=is_entry and IS_KEPT, no_cpython_wrapper=not is_entry, **usual | options)
+    usual: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+    usual |= {"cache": is_entry and IS_KEPT, "no_cpython_wrapper": not is_entry}
+    return numba.njit(function, **usual | options)
 
 
 class _Announcer(event.Listener):

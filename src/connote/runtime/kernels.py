@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from connote.runtime.interpreter import interpreted
 
 Array = NDArray[Any]
-Function = Callable[..., Any]
 # The items, such as letters or tokens, that a kernel may interpret in one process; and the least that a call counts as.
 MOST_INTERPRETED, LEAST_PER_CALL = 15_000, 150
 # Numba compiles a kernel again for each literal that it is called with. Cast to this, a literal is just a number.
@@ -25,7 +24,7 @@ int64: Any = np.int64
 class Compilable:
     """A function that kernels may call. From Python it is the plain function, which may take whole arrays."""
 
-    def __init__(self, function: Function, **options: bool) -> None:
+    def __init__(self, function: Callable[..., Any], **options: bool) -> None:
         self.function, self.options = function, options
         update_wrapper(self, function)
 
@@ -40,12 +39,16 @@ class Compilable:
         """Numba asks for this when a kernel names us."""
         return self.compiled._numba_type_
 
+    def __reduce__(self) -> str:
+        """By its name, as a function is."""
+        return self.function.__qualname__
+
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
 
 
 class Kernel(Compilable):
-    def __init__(self, function: Function, *, sized_by: str | None = None, **options: bool) -> None:
+    def __init__(self, function: Callable[..., Any], *, sized_by: str | None = None, **options: bool) -> None:
         super().__init__(function, is_entry=True, **options)
         self._sizing = function.__code__.co_varnames.index(sized_by) if sized_by else None
         self._items = 0
@@ -60,22 +63,22 @@ class Kernel(Compilable):
         return self.compiled(*arguments)
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A compiled loop that fills arrays which its caller allocates."""
     return Kernel(function)
 
 
-def kernel_sized_by(argument: str) -> Callable[[Function], Function]:
+def kernel_sized_by(argument: str) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """A kernel whose work goes by the length of this argument. It is not compiled while that stays small."""
     return partial(Kernel, sized_by=argument)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine(function: Callable[..., Any]) -> Callable[..., Any]:
     """A part of a kernel."""
     return Compilable(function)
 
 
-def inlined(function: Function) -> Function:
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
     """A part that runs for every character or token. Passing it arrays would cost more than its work."""
     return Compilable(function, forceinline=True)
 

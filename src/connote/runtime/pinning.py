@@ -56,7 +56,7 @@ def _store(_: Any, address: Address, content: Any) -> Any:
 
 
 def _write(address: Any, content: Any) -> None:
-    _store(address, content)
+    _store(address, content)  # type: ignore[call-arg]
 
 
 _writer = dispatcher_of(_write, is_entry=True)

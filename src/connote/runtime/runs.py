@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from connote.runtime.kernels import Array
+from connote.runtime.kernels import Array, kernel, unsigned
 
 
 def offsets_of(lengths: Array) -> Array:
@@ -19,6 +19,21 @@ def runs(offsets: Array, chosen: Array) -> tuple[Array, Array]:
     positions = np.repeat(offsets[chosen] - new[:-1], lengths)
     positions += np.arange(new[-1])
     return new, positions
+
+
+@kernel
+def _copy_runs(items: Array, offsets: Array, chosen: Array, new_offsets: Array, out: Array) -> None:
+    for place in range(len(chosen)):
+        source, target = unsigned(offsets[chosen[place]]), unsigned(new_offsets[place])
+        for at in range(new_offsets[place + 1] - target):
+            out[target + at] = items[source + at]
+
+
+def taken_runs(items: Array, offsets: Array, chosen: Array) -> tuple[Array, Array]:
+    """As `runs`, but with the items in place of their positions, which for a corpus take too much time and memory."""
+    new = offsets_of(offsets[chosen + 1] - offsets[chosen])
+    _copy_runs(items, offsets, np.ascontiguousarray(chosen, np.int64), new, out := np.empty(new[-1], items.dtype))
+    return new, out
 
 
 def owners(offsets: Array) -> Array:

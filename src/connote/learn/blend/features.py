@@ -15,7 +15,7 @@ from connote.learn.features.pretrained_vectors import Embedded
 from connote.learn.features.series import SERIES_FEATURES, Series, orientation_series
 from connote.learn.features.usage import usage_features
 from connote.learn.features.word_features import WordFeatures
-from connote.learn.labels.origins import Origin
+from connote.learn.labels.origins import TEACHING, Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.method import WordClassOptions
 from connote.learn.prior import Prior
@@ -28,6 +28,7 @@ from connote.text.tags import FUNCTION_TAGS, TAGS
 
 MOST_WORDS = 60_000
 SERIES_POINTS = 48  # blend uses only their level and spread, for which few points serve
+SERIES_TOKENS = 12_000_000  # of each kind of label; a series takes its posts in turn, so no cluster can share it out
 HALF_RELIABLE = 10  # posts; what the corpus shows of a word seen this often counts half
 HALF_USED = 2  # posts
 COMMONEST_WORDS = 150
@@ -105,7 +106,7 @@ def blend_series(options: WordClassOptions, labels: Labels, ids: Array) -> Serie
     """Transferred labels would only echo the model's words. They count through the context's sentiment instead."""
     rows = positions_of(ids, len(labels.corpus.vocabulary))
     return orientation_series(
-        labels,
+        labels.thinned(TEACHING, SERIES_TOKENS),
         lambda block: rows[block.ids],
         len(ids),
         options.window,

@@ -76,8 +76,6 @@ def _advance(posts: _Posts, window: int, all_posts: int, stream: _Stream) -> Non
     so_far = stream.progress[0]
     for post in range(len(posts.labels)):
         label, weight = posts.labels[post], posts.weights[post]
-        if weight == 0:
-            continue
         words = posts.words[posts.offsets[post] : posts.offsets[post + 1]]
         positive, output = weight * (1 + label) / 2, 0.0
         for word in words:
@@ -182,6 +180,7 @@ def orientation_series(
     stream = _Stream(so_far, weights=np.zeros(size), positive=np.ones(size), negative=np.ones(size), sgd=sgd, pmi=pmi)
 
     def posts_of(part: LabelledBlock) -> _Posts:
+        part = part.take(np.flatnonzero(weights[part.origins]))
         presence = part.presence(items_of(part.block), size)
         return _Posts(presence.offsets, presence.items, part.labels, weights[part.origins])
 

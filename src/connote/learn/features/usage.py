@@ -38,7 +38,7 @@ def usage_in(corpus: Corpus) -> Usage:
             after_intensifier=inside_clause & is_intensifier[previous_ids],
             ending_clause=~np.roll(inside_clause & is_word, -1),
         )
-        return np.stack([np.bincount(block.ids[mask], minlength=len(corpus.vocabulary)) for mask in masks])
+        return np.stack([np.bincount(block.ids[mask], minlength=len(is_negator)) for mask in masks])
 
     return Usage(*corpus.total(counted))
 

@@ -1,7 +1,8 @@
 """Whether the user's labels can be trusted: they may be upside down, or have nothing to do with the text."""
 
+import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
@@ -23,10 +24,10 @@ from connote.metrics import auc
 from connote.runtime.hashing import Index
 from connote.runtime.kernels import Array
 from connote.runtime.runs import sums_by_run
-from connote.runtime.threads import parallel
 from connote.schema import classes_of
 
 CHECKED_POSTS = 2000  # of each part of the input
+MOST_JUDGED = 30_000  # posts in all
 # Labels oppose a lexicon if it ranks them this badly, and chance would do so this rarely. It takes 4 of each sign.
 OPPOSED_AUC, OPPOSED_P = 0.4, 0.015
 # Labels can be learned if their posts' words rank them this well, and chance would do so this rarely.
@@ -129,9 +130,13 @@ def _refuse_opposed(raw: RawPosts, vocabulary: Vocabulary, scorer: Scorer) -> No
     """Check the labels that were just read and not confirmed: all together, and each input's by themselves."""
     shards = [shard for shard in raw.shards if shard.has_unconfirmed_labels]
     labels, scores, by_source = [], [], defaultdict[str, list[int]](list)
-    samples = parallel(lambda shard: _checked_sample(examples_of(shard, vocabulary), vocabulary, scorer), shards)
-    for number, (sample, its_scores) in enumerate(samples):
-        labels.append(sample.labels)
+
+    def labels_and_scores(shard: Shard) -> tuple[Array, Array]:
+        sample, its_scores = _checked_sample(examples_of(shard, vocabulary), vocabulary, scorer)
+        return sample.labels, its_scores
+
+    for number, (its_labels, its_scores) in enumerate(raw.workers.map(labels_and_scores, shards)):
+        labels.append(its_labels)
         scores.append(its_scores)
         by_source[shards[number].source].append(number)
 
@@ -168,11 +173,21 @@ def _naive_bayes_scores(posts: Examples, vocabulary: Vocabulary) -> Array:
     return scores
 
 
-def judge_labels(labelled: Iterable[Examples], vocabulary: Vocabulary, scorer: Scorer) -> Verdict:
+def judge_labels(labelled: Examples, vocabulary: Vocabulary, scorer: Scorer) -> Verdict:
+    return _verdict(*_checked_sample(labelled, vocabulary, scorer), vocabulary)
+
+
+def _judge_given(given: GivenLabels, scorer: Scorer) -> Verdict:
+    """By a sample of each block or, where those would be too many, of evenly spaced ones."""
+    vocabulary, blocks = given.corpus.vocabulary, np.flatnonzero(given.counts)
+    spaced = blocks[:: math.ceil(np.minimum(given.counts, CHECKED_POSTS).sum() / MOST_JUDGED)].tolist()
+    samples, scores = zip(*given.map(lambda posts: _checked_sample(posts, vocabulary, scorer), spaced), strict=True)
+    return _verdict(Examples.joined(samples), np.concatenate(scores), vocabulary)
+
+
+def _verdict(sample: Examples, scores: Array, vocabulary: Vocabulary) -> Verdict:
     """Labels are noise if the starting lexicon predicts them worse than any real ones, and their words no better."""
-    samples, scores = zip(*parallel(lambda posts: _checked_sample(posts, vocabulary, scorer), labelled), strict=True)
-    sample = Examples.joined(samples)
-    by_lexicon = agreement(sample.labels, np.concatenate(scores))
+    by_lexicon = agreement(sample.labels, scores)
     if by_lexicon and by_lexicon.is_opposed():
         return Verdict.OPPOSED
     if not by_lexicon or by_lexicon.auc + by_lexicon.error >= LOWEST_REAL_AUC:
@@ -188,7 +203,7 @@ def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, m
     if scorer is None or not given.count:
         return Verdict.USABLE
     _refuse_opposed(raw, given.corpus.vocabulary, scorer)
-    verdict = judge_labels(given.examples(), given.corpus.vocabulary, scorer)
+    verdict = _judge_given(given, scorer)
     if verdict is Verdict.UNRELATED and not scorer.classes.is_sentiment:  # a few seed words may well miss the mark
         return Verdict.USABLE
     if verdict is Verdict.UNRELATED:
@@ -201,5 +216,5 @@ def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, m
 def check_transfer_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None) -> None:
     if scorer is not None and any(shard.has_unconfirmed_labels for shard in raw.shards):
         _refuse_opposed(raw, given.corpus.vocabulary, scorer)
-        if judge_labels(given.examples(), given.corpus.vocabulary, scorer) is Verdict.NOISE:
+        if given.count and _judge_given(given, scorer) is Verdict.NOISE:
             raise ConnoteError(f"--transfer-from: {Verdict.NOISE.value}; check their rows and column")

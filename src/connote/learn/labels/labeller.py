@@ -8,7 +8,6 @@ import numpy as np
 
 from connote.corpus.corpus import Block
 from connote.corpus.given_labels import Examples, GivenLabels
-from connote.corpus.spill import SpillFile
 from connote.corpus.vocabulary import Vocabulary
 from connote.errors import ConnoteError
 from connote.learn.labels.emoticons import emoticon_labels, emoticon_signs
@@ -19,7 +18,6 @@ from connote.learn.labels.transfer import TransferModel
 from connote.learn.labels.votes import Voters
 from connote.learn.prior import Prior
 from connote.runtime.kernels import Array
-from connote.runtime.threads import parallel
 from connote.schema import NEGATIVE, POSITIVE
 from connote.text.language import Language
 
@@ -41,7 +39,7 @@ class Labeller:
     taught: TaughtLabels = NOT_TAUGHT
 
     def label(self, given: GivenLabels) -> Labels:
-        vocabulary, storage = given.corpus.vocabulary, SpillFile()
+        vocabulary, storage = given.corpus.vocabulary, given.corpus.workers.storage()
         signs = emoticon_signs(vocabulary)
         # Each gives NaN for a post that it can't label.
         sources: dict[Origin, Callable[[Examples], Array]] = {
@@ -58,13 +56,13 @@ class Labeller:
         def label_block(posts: Examples) -> Mapping[str, Array]:
             labels, origins = np.zeros(len(posts.block), np.float32), np.zeros(len(posts.block), np.uint8)
             for origin in usable:
-                if (is_open := origins == Origin.NONE).any():
-                    offered = sources[origin](posts)
-                    taken = is_open & ~np.isnan(offered)
-                    labels[taken], origins[taken] = offered[taken], origin
+                if len(rows := np.flatnonzero(origins == Origin.NONE)):
+                    offered = sources[origin](posts.take(rows) if len(rows) < len(origins) else posts)
+                    is_taken = ~np.isnan(offered)
+                    labels[rows[is_taken]], origins[rows[is_taken]] = offered[is_taken], origin
             return storage.put(labels=labels, origins=origins)
 
-        stored = list(parallel(label_block, given.examples()))
+        stored = list(given.map(label_block))
         return Labels(given.corpus, stored, signs, self.transfer, self.taught, self.prior.classes)
 
     def _by_transfer(self, block: Block) -> Array:

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
 
 from connote.corpus.corpus import Block, Corpus, Presence
-from connote.corpus.spill import SpillFile
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.taught import TaughtLabels
 from connote.learn.labels.transfer import TransferModel
 from connote.poles import SENTIMENT, Classes
 from connote.runtime.kernels import Array
 from connote.runtime.runs import owners
-from connote.runtime.threads import parallel
+from connote.runtime.threads import summed
 from connote.schema import CLASSES, PLAIN_WORD, POLES, classes_of, label_of
 
 Result = TypeVar("Result")
+StoredPair = tuple[Mapping[str, Array], Mapping[str, Array]]  # a block, and its labels
 FEWEST_OF_A_SIGN = 3
 NEGLIGIBLE_SHARE = 0.01  # of the posts
 # In a series, one of the user's labels counts as this many others. It counts more, the more they outnumber it.
@@ -32,6 +32,10 @@ class LabelledBlock:
     labels: Array  # from -1 to 1; 0 where the origin is NONE
     origins: Array
     emoticon_signs: Array  # by word id
+
+    @classmethod
+    def read(cls, pair: StoredPair, emoticon_signs: Array) -> "LabelledBlock":
+        return cls(Block.read(pair[0]), pair[1]["labels"], pair[1]["origins"], emoticon_signs)
 
     def take(self, rows: Array) -> "LabelledBlock":
         return LabelledBlock(self.block.take(rows), self.labels[rows], self.origins[rows], self.emoticon_signs)
@@ -52,6 +56,15 @@ class LabelledBlock:
         return self.block.presence(items, size)
 
 
+def _sizes_of(pair: StoredPair, classes: Classes) -> tuple[Array, Array]:
+    """One block's part of `Labels.counts` and of `Labels.tokens`."""
+    block, stored = pair
+    origins = stored["origins"]
+    cells = origins * len(CLASSES) + classes_of(stored["labels"], classes)
+    counts = np.bincount(cells, minlength=len(Origin) * len(CLASSES)).reshape(len(Origin), len(CLASSES))
+    return counts, np.bincount(origins, block["posts"]["length"], len(Origin))
+
+
 @dataclass(frozen=True)
 class Labels:
     corpus: Corpus
@@ -63,20 +76,25 @@ class Labels:
 
     def of_posts(self, block: Block, labels: Array, origin: Origin) -> "Labels":
         """Labels for a corpus of these posts alone."""
-        corpus = replace(self.corpus, stored_blocks=[{"tokens": block.tokens, "posts": block.posts}], size=len(block))
+        blocks: list[Mapping[str, Array]] = [{"tokens": block.tokens, "posts": block.posts}]
+        corpus = replace(self.corpus, stored_blocks=blocks, size=len(block), token_count=len(block.tokens))
         stored = {"labels": labels, "origins": np.full(len(block), origin, np.uint8)}
         return replace(self, corpus=corpus, stored_blocks=[stored])
 
+    @property
+    def _pairs(self) -> list[StoredPair]:
+        return list(zip(self.corpus.stored_blocks, self.stored_blocks, strict=True))
+
     def blocks(self) -> Iterator[LabelledBlock]:
-        for block, stored in zip(self.corpus.blocks(), self.stored_blocks, strict=True):
-            yield LabelledBlock(block, stored["labels"], stored["origins"], self.emoticon_signs)
+        return (LabelledBlock.read(pair, self.emoticon_signs) for pair in self._pairs)
 
     def map(self, function: Callable[[LabelledBlock], Result]) -> Iterator[Result]:
-        return parallel(function, self.blocks())
+        signs = self.emoticon_signs
+        return self.corpus.workers.map(lambda pair: function(LabelledBlock.read(pair, signs)), self._pairs)
 
     def without(self, rows_of: Callable[[LabelledBlock], Array]) -> "Labels":
         """Take the labels from the rows that the function picks in each block."""
-        storage = SpillFile()
+        storage = self.corpus.workers.storage()
 
         def of_block(part: LabelledBlock) -> Mapping[str, Array]:
             rows, labels, origins = rows_of(part), part.labels.copy(), part.origins.copy()
@@ -86,19 +104,18 @@ class Labels:
         return replace(self, stored_blocks=list(self.map(of_block)))
 
     @cached_property
+    def _sizes(self) -> list[Array]:
+        return summed(self.corpus.workers.map(partial(_sizes_of, classes=self.classes), self._pairs))
+
+    @property
     def counts(self) -> Array:
         """Posts, by origin and class."""
-        counts = np.zeros(len(Origin) * len(CLASSES), np.int64)
-        for stored in self.stored_blocks:
-            cells = stored["origins"] * len(CLASSES) + classes_of(stored["labels"], self.classes)
-            counts += np.bincount(cells, minlength=len(counts))
-        return counts.reshape(len(Origin), len(CLASSES))
+        return self._sizes[0]
 
-    @cached_property
+    @property
     def tokens(self) -> Array:
         """By origin."""
-        pairs = zip(self.stored_blocks, self.corpus.posts(), strict=True)
-        return np.sum([np.bincount(stored["origins"], posts["length"], len(Origin)) for stored, posts in pairs], axis=0)
+        return self._sizes[1]
 
     def posts(self, origin: Origin) -> int:
         return int(self.counts[origin].sum())
@@ -123,6 +140,14 @@ class Labels:
             origins=np.concatenate([part.origins for part in parts]),
             emoticon_signs=self.emoticon_signs,
         )
+
+    def thinned(self, origins: Sequence[Origin], tokens: int) -> "Labels":
+        """With labels on only so many posts of each of these origins as hold about `tokens`."""
+        shares = np.ones(len(Origin))
+        shares[list(origins)] = tokens / np.maximum(self.tokens[list(origins)], 1)
+        if shares.min() >= 1:
+            return self
+        return self.without(lambda part: np.flatnonzero(~part.block.is_sampled(shares[part.origins])))
 
     def weights(self) -> Array:
         """How much a post of each origin counts."""

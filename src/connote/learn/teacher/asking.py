@@ -22,7 +22,6 @@ from connote.lexicon.scorer import Scorer
 from connote.poles import Classes
 from connote.runtime import progress
 from connote.runtime.kernels import Array
-from connote.runtime.threads import parallel
 from connote.settings import Settings
 
 USUAL_POSTS, USUAL_TOKENS = 20_000, 1_000_000  # a sample ends at whichever comes first, unless its size is given
@@ -55,7 +54,7 @@ def _chosen_posts(given: GivenLabels, skips_own: bool, size: int | None) -> Bloc
     def unlabelled(posts: Examples) -> Block:
         return drawn(posts.block.take(np.flatnonzero(np.isnan(posts.labels) | (not skips_own))))
 
-    parts = parallel(unlabelled, given.examples())
+    parts = given.map(unlabelled)
     candidates = next(parts)
     for part in parts:
         candidates = drawn(Block.joined([candidates, part]))
@@ -82,7 +81,7 @@ class _Reader:
         )
         if self.start is None or values.is_confirmed or not len(taught.hashes):
             return taught, Verdict.USABLE
-        verdict = judge_labels([Examples(self.posts, taught.labels_of(hashes))], self.vocabulary, self.start)
+        verdict = judge_labels(Examples(self.posts, taught.labels_of(hashes)), self.vocabulary, self.start)
         if verdict is Verdict.OPPOSED:
             raise ConnoteError(
                 "the teacher's labels oppose the starting lexicon; check that it reads this language, or say what "
