@@ -1,25 +1,35 @@
 """The charts of findings. Each table has its `row`, and each drawn point becomes a spot that leads to it."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from itertools import cycle
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from matplotlib.dates import date2num
-from matplotlib.figure import Figure
-from matplotlib.patches import Patch
-from matplotlib.ticker import PercentFormatter
 
 from connote.lexicon.explanation import NEGATIVE_COLOUR, POSITIVE_COLOUR
-from connote.report.drawing import Picture, Spot, canvas, date_axis, picture_of, short
+from connote.report.axes import Axis, date_axis, days_of, hidden_axis, name_axis, number_axis
+from connote.report.drawing import BLOCK_MARKER, Chart, Key, Picture
+from connote.report.lettering import ORDINARY, short
+from connote.report.marks import DASH_DOTTED, DASHED, DOTTED, INK, PAPER, SOLID, Panel, Pen, circle
+from connote.runtime.kernels import Array
 
 # Okabe and Ito's, which stay apart under colour blindness. The dashes tell the lines apart in print.
-LINES = list(
-    zip(("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#1b2029"), ("-", "--", "-.", ":") * 2, strict=False)
-)
-GREY, INK, PALE = "#ccc", "#1b2029", "#b9bfc9"
-ROW_HEIGHT, MARGINS = 0.22, 0.9  # inches
+LINE_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", INK)
+LINES = [
+    Pen(colour, dashes=dashes) for colour, dashes in zip(LINE_COLOURS, cycle((SOLID, DASHED, DASH_DOTTED, DOTTED)))
+]
+INTERVAL, BARS_BASE = Pen(INK, 0.8), Pen(INK, 0.6)
+PALE, BAR_OPACITY = "#b9bfc9", 0.8
+HALF_BAR = 0.35  # of a row
+# In points.
+TREND_HEIGHT, EACH_TREND_HEIGHT = 115, 110
+ROW_HEIGHT, ROWS_MARGIN = 16, 55
+LARGE_DOT, DOT, TINY_DOT = 2.4, 1.8, 0.7
+SAID_SIZE = 8
 MOST_DOTS = 80  # on a line; more would hide it
+FEWEST_ROWS = 3  # that a chart has the height for
+STEPS_ACROSS = 9  # on the x axes of all panels together
 LONGEST_NAME = 36
 
 
@@ -32,131 +42,132 @@ class Quantity(NamedTuple):
     is_share: bool = False
     colour: str = POSITIVE_COLOUR
 
-    def of(self, table: pl.DataFrame) -> Any:
+    def of(self, table: pl.DataFrame) -> Array:
         """The values, the lows and the highs."""
-        return table.select(self.column, f"{self.prefix}low", f"{self.prefix}high").to_numpy().T
+        return table.select(self.column, f"{self.prefix}low", f"{self.prefix}high").cast(pl.Float64).to_numpy().T
+
+    def axis(self, *values: Array | float, most_steps: int = STEPS_ACROSS) -> Axis:
+        return number_axis(*values, title=short(self.title), most_steps=most_steps, is_share=self.is_share)
 
 
-class _Points(NamedTuple):
-    panel: Any
-    rows: Sequence[int]
-    x: Any
-    y: Any
+def _hollow_if_small(is_small: Array, colour: str) -> list[tuple[Array, Pen]]:
+    """The rows of groups that are too small, and the others, each with their pen."""
+    return [(is_small, Pen(colour, width=1, fill=PAPER)), (~is_small, Pen(colour, width=1, fill=colour))]
 
 
-def _with_spots(figure: Figure, name: str, caption: str, drawn: list[_Points]) -> Picture:
-    picture, spots = picture_of(figure, name, caption), []  # which lays the figure out
-    for panel, rows, x, y in drawn:
-        places = (panel.transData - figure.transFigure).transform(np.column_stack([x, y])) * 100
-        shown = ((row, left, 100 - bottom) for row, (left, bottom) in zip(rows, places.tolist(), strict=True))
-        spots += [Spot([row], round(left, 2), round(top, 2)) for row, left, top in shown if 0 <= top <= 100]
-    return picture._replace(spots=spots)
+def _dots(panel: Panel, x: Array, y: Array, is_small: Array, colour: str, radius: float) -> None:
+    for chosen, pen in _hollow_if_small(is_small, colour):
+        panel.dots(x[chosen], y[chosen], circle(radius), pen)
 
 
-def _dots(panel: Any, x: Any, y: Any, is_small: Any, colour: str, size: float) -> None:
-    """Those of groups that are too small are hollow."""
-    panel.scatter(x, y, size, np.where(is_small, "white", colour), edgecolors=colour, linewidths=1, zorder=3)
-
-
-def _scale(axis: Any, quantity: Quantity) -> None:
-    if quantity.is_share:
-        axis.set_major_formatter(PercentFormatter(1))
+def _trend_axis(quantity: Quantity, tables: list[pl.DataFrame]) -> Axis:
+    zero = [] if quantity.is_share else [0]
+    return quantity.axis(*map(quantity.of, tables), *zero)
 
 
 def trend(lines: dict[str, pl.DataFrame], quantities: list[Quantity], name: str, caption: str) -> Picture:
     """A panel for each quantity. Each line's table has a `period`, and an empty row where one has no posts."""
-    figure, panels = canvas(1, len(quantities), 1.2 + 2 * len(quantities) ** 0.8, sharex=True)
-    drawn = []
+    tables = list(lines.values())
+    keys = [Key(short(label, LONGEST_NAME), pen) for label, pen in zip(lines, LINES, strict=False)]
+    chart = Chart(TREND_HEIGHT + EACH_TREND_HEIGHT * len(quantities), keys if len(keys) > 1 else ())
+    dates = np.array([day for table in tables for day in table["period"]], "datetime64[D]")
+    panels = chart.stacked(date_axis(dates), [_trend_axis(quantity, tables) for quantity in quantities])
     for panel, quantity in zip(panels, quantities, strict=True):
-        for (label, table), (colour, dashes) in zip(lines.items(), LINES, strict=False):
-            days, (values, lows, highs) = date2num(table["period"].to_numpy()), quantity.of(table)
-            is_small = table["too_small"].fill_null(True).to_numpy()
-            panel.plot(days, values, dashes, color=colour, linewidth=1.4, label=" " + short(label, LONGEST_NAME))
-            panel.fill_between(days, lows, highs, color=colour, alpha=0.15, linewidth=0)
-            _dots(panel, days, values, is_small, colour, 14 if len(days) <= MOST_DOTS else 2)
-            drawn.append(_Points(panel, table["row"].to_list(), days, values))
-        panel.set_ylabel(quantity.title)
-        _scale(panel.yaxis, quantity)
         if not quantity.is_share:
-            panel.axhline(0, color=GREY, linewidth=0.8, zorder=0)
-    date_axis(panels[-1], 9)
-    if len(lines) > 1:
-        figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
-    return _with_spots(figure, name, caption, drawn)
+            panel.horizontal_zero()
+        drawn = [
+            (table, pen, days_of(table["period"].to_numpy()), quantity.of(table))
+            for table, pen in zip(tables, LINES, strict=False)
+        ]
+        for _, pen, days, (_, lows, highs) in drawn:  # first, so that no band tints a line
+            panel.band(days, lows, highs, pen.stroke)
+        for table, pen, days, (values, _, _) in drawn:
+            is_small = table["too_small"].fill_null(True).to_numpy()
+            panel.line(days, values, pen)
+            _dots(panel, days, values, is_small, pen.stroke, DOT if len(days) <= MOST_DOTS else TINY_DOT)
+            chart.link(table["row"].to_list(), panel.places(days, values))
+    return chart.picture(name, caption)
 
 
-def _rows_canvas(labels: Sequence[str], panels: int = 1, **more: Any) -> tuple[Figure, Any, Any]:
-    """With a row for each label, from the top. Also the rows' places."""
-    figure, axes = canvas(panels, height=MARGINS + ROW_HEIGHT * max(len(labels), 3), sharey=True, **more)
-    places = np.arange(len(labels))
-    axes[0].set_yticks(places, [short(label, LONGEST_NAME) for label in labels])
-    axes[0].set_ylim(len(labels) - 0.4, -0.6)
-    for panel in axes:
-        panel.tick_params(axis="y", length=0, labelcolor=INK)
-        panel.spines["left"].set_visible(False)
-    return figure, axes, places
+def _in_rows(labels: list[str], xs: Sequence[Axis], keys: Sequence[Key] = ()) -> tuple[Chart, list[Panel], Array]:
+    """A chart with a row for each label, from the top; a panel for each x axis; and the rows' places."""
+    chart = Chart(ROWS_MARGIN + ROW_HEIGHT * max(len(labels), FEWEST_ROWS), keys)
+    rows = name_axis(labels, downward=True)
+    panels = chart.side_by_side([(x, rows.unlabelled() if k else rows) for k, x in enumerate(xs)])
+    return chart, panels, np.arange(len(labels))
+
+
+def _names(column: pl.Series) -> list[str]:
+    return [short(name, LONGEST_NAME) for name in column]
+
+
+def _bars(panel: Panel, places: Array, starts: Array | float, ends: Array, chosen: Array, pen: Pen) -> None:
+    panel.boxes(starts, np.where(chosen, ends, np.nan), places - HALF_BAR, places + HALF_BAR, pen)
 
 
 def intervals(table: pl.DataFrame, quantities: list[Quantity], name: str, caption: str) -> Picture:
     """A dot and a line for each row, by its `name`."""
-    figure, panels, places = _rows_canvas(table["name"].to_list(), len(quantities))
-    drawn = []
+    steps = STEPS_ACROSS // len(quantities) + 1
+    xs = [quantity.axis(quantity.of(table), 0, most_steps=steps) for quantity in quantities]
+    chart, panels, places = _in_rows(_names(table["name"]), xs)
     for panel, quantity in zip(panels, quantities, strict=True):
         values, lows, highs = quantity.of(table)
-        panel.hlines(places, lows, highs, quantity.colour, linewidth=1.4)
-        _dots(panel, values, places, table["too_small"].to_numpy(), quantity.colour, 24)
-        panel.axvline(0, color=GREY, linewidth=0.8, zorder=0)
-        panel.set_xlabel(quantity.title)
-        panel.locator_params(axis="x", nbins=8 // len(quantities) + 1)
-        _scale(panel.xaxis, quantity)
-        drawn.append(_Points(panel, table["row"].to_list(), values, places))
-    return _with_spots(figure, name, caption, drawn)
+        panel.vertical_zero()
+        panel.across(places, lows, highs, Pen(quantity.colour))
+        _dots(panel, values, places, table["too_small"].to_numpy(), quantity.colour, LARGE_DOT)
+        chart.link(table["row"].to_list(), panel.places(values, places))
+    return chart.picture(name, caption)
 
 
 def word_shift(table: pl.DataFrame, first: str, second: str) -> Picture:
     """`table` has each group's rate, as `first` and `second`."""
     arrows = np.where(table["second"] > table["first"], " ↑", np.where(table["second"] < table["first"], " ↓", ""))
     labels = [short(word) + arrow for word, arrow in zip(table["word"], arrows, strict=True)]
-    figure, (panel,), places = _rows_canvas(labels)
     more, differently = table["used_more"].to_numpy(), table["used_differently"].to_numpy()
-    panel.barh(places, more, 0.7, color=np.where(more > 0, POSITIVE_COLOUR, NEGATIVE_COLOUR), alpha=0.8)
-    panel.barh(places, differently, 0.7, np.where(more * differently > 0, more, 0), color=PALE)
+    stacked_on = np.where(more * differently > 0, more, 0)
     values, lows, highs = Quantity("contribution", "", "").of(table)
-    panel.hlines(places, lows, highs, INK, linewidth=0.8)
-    panel.scatter(values, places, 10, INK, zorder=3)
-    panel.axvline(0, color=INK, linewidth=0.6)
-    panel.set_xlabel(f"contribution to the mean score of {short(second)} less that of {short(first)}")
 
-    keys = {
-        NEGATIVE_COLOUR: "used more or less: lowers",
-        POSITIVE_COLOUR: "used more or less: raises",
-        PALE: "used differently",
-    }
-    figure.legend([Patch(color=colour) for colour in keys], keys.values(), loc="outside upper center", ncols=3)
+    lowers = Key("used more or less: lowers", Pen(fill=NEGATIVE_COLOUR, opacity=BAR_OPACITY), BLOCK_MARKER)
+    raises = Key("used more or less: raises", Pen(fill=POSITIVE_COLOUR, opacity=BAR_OPACITY), BLOCK_MARKER)
+    differs = Key("used differently", Pen(fill=PALE), BLOCK_MARKER)
+    title = f"contribution to the mean score of {short(second)} less that of {short(first)}"
+    x = number_axis(values, lows, highs, more, stacked_on + differently, 0, title=title, most_steps=STEPS_ACROSS)
+    chart, (panel,), places = _in_rows(labels, [x], [lowers, raises, differs])
+    _bars(panel, places, 0, more, more < 0, lowers.pen)
+    _bars(panel, places, 0, more, more > 0, raises.pen)
+    _bars(panel, places, stacked_on, stacked_on + differently, differently != 0, differs.pen)
+    panel.vertical_zero(BARS_BASE)
+    panel.across(places, lows, highs, INTERVAL)
+    panel.dots(values, places, circle(DOT), Pen(fill=INK))
+    chart.link(table["row"].to_list(), panel.places(values, places))
     caption = (
         f"The words that add most to the difference. ↑ marks one that {second} uses more than {first}. "
         "A dot is its whole contribution, with its 95% interval."
     )
-    return _with_spots(figure, "word-shift", caption, [_Points(panel, table["row"].to_list(), values, places)])
+    return chart.picture("word-shift", caption)
 
 
 def ranked_targets(table: pl.DataFrame) -> Picture:
-    figure, (panel, said), places = _rows_canvas(table["target"].to_list(), 2, width_ratios=(1.15, 1))
     values, lows, highs = Quantity("valence", "", "").of(table) * table["posts"].to_numpy()
     usual = values - table["feeling"].to_numpy()  # which only a one-sided dimension has
     values, lows, highs = values - usual, lows - usual, highs - usual
-    colours = np.where(values > 0, POSITIVE_COLOUR, NEGATIVE_COLOUR)
-    is_small = table["too_small"].to_numpy()
-    panel.barh(places, values, 0.7, color=np.where(is_small, "white", colours), edgecolor=colours, alpha=0.8)
-    panel.hlines(places, lows, highs, INK, linewidth=0.8)
-    panel.axvline(0, color=INK, linewidth=0.6)
-    panel.set_xlabel("feeling: posts × mean valence" + ", above the usual" * (not np.allclose(usual, 0)))
+    title = "feeling: posts × mean valence" + ", above the usual" * (not np.allclose(usual, 0))
+    x = number_axis(values, lows, highs, 0, title=title, most_steps=STEPS_ACROSS // 2 + 1)
+    chart, (panel, said), places = _in_rows(_names(table["target"]), [x, hidden_axis(0, 1)])
+
+    colours, is_small = np.where(values > 0, POSITIVE_COLOUR, NEGATIVE_COLOUR), table["too_small"].to_numpy()
+    for colour in (POSITIVE_COLOUR, NEGATIVE_COLOUR):
+        for chosen, pen in _hollow_if_small(is_small, colour):
+            _bars(panel, places, 0, values, chosen & (colours == colour), pen._replace(opacity=BAR_OPACITY))
+    panel.vertical_zero(BARS_BASE)
+    panel.across(places, lows, highs, INTERVAL)
+    chart.link(table["row"].to_list(), panel.places(values, places))
 
     words = pl.when(pl.col("feeling") > 0).then("positive_words").otherwise("negative_words").fill_null("")
+    letters = int((said.right - said.left) / (ORDINARY * SAID_SIZE))
     for place, text, colour in zip(places, table.select(words).to_series(), colours, strict=True):
-        said.text(0, place, short(text, 48), color=colour, va="center", size=8, clip_on=True)
-    said.axis("off")
+        said.text(short(text, letters), 0, place, colour, "start", SAID_SIZE)
     caption = (
         "The targets with 95% intervals, and the words most said of each. A hollow bar has too few posts or authors."
     )
-    return _with_spots(figure, "targets", caption, [_Points(panel, table["row"].to_list(), values, places)])
+    return chart.picture("targets", caption)

@@ -11,7 +11,8 @@ from connote.analysis.findings.targeting import Ranked
 from connote.io.dates import PERIODS
 from connote.report import charts, wording
 from connote.report.charts import Quantity
-from connote.report.drawing import COLOURS, Picture, styled
+from connote.report.drawing import Picture
+from connote.report.marks import COLOURS
 from connote.report.masking import PARTS, masked_excerpts, with_marks
 from connote.report.rendering import packed, rendered, write_page
 from connote.report.wording import AnyFound, Study
@@ -194,10 +195,9 @@ def _of_ranked(found: Ranked, study: Study) -> Layout:
 
 
 def _layout(found: AnyFound, study: Study) -> Layout:
-    with styled():
-        if isinstance(found, Measured):
-            return _of_measured(found, study)
-        return _of_compared(found) if isinstance(found, Compared) else _of_ranked(found, study)
+    if isinstance(found, Measured):
+        return _of_measured(found, study)
+    return _of_compared(found) if isinstance(found, Compared) else _of_ranked(found, study)
 
 
 def _examples(layout: Layout) -> dict[int, list[list[str]]]:
