@@ -1,6 +1,6 @@
 PYTHON ?= python3
 
-.PHONY: demo test teacher-check wheel-check
+.PHONY: demo git-check test teacher-check wheel-check
 
 demo: .venv/installed
 	mkdir -p build
@@ -19,6 +19,10 @@ teacher-check: .venv-teacher/installed
 
 wheel-check: .venv-dev/installed
 	PYTHON=$(PYTHON) bash .ci/check-wheel
+
+# The same from a git URL, so of the last commit and not of the working tree.
+git-check:
+	PYTHON=$(PYTHON) bash .ci/check-wheel git
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
