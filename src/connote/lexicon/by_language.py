@@ -15,7 +15,7 @@ from connote.text.language import Language
 from connote.text.languages import ENGLISH, commonest, shares_in
 from connote.text.tokenizer import Tokens, tokenize_in_pieces
 
-CACHED_BYTES = 1 << 16  # of text at a time, so that its tokens stay in the processor's cache
+CACHED_BYTES = 1 << 17  # of text at a time, so that its tokens stay in the processor's cache
 LARGE_BYTES = 1 << 22
 
 
@@ -83,5 +83,5 @@ class Pieces:
         """Once the pieces have been read: each post's code, if they were recognised. An empty post has none."""
         if isinstance(self.scorer, Scorer):
             return None
-        codes = pl.Series("language", recognition.model().codes).gather(self._columns)
-        return codes.set(self.texts.str.len_bytes().fill_null(0) == 0, None)
+        codes, is_empty = recognition.model().codes, self.texts.str.len_bytes().fill_null(0).to_numpy() == 0
+        return pl.Series("language", [*codes, None]).gather(np.where(is_empty, len(codes), self._columns))

@@ -16,10 +16,11 @@ from connote.schema import NO_CLASS
 
 def totals_of(pieces: Pieces, targets: Targets | None = None) -> Array:
     """Of each post of a batch. One that doesn't name its target has no label."""
-    totals = unlabelled(len(pieces.texts))
+    totals, blank = unlabelled(len(pieces.texts)), unlabelled(1)
     for piece in pieces:
         if targets is None:
-            put(totals, piece.rows[piece.is_own], piece.scorer.score_tokens(piece.tokens).totals.compress(piece.is_own))
+            put(totals, piece.rows, piece.scorer.score_tokens(piece.tokens).totals)
+            put(totals, piece.rows[~piece.is_own], blank)
         else:
             for _, firsts, scored in targets.scored_in(piece):
                 put(totals, piece.rows[firsts["post"]], scored.totals)

@@ -12,7 +12,7 @@ import polars as pl
 
 from connote.runtime.hashing import SCRAMBLE, add_to_sieve, insert, may_be_in, mix, slot_of, slots_for
 from connote.runtime.kernels import Array, inlined, int64
-from connote.text.compounds import LONGEST_WORD, NO_PIECE
+from connote.text.compounds import LONGEST_WORD, NO_PIECE, Pieces, pieces_of
 from connote.text.forms import NO_READING, Forms, cost_of, words_of
 from connote.text.keys import code_points, keys_of
 from connote.text.languages import language_of
@@ -21,7 +21,6 @@ from connote.text.tokenizer import LETTER_A
 # A shorter word has too many neighbours: "bate" could be "hate", "late" or "date".
 SHORTEST_MISSPELT = 5  # letters
 NO_KEY = 0
-EMPTY_TABLE = 2  # slots
 BY_POSITION = mix(mix(np.arange(LONGEST_WORD + 1), SCRAMBLE), 0)  # as good as random
 SIEVE_BYTES = 1 << 17
 # The positions that a variant may lack a letter at, as bits. A slip seldom hits the first, so its bit means none.
@@ -32,14 +31,12 @@ WORD_KEY, POSITIONS = range(2)
 class RealWords(NamedTuple):
     """An open-addressed table of a language's words and names."""
 
-    keys: Array
-    costs: Array  # by slot: the word's cost as a piece of a hashtag
+    words: Pieces  # with each one's cost as a piece of a hashtag
     lemmas: Array  # by slot: the key of the word's lemma
 
 
 class Speller(NamedTuple):
-    words: Array  # this and the next two are those of RealWords
-    costs: Array
+    words: Pieces  # this and the next are those of RealWords
     lemmas: Array
     compounds: bool  # whether an unknown word may be made of others
     variants: Array  # open-addressed: the opinion words, whole and with each letter left out in turn
@@ -65,7 +62,7 @@ def _without_next(variant: int, letters: Array, start: int, at: int) -> int:
 
 @inlined
 def is_real(speller: Speller, key: int) -> bool:
-    return speller.words[slot_of(speller.words, key)] == key
+    return speller.words.keys[slot_of(speller.words.keys, key)] == key
 
 
 @inlined
@@ -98,22 +95,24 @@ def corrected_key(speller: Speller, letters: Array, start: int, end: int) -> int
 
 def _of_forms(forms: Forms) -> RealWords:
     """A form that stands for several words, as a negated verb may, is no piece."""
-    real = RealWords(forms.keys, np.full(len(forms.keys), NO_PIECE, np.uint8), np.zeros_like(forms.keys))
+    costs, lemmas = np.full(len(forms.keys), NO_PIECE, np.uint8), np.zeros_like(forms.keys)
     slots = np.flatnonzero(forms.keys)
     readings = forms.readings[slots, 0]
     first, last = words_of(readings)
     is_piece = (readings != NO_READING) & (last == first + 1)
-    real.costs[slots[is_piece]] = cost_of(readings[is_piece])
-    real.lemmas[slots[is_piece]] = forms.words["key"][first[is_piece]]
-    return real
+    costs[slots[is_piece]] = cost_of(readings[is_piece])
+    lemmas[slots[is_piece]] = forms.words["key"][first[is_piece]]
+    return RealWords(pieces_of(forms.keys, costs), lemmas)
 
 
-def _empty_table(size: int) -> RealWords:
-    keys = np.zeros(size, np.int64)
-    return RealWords(keys, np.full(size, NO_PIECE, np.uint8), lemmas=keys)
+def _of_list(word_keys: Array, word_costs: Array) -> RealWords:
+    keys = np.zeros(slots_for(len(word_keys)), np.int64)
+    costs = np.full(len(keys), NO_PIECE, np.uint8)
+    costs[insert(keys, word_keys)] = word_costs
+    return RealWords(pieces_of(keys, costs), lemmas=keys)
 
 
-NO_WORDS = _empty_table(EMPTY_TABLE)
+NO_WORDS = _of_list(np.empty(0, np.int64), np.empty(0, np.uint8))
 
 
 @cache
@@ -125,9 +124,7 @@ def real_words_of(code: str) -> RealWords:
         return NO_WORDS
     # The commonest go in first, and so are found at the first try.
     words = pl.read_parquet(path, glob=False).sort("cost", maintain_order=True)
-    real = _empty_table(slots_for(len(words)))
-    real.costs[insert(real.keys, keys_of(words["word"]))] = words["cost"].to_numpy()
-    return real
+    return _of_list(keys_of(words["word"]), words["cost"].to_numpy())
 
 
 def _variants_of(words: pl.Series) -> tuple[Array, Array, Array]:

@@ -122,7 +122,7 @@ def _add_pieces(
     is_hashtag = whole["flags"] >> tok.KIND_SHIFT == tok.HASHTAG
     at, flags = int64(0), whole["flags"] & (tok.SENTENCE | tok.CLAUSE) | tok.CLAUSE * is_hashtag
     while at < size:
-        key = speller.lemmas[slot_of(speller.words, splits[at]["key"])]
+        key = speller.lemmas[slot_of(speller.words.keys, splits[at]["key"])]
         word, slot = out[count], slot_of(lookup.keys, key)
         word["key"], word["token"], word["flags"] = key, whole["token"], flags
         word["entry"], word["marks"] = lookup.entries[slot], lookup.marks[slot] | IN_HASHTAG * is_hashtag
@@ -156,7 +156,7 @@ def split_joined(
         is_hashtag = text.flags[token] >> tok.KIND_SHIFT == tok.HASHTAG
         start, end = _spelling(text, token)
         start += is_hashtag
-        if not split_words(speller.words, speller.costs, text.letters, start, end, splits):
+        if not split_words(speller.words, text.letters, start, end, splits):
             continue
         if is_hashtag or _is_compound(splits, text.letters, start, end):
             post = _move_offsets(text.offsets, post, token, count - copied, out.offsets)

@@ -29,7 +29,8 @@ def dispatcher_of(function: Callable[..., Any], *, is_entry: bool = False, **opt
     """
     usual: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     usual |= {"cache": is_entry and IS_KEPT, "no_cpython_wrapper": not is_entry}
-    return numba.njit(function, **usual | options)
+    usual |= options
+    return numba.njit(function, **usual)
 
 
 class _Announcer(event.Listener):

@@ -68,7 +68,7 @@ def _translated(value: Any, names: tuple[str, ...]) -> Any:
     if isinstance(value, ModuleType):
         used = {name: vars(value)[name] for name in names if name in vars(value)}
         return SimpleNamespace(**{name: _translated(each, ()) for name, each in used.items()})
-    if isinstance(value, np.ufunc):
+    if isinstance(value, np.ufunc) or value is np.uint8:
         return partial(_call_numpy, value)
     if hasattr(value, "on_arrays"):  # see simd.py
         return partial(_call_numpy, value.on_arrays)

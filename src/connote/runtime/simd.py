@@ -1,4 +1,4 @@
-"""Arithmetic on short integer vectors of a fixed size, for kernels.
+"""Arithmetic on short integer vectors, for kernels. Their sizes are fixed, and multiples of 32.
 
 LLVM leaves loops this short mostly scalar, so simd_code.py spells each operation out for it.
 """
@@ -17,11 +17,11 @@ CACHE_LINE = 64
 class Operation:
     """`on_arrays` defines it. `maker` names the function of simd_code.py that compiles it for these `sizes`."""
 
-    def __init__(self, on_arrays: Callable[..., None], maker: str, *sizes: int) -> None:
+    def __init__(self, on_arrays: Callable[..., Any], maker: str, *sizes: int) -> None:
         self.on_arrays, self._maker, self._sizes = on_arrays, maker, sizes
 
-    def __call__(self, *arrays: Array) -> None:
-        self.on_arrays(*arrays)
+    def __call__(self, *arrays: Array) -> Any:
+        return self.on_arrays(*arrays)
 
     @cached_property
     def _numba_type_(self) -> Any:
@@ -58,6 +58,15 @@ def rectifier(size: int) -> Operation:
         values[:size] = np.maximum(values[:size], 0)
 
     return Operation(rectify, "rectifier", size)
+
+
+def chooser(size: int, count: int, *, last_wins: bool) -> Operation:
+    """`choose(values)` is the place of the largest among the first `count` int16 values. `size` is a power of two."""
+
+    def choose(values: Array) -> int:
+        return int(np.flatnonzero(values[:count] == values[:count].max())[-1 if last_wins else 0])
+
+    return Operation(choose, "chooser", size, count, last_wins)
 
 
 def interleaved(matrix: Array) -> Array:

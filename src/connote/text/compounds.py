@@ -1,8 +1,10 @@
 """Split letters that were written without blanks, as in a hashtag, into words."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from connote.runtime.hashing import mix, slot_of
+from connote.runtime.hashing import add_to_sieve, may_be_in, mix, slot_of
 from connote.runtime.kernels import Array, int64, subroutine
 from connote.text.tokenizer import EMPTY_KEY
 
@@ -10,8 +12,20 @@ LONGEST_WORD, LONGEST_COMPOUND = 20, 48  # letters
 MOST_PIECES = 8
 COST_STEPS = 8  # to a unit of natural logarithm, so that a cost fits a byte
 NO_PIECE = 255  # the cost of an empty slot, and of a word that is too short and rare to be a piece
+SIEVE_BYTES = 1 << 17
 NO_SPLIT = 1 << 30
 SPLIT = np.dtype([("cost", np.int64), ("end", np.int64), ("key", np.int64)])  # of the words from one letter onward
+
+
+class Pieces(NamedTuple):
+    keys: Array  # of words, open-addressed
+    costs: Array  # by slot: minus the log of the word's frequency, or NO_PIECE
+    sieve: Array  # most runs of letters are no word
+
+
+def pieces_of(keys: Array, costs: Array) -> Pieces:
+    add_to_sieve(sieve := np.zeros(SIEVE_BYTES, np.uint8), keys[costs != NO_PIECE])
+    return Pieces(keys, costs, sieve)
 
 
 def new_splits() -> Array:
@@ -19,10 +33,9 @@ def new_splits() -> Array:
 
 
 @subroutine
-def split_words(words: Array, costs: Array, letters: Array, start: int, end: int, splits: Array) -> bool:
+def split_words(pieces: Pieces, letters: Array, start: int, end: int, splits: Array) -> bool:
     """Find the likeliest words that spell these letters, by Viterbi's algorithm, and say whether there are any.
 
-    `words` is an open-addressed table of keys, and `costs` has minus the log of each one's frequency, by slot.
     `splits[0]` is then the first word, `splits[its end]` the second, and so on.
     """
     size = end - start
@@ -34,11 +47,11 @@ def split_words(words: Array, costs: Array, letters: Array, start: int, end: int
         best["cost"] = NO_SPLIT
         for stop in range(first + 1, min(size, first + LONGEST_WORD) + 1):
             key = mix(key, letters[start + stop - 1])
-            if splits[stop]["cost"] < best["cost"]:
-                cost = costs[slot_of(words, key)]
+            if (splits[stop]["cost"] < best["cost"]) & may_be_in(pieces.sieve, key):
+                cost = pieces.costs[slot_of(pieces.keys, key)]
                 if cost != NO_PIECE and cost + splits[stop]["cost"] < best["cost"]:
                     best["cost"], best["end"], best["key"] = cost + splits[stop]["cost"], stop, key
-    pieces, at = 0, 0
+    count, at = 0, 0
     while splits[0]["cost"] < NO_SPLIT and at < size:
-        pieces, at = pieces + 1, splits[at]["end"]
-    return 1 < pieces <= MOST_PIECES
+        count, at = count + 1, splits[at]["end"]
+    return 1 < count <= MOST_PIECES

@@ -13,15 +13,16 @@ from connote.runtime.files import BUNDLED
 from connote.runtime.hashing import mix
 from connote.runtime.kernels import Array, inlined, int64, kernel, kernel_sized_by, subroutine, unsigned
 from connote.runtime.runs import offsets_of
-from connote.text.characters import classify
+from connote.text.characters import MARK, classify, kind, tables
 
 AMPERSAND, SEMICOLON, HASH, LESS, GREATER, SLASH, EQUALS, BLANK, LINE_FEED = b"&;#<>/= \n"
 OPEN_SQUARE, CLOSE_SQUARE, OPEN_ROUND, CLOSE_ROUND = b"[]()"
 REPLACEMENT, NOT_UTF8 = 0xFFFD, 0xFF
-# Accents, Hangul's separate letters, and what the normal form takes apart: mostly Indic, Tibetan and Hebrew letters.
-MAY_COMPOSE = (
-    r"[[\p{M}--\p{Variation_Selector}]\u1100-\u11ff\u0958-\u0fb9\ufb1d-\ufb4e\u1fee\u1ffd\u2adc\U0001d15e-\U0001d1c0]"
+# What the normal form may change beside accents, as ranges: mostly Indic, Tibetan, Hangul and Hebrew letters.
+MAY_COMPOSE = np.array(
+    [(0x345, 0x345), (0x958, 0x11FF), (0x1FEE, 0x1FFD), (0x2ADC, 0x2ADC), (0xFB1D, 0xFB4E), (0x1D15E, 0x1D1C0)]
 )
+FIRST_ACCENT_BYTE = 0xCC  # no character that starts with a lower one is changed
 
 
 def packed(name: str) -> int:
@@ -138,7 +139,17 @@ def _link_end(data: Array, at: int, end: int, fold_case: int) -> int:
     return at
 
 
-@kernel
+@inlined
+def _code_point(data: Array, at: int) -> tuple[int, int]:
+    """The character of several bytes that starts here, and where it ends."""
+    extra = 1 + (data[at] >= 0xE0) + (data[at] >= 0xF0)
+    code = data[at] & 0x3F >> extra
+    for later in range(at + 1, at + 1 + extra):
+        code = code << 6 | data[later] & 0x3F
+    return code, at + 1 + extra
+
+
+@subroutine
 def decode(data: Array, at: int, end: int, table: Array, out: Array) -> int:
     """Write the characters of one post's valid UTF-8 to `out`, and return their number.
 
@@ -152,11 +163,7 @@ def decode(data: Array, at: int, end: int, table: Array, out: Array) -> int:
         if not SPECIAL[code]:
             pass
         elif code >= 0x80:
-            extra = 1 + (code >= 0xE0) + (code >= 0xF0)
-            code &= 0x3F >> extra
-            for _ in range(extra):
-                code = code << 6 | data[at] & 0x3F
-                at += 1
+            code, at = _code_point(data, at - 1)
         elif code == AMPERSAND:
             code, at = _entity(data, at, end, keep_case)
         elif code == LESS:
@@ -188,15 +195,43 @@ def _decode_all(data: Array, offsets: Array, out: Array, lengths: Array) -> int:
     return size
 
 
+@kernel_sized_by("data")
+def _find_composable(data: Array, offsets: Array, table: Array, may_compose: Array) -> None:
+    for post in range(len(may_compose)):
+        text, highest, found = data[offsets[post] : offsets[post + 1]], np.uint8(0), False
+        for at in range(len(text)):  # this loop takes many bytes at a time, and spares most posts the next
+            highest = max(highest, text[at])
+        for at in range(len(text) if highest >= FIRST_ACCENT_BYTE else 0):
+            if text[at] >= FIRST_ACCENT_BYTE:
+                code = _code_point(text, at)[0]
+                found |= kind(classify(table, code)) == MARK
+                for row in range(len(MAY_COMPOSE)):
+                    found |= (MAY_COMPOSE[row, 0] <= code) & (code <= MAY_COMPOSE[row, 1])
+        may_compose[post] = found
+
+
+def _composed(texts: pl.Series, data: Array, offsets: Array) -> pl.Series:
+    """The same column, if no text changes."""
+    _find_composable(data, offsets, tables()[0], may_compose := np.empty(len(texts), np.bool_))
+    rows = np.flatnonzero(may_compose)
+    if not len(rows) or (normal := texts.gather(rows).str.normalize("NFC")).equals(texts.gather(rows)):
+        return texts
+    return texts.clone().scatter(rows, normal)
+
+
 def composed(texts: pl.Series) -> pl.Series:
     """In Unicode's normal form C, so that a letter has one spelling. Few texts need that, and it is slow.
 
     >>> composed(pl.Series(["cafe\\u0301", None])).to_list()
     ['café', None]
     """
-    rows = (texts.str.len_bytes() != texts.str.len_chars()).arg_true()
-    rows = rows.filter(texts.gather(rows).str.contains(MAY_COMPOSE)) if len(rows) else rows
-    return texts.clone().scatter(rows, texts.gather(rows).str.normalize("NFC")) if len(rows) else texts
+    return _composed(texts, *utf8(texts))
+
+
+def normal_utf8(texts: pl.Series) -> tuple[Array, Array]:
+    """The `utf8` of the `composed` texts."""
+    normal = _composed(texts, *(as_written := utf8(texts)))
+    return as_written if normal is texts else utf8(normal)
 
 
 def utf8(texts: pl.Series) -> tuple[Array, Array]:
@@ -234,7 +269,7 @@ def clean(texts: pl.Series) -> pl.Series:
     >>> clean(pl.Series(["<b>Fish</b> &amp; [chips](https://example.com) &lt;3"])).to_list()
     ['Fish & chips <3']
     """
-    data, offsets = utf8(composed(texts))
+    data, offsets = normal_utf8(texts)
     codes, lengths = np.empty(len(data), np.int32), np.empty(len(texts), np.int64)
     size = _decode_all(data, offsets, codes, lengths)
     return strings(codes[:size], offsets_of(lengths))

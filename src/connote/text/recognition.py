@@ -12,14 +12,14 @@ import numpy as np
 from connote.runtime.files import BUNDLED
 from connote.runtime.hashing import SCRAMBLE, numbered, slot_of
 from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, unsigned
-from connote.runtime.simd import adder, aligned
+from connote.runtime.simd import adder, aligned, chooser
 from connote.text import tokenizer as tok
 from connote.text.shapes import FIRST_UNSPACED
 from connote.text.tokenizer import Tokens
 
 MODEL_FILE = BUNDLED / "recognition.npz"
 UNKNOWN = "und"
-WIDTH = 64  # of a row: room for the languages. LLVM adds up a vector at once only if its size is a power of two.
+WIDTH = 64  # of a row: room for the languages.
 EVIDENCE_STEPS = 8  # to a unit of natural logarithm
 GRAM_BITS, BLOCK_BITS = 14, 5
 LAST_LETTER = 0x1FFFF
@@ -29,7 +29,7 @@ TRUST = 0.7  # in the evidence, since a post's words are not independent
 ROUNDS = 6  # of expectation maximisation
 # Before any post is seen: the chance of each other language that has a lexicon, and of each that has none.
 LIKELY, UNLIKELY = 0.008, 0.0002
-_add, _copy = adder(WIDTH), adder(WIDTH, onto=False)
+_add, _copy, _choose = adder(WIDTH), adder(WIDTH, onto=False), chooser(WIDTH, WIDTH, last_wins=False)
 
 
 class Rows(NamedTuple):
@@ -112,10 +112,7 @@ def weigh_evidence(rows: Rows, tokens: Tokens, prior: Array, word_rows: Array, s
                 if added >= MOST_ROWS:
                     break
         _copy(sums, out.by_language[post])
-        best = int64(RULED_OUT) * WIDTH
-        for column in range(WIDTH):  # as one number, in which the first of equals is the highest
-            best = max(best, sums[column] * WIDTH + WIDTH - 1 - column)
-        out.likeliest[post] = WIDTH - 1 - best % WIDTH
+        out.likeliest[post] = _choose(sums)
 
 
 def room_for_evidence(tokens: int, posts: int) -> tuple[Array, Array, Evidence]:

@@ -12,7 +12,7 @@ import polars as pl
 
 from connote.runtime.hashing import mix
 from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by
-from connote.runtime.simd import adder, aligned, multiplier, rectifier
+from connote.runtime.simd import adder, aligned, chooser, multiplier, rectifier
 from connote.text import tokenizer as tok
 from connote.text.tags import TAGS
 from connote.text.tokenizer import Tokens, hash_of
@@ -72,6 +72,7 @@ def case_of(flags: int) -> int:
 _add_embedding, _project = adder(WIDTH), multiplier(WIDTH, HIDDEN, WINDOW_SHIFT)
 _set_hidden, _add_hidden, _rectify = adder(HIDDEN, onto=False), adder(HIDDEN), rectifier(HIDDEN)
 _add_bias, _classify = adder(OUTPUTS), multiplier(HIDDEN, OUTPUTS, OUTPUT_SHIFT)
+_choose = chooser(OUTPUTS, TAG_COUNT, last_wins=True)
 
 
 @inlined
@@ -113,10 +114,7 @@ def tag_into(net: Network, tokens: Tokens, wanted: Array, known: Array, cached: 
             _rectify(hidden)
             _classify(hidden, net.output, scores)
             _add_bias(net.bias, scores)
-            best = -(1 << 30)
-            for k in range(TAG_COUNT):
-                best = max(best, scores[k] * OUTPUTS + k)
-            tags[token] = best & (OUTPUTS - 1)
+            tags[token] = _choose(scores)
 
 
 def empty_memory() -> tuple[Array, Array]:

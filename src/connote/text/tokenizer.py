@@ -14,7 +14,7 @@ from connote.runtime.runs import offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
-from connote.text.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, composed, decode, rank, strings, utf8
+from connote.text.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, decode, normal_utf8, rank, strings
 
 # A token's flag byte: five bits, and above them its kind. CLAUSE and SENTENCE say that it starts one.
 CAPITAL, SHOUTED, STRETCHED, CLAUSE, SENTENCE = 1, 2, 4, 8, 16
@@ -319,12 +319,12 @@ def tokenize_bytes(data: Array, starts: Array, conventions: Conventions) -> Toke
 
 
 def tokenize(texts: pl.Series, conventions: Conventions = USUAL) -> Tokens:
-    return tokenize_bytes(*utf8(composed(texts)), conventions)
+    return tokenize_bytes(*normal_utf8(texts), conventions)
 
 
 def tokenize_in_pieces(texts: pl.Series, conventions: Conventions, piece_bytes: int) -> Iterator[Tokens]:
     """At least one piece, each of whole texts."""
-    data, starts = utf8(composed(texts))
+    data, starts = normal_utf8(texts)
     first_texts = np.unique(np.searchsorted(starts[:-1], np.arange(0, len(data) + 1, piece_bytes)))
     for first, end in pairwise([*first_texts.tolist(), len(texts)]):
         yield tokenize_bytes(data, starts[first : end + 1], conventions)

@@ -39,7 +39,6 @@ MOST_CLASS_WEIGHT = 40  # or a class of a few posts would be learned by heart
 THREADED_FROM, PIECES = 500_000, 4  # matches, from which threads pay
 OUT_OF_REACH = 50  # log odds that leave the neutral class no probability
 MATCHED_TOKENS = 200_000
-TINY = 1e-300  # under a logarithm
 
 # An entry's parts: its score's size where it is positive, the same where it is negative, and its widening.
 UP, DOWN, WIDENING = range(3)
@@ -164,11 +163,12 @@ def _post_loss(post: Array, positive: float, negative: float, band: float, bias:
     has_low = not post["is_one_sided"]
     low, high = post["sharpness"] * low * has_low, post["sharpness"] * high
     lift = 0.0 if post["may_be_neutral"] else OUT_OF_REACH - min(low, high)
-    p_low, p_middle, p_high = softmax_of(low - bias + lift, high + bias + lift)
-    out["loss"] = -targets[NEGATIVE] * np.log(p_low + TINY) - targets[POSITIVE] * np.log(p_high + TINY)
-    out["loss"] -= targets[NEUTRAL] * np.log(p_middle + TINY)
-
+    z_low, z_high = low - bias + lift, high + bias + lift
+    p_low, p_middle, p_high = softmax_of(z_low, z_high)
     weight, slope = targets[NEGATIVE] + targets[NEUTRAL] + targets[POSITIVE], post["sharpness"] * SHARPNESS / spread
+    log_total = max(z_low, 0.0, z_high) - np.log(max(p_low, p_middle, p_high))  # of the odds, by one logarithm
+    out["loss"] = weight * log_total - targets[NEGATIVE] * z_low - targets[POSITIVE] * z_high
+
     d_low, d_high = (weight * p_low - targets[NEGATIVE]) * has_low, weight * p_high - targets[POSITIVE]
     through_spread = -(d_low * low + d_high * high) / spread * SATURATION
     out["d_positive"] = slope * (d_high - WEAKER_SIDE_SHARE * d_low) + through_spread

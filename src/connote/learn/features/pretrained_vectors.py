@@ -8,7 +8,7 @@ import polars as pl
 
 from connote.runtime.hashing import Index, mix, slot_of
 from connote.runtime.kernels import Array, inlined, int64, kernel, subroutine
-from connote.text.compounds import COST_STEPS, LONGEST_COMPOUND, NO_PIECE, new_splits, split_words
+from connote.text.compounds import COST_STEPS, LONGEST_COMPOUND, NO_PIECE, Pieces, new_splits, pieces_of, split_words
 from connote.text.keys import code_points, keys_of
 from connote.text.tokenizer import EMPTY_KEY, SPELLING, hash_of
 
@@ -16,7 +16,8 @@ LONG_PART = 5  # a part's vector counts by the square of its letters, up to this
 
 
 def unit_rows(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.float32(1e-6))
+    lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))  # np.linalg.norm makes a copy of them all
+    return vectors / np.maximum(lengths, np.float32(1e-6))[:, None]
 
 
 class Embedded(NamedTuple):
@@ -32,9 +33,8 @@ class Embedded(NamedTuple):
 class _Words(NamedTuple):
     """An open-addressed table."""
 
-    slots: Array
-    rows: Array
-    costs: Array
+    pieces: Pieces
+    rows: Array  # by slot
 
 
 class PretrainedVectors:
@@ -50,7 +50,7 @@ class PretrainedVectors:
         costs = COST_STEPS * np.log(10.0 * ranks + 100)  # by Zipf's law
         is_piece = ranks < 12.0**self._lengths + 20  # rare words of a few letters would spell anything
         by_row = np.append(np.where(is_piece, costs, NO_PIECE), NO_PIECE)  # an empty slot's row is -1
-        return _Words(self.index.slots, self.index.numbers, by_row[self.index.numbers].astype(np.uint8))
+        return _Words(pieces_of(self.index.slots, by_row[self.index.numbers].astype(np.uint8)), self.index.numbers)
 
     @cached_property
     def vectors(self) -> Array:
@@ -88,12 +88,12 @@ def _borrow(letters: Array, edges: Array, words: _Words, vectors: Array, splits:
         start, end = edges[word], edges[word + 1]
         if end - start > LONGEST_COMPOUND:
             continue
-        row, at = _row_of(letters, start, end, words.slots, words.rows), 0
+        row, at = _row_of(letters, start, end, words.pieces.keys, words.rows), 0
         if row >= 0:
             _add_vector(vectors[row], 1, out[word])
-        elif split_words(words.slots, words.costs, letters, start, end, splits):
+        elif split_words(words.pieces, letters, start, end, splits):
             while at < end - start:
-                row = words.rows[slot_of(words.slots, splits[at]["key"])]
+                row = words.rows[slot_of(words.pieces.keys, splits[at]["key"])]
                 _add_vector(vectors[row], min(splits[at]["end"] - at, LONG_PART) ** 2, out[word])
                 at = splits[at]["end"]
 

@@ -53,8 +53,10 @@ def _undeclared(code: str) -> Language:
 
 def _sample(texts: pl.Series) -> Tokens:
     """By their hashes, so that their order doesn't matter."""
-    starts = texts.drop_nulls().str.slice(0, SAMPLE_LETTERS)
-    return tokenize(starts.bottom_k_by(starts.hash(), SAMPLE_POSTS).sort())
+    texts = texts.drop_nulls()
+    if len(texts) > SAMPLE_POSTS:
+        texts = texts.gather(np.argpartition(texts.hash().to_numpy(), SAMPLE_POSTS)[:SAMPLE_POSTS])
+    return tokenize(texts.str.slice(0, SAMPLE_LETTERS).sort())
 
 
 def shares_in(texts: pl.Series) -> Array:
