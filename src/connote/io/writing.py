@@ -1,5 +1,6 @@
 """Tables out, in the format that the extension names. Text stays text in a spreadsheet."""
 
+import io
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
@@ -25,6 +26,8 @@ def escaped(column: pl.Series) -> pl.Series:
     >>> escaped(pl.Series(["=)", "'=)", "a=b", "-1.5"])).to_list()
     ["'=)", "''=)", 'a=b', '-1.5']
     """
+    if str(column.min()) >= "A" and str(column.max()) < "~":  # the usual case, quickly: all start as words do
+        return column
     risky = column.str.contains(f"^{FORMULA}")
     if not risky.any():
         return column
@@ -32,9 +35,15 @@ def escaped(column: pl.Series) -> pl.Series:
 
 
 def unescaped(column: pl.Series) -> pl.Series:
-    pattern, is_quoted = f"^'({FORMULA})", column.str.starts_with("'")
-    is_escaped = is_quoted.any() and column.filter(is_quoted).str.contains(pattern).any()
-    return column.str.replace(pattern, "$1") if is_escaped else column
+    """
+    >>> unescaped(pl.Series(["'=)", "'tis", None, "''=)"])).to_list()
+    ['=)', "'tis", None, "'=)"]
+    """
+    is_quoted = (column >= "'") & (column < "(")  # several times faster than `starts_with`
+    if not is_quoted.any():
+        return column
+    rows = is_quoted.arg_true()
+    return column.clone().scatter(rows, column.gather(rows).str.replace(f"^'({FORMULA})", "$1"))
 
 
 def format_of(path: PathLike, default: str | None = None) -> str:
@@ -57,13 +66,16 @@ def _flat(frame: pl.DataFrame) -> pl.DataFrame:
 
 def _write_text(frames: Iterable[pl.DataFrame], kind: str, file: IO[bytes]) -> None:
     for number, frame in enumerate(frames):
+        written = io.BytesIO()  # so that a full disk or a closed pipe raises Python's own error
         if kind == "jsonl":
-            file.write(frame.write_ndjson().encode())
-            continue
-        texts = (pl.String, pl.Categorical, pl.Enum)
-        safe = pl.DataFrame([escaped(c.cast(pl.String)) if c.dtype in texts else c for c in _flat(frame)])
-        safe.columns = escaped(pl.Series(safe.columns)).to_list()
-        file.write(safe.write_csv(include_header=not number, separator="," if kind == "csv" else "\t").encode())
+            frame.write_ndjson(written)
+        else:
+            texts = (pl.String, pl.Categorical, pl.Enum)
+            safe = pl.DataFrame([escaped(c.cast(pl.String)) if c.dtype in texts else c for c in _flat(frame)])
+            if not number:
+                safe.columns = escaped(pl.Series(safe.columns)).to_list()
+            safe.write_csv(written, include_header=not number, separator="," if kind == "csv" else "\t")
+        file.write(written.getbuffer())
 
 
 def _make_form(sheet: Any, columns: list[str], rows: int, choices: Choices) -> None:
