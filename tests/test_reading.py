@@ -201,6 +201,7 @@ def test_json_values_read_alike_with_and_without_damage_nearby(damage, file, rec
     ("name", "line"),
     [
         *(("a.jsonl", line) for line in (b'{"text": "cut', b"<html>", b'{"text": "\\ud83d"}', b'{"text": "\xff"}')),
+        *(("a.jsonl", b'{"text": "%s"}' % half) for half in (rb"\uD83D\uDE00\uDBFF a", rb"\\\ud800\n", rb"\udc00")),
         ("a.jsonl", b"\0" * 50),
         ("a.jsonl", b'{"text": "a"}{"text": "b"}'),
         ("a.csv", b"too,many,cells"),

@@ -93,6 +93,15 @@ def test_two_stray_quotes_swallow_no_rows(row, end, read):
         assert read(end.join(lines))["text"].to_list() == texts
 
 
+@pytest.mark.parametrize("block", [8, streams.BLOCK])
+def test_swallowed_rows_are_found_after_blank_lines_and_posts_of_several_lines(block, read, monkeypatch):
+    monkeypatch.setattr(streams, "BLOCK", block)
+    before = '1,"A ""fine""\ntrip,\nthanks"\n\n\n2,"Late, again"\n' * 40
+    with pytest.warns(connote.DamageWarning, match="line 242: a quote"):
+        posts = read(f'id,text\n{before}3,"Never again\n4,The screen is big"\n5,Fine trip\n')
+    assert posts["text"][-4:].to_list() == ["Late, again", '"Never again', 'The screen is big"', "Fine trip"]
+
+
 def test_two_digit_years_are_read_where_the_days_show_their_place(read):
     days = [f"{day}-03-24" for day in range(13, 20)]
     assert read(column("date", days))["time"].dt.strftime("%F")[0] == "2024-03-13"

@@ -15,8 +15,9 @@ import polars as pl
 from connote.errors import ConnoteError, DamageWarning, warn
 from connote.io.labels import CLASS_NAMES
 from connote.io.rows import HEAD_ROWS, FindHeader, data_rows, distinct, is_value, plain
-from connote.io.streams import count
+from connote.io.streams import count, counts_before, positions
 from connote.io.tally import LONGEST_LINE, MB, SKIPPED, Tally
+from connote.runtime.kernels import Array
 
 SEPARATORS = "\t,;|"
 HEAD_BYTES = 1 << 18
@@ -58,9 +59,11 @@ def _swallows_rows(cells: Sequence[str | None], separator: str) -> bool:
     That is valid CSV, so the proof must be strong: each line has the table's width, and its other cells fit.
     """
     texts = [cell or "" for cell in cells]
+    lines = separator.join(texts).split("\n")
+    if len(texts) < 2 or any(line.count(separator) != len(texts) - 1 for line in lines):
+        return False
     spanning = [column for column, text in enumerate(texts) if "\n" in text]
-    rows = [line.rstrip("\r").split(separator) for line in separator.join(texts).split("\n")]
-    if len(spanning) != 1 or len(texts) < 2 or any(len(row) != len(texts) for row in rows):
+    if len(spanning) != 1:
         return False
     if separator == "\t":  # which posts hardly ever hold
         return True
@@ -68,12 +71,12 @@ def _swallows_rows(cells: Sequence[str | None], separator: str) -> bool:
     in_prose = re.findall(r"[,;|]\s|\d[,;|]\d", texts[spanning[0]])
     if len(in_prose) >= texts[spanning[0]].count(separator):
         return False
-    columns = list(zip(*rows, strict=True))
+    columns = list(zip(*(line.rstrip("\r").split(separator) for line in lines), strict=True))
     posts = columns.pop(spanning[0])
     if any(map(_is_one_column, columns)):
         return True
     are_names = not any(" " in cell or is_value(cell) for column in columns for cell in column)
-    return are_names and len(rows) > 3 and all(" " in post.strip() for post in posts)
+    return are_names and len(lines) > 3 and all(" " in post.strip() for post in posts)
 
 
 def _records(lines: Iterator[str], separator: str) -> Iterator[Record]:
@@ -113,16 +116,19 @@ def separator_of(chunk: bytes) -> str:
     """The separator that cuts the most rows into one number of cells."""
 
     def regularity(separator: str) -> int:
+        if separator.encode() not in chunk[:HEAD_BYTES]:
+            return 0
         widths = Counter(len(row.cells) for row in head_rows(chunk, separator) if len(row.cells) > 1)
         return max(widths.values(), default=0)
 
     return max(SEPARATORS, key=regularity)
 
 
-def _quoted_ends(chunk: bytes, separator: str) -> int:
+def _quoted_ends(chunk: bytes, quotes: Array, separator: str) -> int:
     """Where the chunk's last whole record ends, or -1 if its quotes are not all where CSV puts them."""
+    if not len(quotes):
+        return len(chunk)
     data = np.frombuffer(chunk, np.uint8)
-    quotes = np.flatnonzero(data == ord('"'))
     edges = np.zeros(256, bool)
     edges[list(b'"\r\n' + separator.encode())] = True
     opening, closing = quotes[::2], quotes[1::2]
@@ -132,6 +138,16 @@ def _quoted_ends(chunk: bytes, separator: str) -> int:
     while end and (before := int(np.searchsorted(quotes, end))) % 2:
         end = chunk.rfind(b"\n", 0, quotes[before - 1]) + 1
     return end
+
+
+def _suspect_rows(data: bytes, quotes: Array, separator: str, width: int) -> Array:
+    """The rows of several lines whose quotes enclose just enough separators to give each line the table's width."""
+    feeds, separators = (counts_before(data, byte, quotes) for byte in (b"\n", separator.encode()))
+    quoted_feeds, quoted_separators = feeds[1::2] - feeds[::2], separators[1::2] - separators[::2]
+    rows = feeds[1::2] - np.cumsum(quoted_feeds)  # of each pair of quotes
+    excess = np.bincount(rows, quoted_separators - (width - 1) * quoted_feeds)
+    spanning = rows[quoted_feeds > 0]
+    return np.unique(spanning[excess[spanning] == 0])
 
 
 @dataclass
@@ -170,18 +186,19 @@ class _Table:
                 rows, size = [], 0
         yield pl.DataFrame(rows, schema=schema, orient="row")
 
-    def has_swallowed_rows(self, frame: pl.DataFrame) -> bool:
-        """Few cells need a closer look: those of several lines in which a separator has no blank after it."""
-        suspect = pl.any_horizontal(pl.all().str.contains(re.escape(self.separator) + "[^ ]"))
-        spanning = pl.any_horizontal(pl.all().str.contains("\n", literal=True))
-        return any(_swallows_rows(row, self.separator) for row in frame.filter(suspect).filter(spanning).iter_rows())
+    def has_swallowed_rows(self, frame: pl.DataFrame, data: bytes, quotes: Array) -> bool:
+        """Few rows need a closer look: suspects in which a separator has no blank after it."""
+        suspects = frame[_suspect_rows(data, quotes, self.separator, frame.width)]
+        is_tight = pl.any_horizontal(pl.all().str.contains(re.escape(self.separator) + "[^ ]"))
+        return any(_swallows_rows(row, self.separator) for row in suspects.filter(is_tight).iter_rows())
 
     def frames(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
         schema, separator = dict.fromkeys(self.names, pl.String), self.separator
         rest = b""
         for chunk in chunks:
             rest += chunk
-            end = _quoted_ends(rest, separator)
+            quotes = positions(rest, b'"')
+            end = _quoted_ends(rest, quotes, separator)
             if end < 0 or len(rest) > LONGEST_LINE or (b"\n" not in rest and b"\r" in rest):
                 break
             whole = rest[:end]
@@ -190,7 +207,8 @@ class _Table:
             except pl.exceptions.PolarsError:
                 break
             lines = count(whole, b"\n")
-            if len(frame) < lines + (not whole.endswith(b"\n")) and self.has_swallowed_rows(frame):
+            may_swallow = frame.width > 1 and len(frame) < lines + (not whole.endswith(b"\n"))
+            if may_swallow and self.has_swallowed_rows(frame, whole, quotes[quotes < end]):
                 break
             yield frame
             self.line, rest = self.line + lines, rest[end:]

@@ -13,14 +13,13 @@ import polars as pl
 
 from connote.errors import ConnoteError
 from connote.io.content import CELL_LETTERS, SAMPLE_CELLS, Sample
-from connote.io.streams import count, extension, whole, whole_lines
+from connote.io.streams import extension, whole, whole_lines
 from connote.io.survey import Survey
 from connote.io.tally import SKIPPED, Tally
 from connote.io.unpacking import NESTING, by_record, flattened, unpacked
 from connote.runtime.kernels import Array
 
 MOST_PATHS = 2000
-LONE_SURROGATE = re.compile(rb"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])")
 # Given some cells of paths that were not seen before: all the paths to read.
 ChoosePaths = Callable[[Sample], list[str]]
 # Each record's place in its file, and the record: None if it is no post, or the error that parsing raised.
@@ -78,8 +77,6 @@ def _by_polars(chunk: bytes, wanted: list[str]) -> pl.DataFrame | None:
         nested = {path[0]: [p[1:] for p in paths if p[0] == path[0] and p[1:]] for path in paths}
         return {key: pl.Struct(schema(inner)) if inner else pl.String for key, inner in nested.items()}
 
-    if LONE_SURROGATE.search(chunk):
-        return None
     paths = [path.split(".") for path in wanted]
     columns = [reduce(lambda part, key: part.struct.field(key), path[1:], pl.col(path[0])) for path in paths]
     try:
@@ -129,17 +126,18 @@ class _Reader:
     def lines(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
         first_line, is_flat = 1, True
         for chunk in chunks:
-            brings_field = self.survey.of_lines(chunk)
+            brings_field, has_lone_surrogate = self.survey.of_lines(chunk)
             if is_flat and brings_field.any():
                 lines = chunk.split(b"\n")
                 sampled = [(k, lines[k]) for k in _sampled(brings_field)]
                 if is_flat := all(_is_flat(line) for _, line in sampled):
                     self.look_at(record for _, record in _parsed(sampled))
-            frame = _by_polars(chunk, self.paths) if is_flat and self.paths else None
+            suits_polars = is_flat and not has_lone_surrogate  # which it would read as a null character
+            frame = _by_polars(chunk, self.paths) if suits_polars and self.paths else None
             if frame is None:
                 frame = self.unpacked_frame(list(_parsed(enumerate(chunk.splitlines(), first_line))), "line")
             yield frame
-            first_line += count(chunk, b"\n")
+            first_line += len(brings_field) - 1
 
     def document(self, data: bytes) -> Iterator[pl.DataFrame]:
         values = json_values(data, self.name)

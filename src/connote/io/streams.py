@@ -20,6 +20,7 @@ import numpy as np
 
 from connote.errors import ConnoteError
 from connote.io.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB, Tally
+from connote.runtime.kernels import Array, offsets_of
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -27,6 +28,8 @@ else:
     from backports import zstd
 
 CHUNK = 4 * MB
+BLOCK = MB // 4
+WORD, WORD_SHIFT = np.dtype("<u8"), 6  # 2 ** 6 bits
 STDIN = "-"
 # Those that files are saved in. With all 99 to choose from, chardet takes English with one accent for a rare one.
 ENCODINGS = (
@@ -35,6 +38,7 @@ ENCODINGS = (
 )
 SAMPLE_BYTES = 1024  # more names no more files correctly, and would sooner take in a broken byte of UTF-8
 CONTEXT = 40
+PRINTABLE = bytes(range(ord(" "), ord("~") + 1)) + b"\t\r\n"  # with other codes, what seems ASCII may be UTF-16
 ASCII_RUN = re.compile(rb"(?:[\0-\x7f]{2}){%d,}+" % CONTEXT)  # in pairs, as UTF-16 has them
 DECOMPRESSORS: dict[bytes, Any] = {
     rb"\x1f\x8b": gzip.open,
@@ -43,6 +47,9 @@ DECOMPRESSORS: dict[bytes, Any] = {
     # Reddit's dumps use the largest window that the format has, 2 GB.
     rb"\x28\xb5\x2f\xfd": lambda raw: zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31}),
 }
+
+# glibc gives each freed chunk back to the system, and faults in the next, until it has seen a larger block freed.
+np.empty(4 * CHUNK, np.uint8)
 
 
 def extension(path: str) -> str:
@@ -72,9 +79,35 @@ def opened(path: str, open_raw: Callable[[], Any] | None = None) -> Iterator[io.
         raise ConnoteError(f"{path}: {error.strerror or error}") from error
 
 
+def _matches(data: bytes, byte: bytes) -> Iterator[Array]:
+    """Whether each byte is this one, a block at a time, so that the masks stay in the cache."""
+    values = np.frombuffer(data, np.uint8)
+    return (values[start : start + BLOCK] == ord(byte) for start in range(0, len(data) or 1, BLOCK))
+
+
 def count(data: bytes, byte: bytes) -> int:
     """Several times faster than `bytes.count`."""
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(byte)))
+    return sum(int(np.count_nonzero(block)) for block in _matches(data, byte))
+
+
+def positions(data: bytes, byte: bytes) -> Array:
+    """
+    >>> positions(b"a,b,", b",").tolist()
+    [1, 3]
+    """
+    return np.concatenate([block.nonzero()[0] + number * BLOCK for number, block in enumerate(_matches(data, byte))])
+
+
+def counts_before(data: bytes, byte: bytes, places: Array) -> Array:
+    """How often a byte occurs before each place. With a bit for each byte, that is faster than finding them all.
+
+    >>> counts_before(b"a,b,", b",", np.array([0, 2, 3])).tolist()
+    [0, 1, 1]
+    """
+    bits = b"".join(np.packbits(block, bitorder="little").tobytes() for block in _matches(data, byte))
+    words = np.frombuffer(bits + bytes(-len(bits) % WORD.itemsize), WORD)
+    word, bit = places >> WORD_SHIFT, (places & (1 << WORD_SHIFT) - 1).astype(WORD)
+    return offsets_of(np.bitwise_count(words))[word] + np.bitwise_count(words[word] & (1 << bit) - 1)
 
 
 def whole(pieces: Iterator[bytes], name: str) -> bytes:
@@ -105,7 +138,8 @@ def as_utf8(stream: IO[bytes], name: str, encoding: str | None, tally: Tally) ->
     """The stream's text in pieces. The first piece that isn't ASCII settles the encoding."""
     pieces = pieces_of(stream)
     for number, piece in enumerate(pieces):
-        found = encoding or ("ascii" if number and piece.isascii() else _detected(piece))
+        is_ascii = piece.isascii() and (number or not piece.translate(None, PRINTABLE))
+        found = encoding or ("ascii" if is_ascii else _detected(piece))
         if found == "ascii" and not encoding:
             yield piece
             continue

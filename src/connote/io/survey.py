@@ -1,16 +1,20 @@
 """A quick pass over JSON: how deep it nests, and which records bring a field that no earlier one filled."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from connote.errors import ConnoteError
 from connote.io.streams import count
 from connote.io.tally import DEEPEST_JSON
-from connote.runtime.kernels import Array, inlined, kernel, mix, slot_of
+from connote.runtime.kernels import Array, inlined, kernel, mix, slot_of, unsigned
 
 LINE_FEED, BLANK, QUOTE, BACKSLASH, COLON, LETTER_N, OPEN_CURLY, CLOSE_CURLY = b'\n "\\:n{}'
+LETTER_U, LETTER_D, LETTER_C, DIGIT_8 = b"udc8"
+LOWER_CASE = 32  # the bit that makes a letter so
+ESCAPE_BYTES = len(r"\ud83d")
+NO_HALF, FIRST_HALF, SECOND_HALF = range(3)  # of a surrogate pair
 ANY_BRACKET = 32  # with this bit set, a square bracket is the curly one
 MOST_FIELDS = 1 << 13
 
@@ -28,21 +32,51 @@ def _field(data: Array, start: int, end: int, at: int) -> int:
         return 0
     key = np.int64(nests)
     for k in range(start, end):
-        key = key * 131 + data[k]
+        key = key * 131 + data[unsigned(k)]
     return mix(key, end - start)
 
 
-@kernel
-def _survey(data: Array, by_line: bool, seen: Array, room: int, brings_field: Array) -> tuple[int, int]:
-    """The deepest level, and the room that is left in `seen`, the hash set of top-level fields."""
-    deepest = depth = line = at = start = end = 0
+@inlined
+def _half(data: Array, at: int) -> int:
+    """Which half of a surrogate pair is escaped at `at`: the first is from D800 and the second from DC00."""
+    at = unsigned(at)
+    if at + 3 >= len(data) or data[at] != BACKSLASH or data[at + 1] != LETTER_U:
+        return NO_HALF
+    if data[at + 2] | LOWER_CASE != LETTER_D or data[at + 3] < DIGIT_8:
+        return NO_HALF
+    return FIRST_HALF if data[at + 3] | LOWER_CASE < LETTER_C else SECOND_HALF
+
+
+@inlined
+def _string_end(data: Array, at: int) -> tuple[int, bool]:
+    """Where the string that `at` is in ends, or else its line; and whether it has half of a surrogate pair alone."""
+    has_lone_half = False
     while at < len(data):
-        byte = data[at]
+        byte = data[unsigned(at)]
+        if byte == QUOTE or byte == LINE_FEED:
+            break
+        if byte == BACKSLASH and at + 1 < len(data) and data[unsigned(at + 1)] != LINE_FEED:
+            half = _half(data, at)
+            if half == FIRST_HALF and _half(data, at + ESCAPE_BYTES) == SECOND_HALF:
+                at += ESCAPE_BYTES
+            elif half != NO_HALF:
+                has_lone_half = True
+            at += 1
+        at += 1
+    return at, has_lone_half
+
+
+@kernel
+def _survey(data: Array, by_line: bool, seen: Array, room: int, brings_field: Array) -> tuple[int, int, bool]:
+    """The deepest level, the room left in `seen` (a hash set of top-level fields), and if any surrogate is lone."""
+    deepest = depth = line = at = start = end = 0
+    has_lone_surrogate = False
+    while at < len(data):
+        byte = data[unsigned(at)]
         if byte == QUOTE:
-            start = at = at + 1
-            while at < len(data) and data[at] != QUOTE and data[at] != LINE_FEED:
-                at += 1 + (data[at] == BACKSLASH and at + 1 < len(data) and data[at + 1] != LINE_FEED)
-            end = at
+            start = at + 1
+            end, has_lone_half = _string_end(data, start)
+            at, has_lone_surrogate = end, has_lone_surrogate | has_lone_half
             if at < len(data) and data[at] == LINE_FEED:
                 continue
         elif byte == LINE_FEED and by_line:
@@ -56,7 +90,12 @@ def _survey(data: Array, by_line: bool, seen: Array, room: int, brings_field: Ar
             depth += (byte | ANY_BRACKET == OPEN_CURLY) - (byte | ANY_BRACKET == CLOSE_CURLY)
             deepest = max(deepest, depth)
         at += 1
-    return deepest, room
+    return deepest, room, has_lone_surrogate
+
+
+class Findings(NamedTuple):
+    brings_field: Array  # for each line, the empty one after the last line feed included
+    has_lone_surrogate: bool
 
 
 class Survey:
@@ -67,22 +106,23 @@ class Survey:
         self._hashes, self._room = np.zeros(2 * MOST_FIELDS, np.int64), MOST_FIELDS
         self._keys: set[str] = set()
 
-    def _run(self, data: bytes, by_line: bool, lines: int) -> Array:
+    def _run(self, data: bytes, by_line: bool, lines: int) -> Findings:
         brings_field = np.zeros(lines, np.bool_)
-        deepest, self._room = _survey(np.frombuffer(data, np.uint8), by_line, self._hashes, self._room, brings_field)
+        values = np.frombuffer(data, np.uint8)
+        deepest, self._room, has_lone_surrogate = _survey(values, by_line, self._hashes, self._room, brings_field)
         if deepest > DEEPEST_JSON:
             raise ConnoteError(f"{self.name} nests JSON deeper than the limit of {DEEPEST_JSON} levels")
-        return brings_field
+        return Findings(brings_field, has_lone_surrogate)
 
     def check_document(self, data: bytes) -> None:
         self._run(data, False, 1)
 
-    def of_lines(self, chunk: bytes) -> Array:
-        """For each line, without parsing it, whether it brings a new field."""
+    def of_lines(self, chunk: bytes) -> Findings:
+        """Without parsing them."""
         return self._run(chunk, True, count(chunk, b"\n") + 1)
 
     def of_records(self, records: Iterable[Any]) -> Array:
-        """The same for records that are parsed."""
+        """For each record that is parsed, whether it brings a new field."""
 
         def brings_field(record: Any) -> bool:
             keys = record.keys() - self._keys if isinstance(record, dict) and len(self._keys) < MOST_FIELDS else ()
