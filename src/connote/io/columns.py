@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import polars as pl
-
 from connote.errors import ConnoteError
 from connote.io import content
 from connote.io.content import Cells, Sample
@@ -154,12 +152,9 @@ class Columns:
         return self.request.times or not self.keep.keys() >= set(self.request.periods)
 
     @property
-    def post(self) -> pl.Expr:
-        return self.platform.post() if self.platform else pl.col(self.text or "")
-
-    @property
     def needed(self) -> list[str]:
-        named = [*self.post.meta.root_names(), self.label, *self.times, self.id, self.author, *self.keep.values()]
+        texts = self.platform.post().meta.root_names() if self.platform else [self.text or ""]
+        named = [*texts, self.label, *self.times, self.id, self.author, *self.keep.values()]
         return list(dict.fromkeys(name for name in named if name is not None))
 
     @property

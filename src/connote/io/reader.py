@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -126,10 +126,11 @@ class _SourceReader:
         return unescaped(column) if self.escaped else column
 
     def texts(self, frame: pl.DataFrame) -> pl.Series:
-        texts = frame.select(self.columns.post).to_series()
+        platform = self.columns.platform
+        texts = frame.select(platform.post()).to_series() if platform else frame[self.columns.text or ""]
         if texts.dtype.is_nested() or texts.dtype == pl.Object:
             raise ConnoteError(f"{self.name}: the column {texts.name!r} holds lists or records; make each one text")
-        if self.escaped and self.columns.platform and self.columns.platform.csv_escapes_line_ends:
+        if self.escaped and platform and platform.csv_escapes_line_ends:
             texts = texts.str.replace_all(r"(\\r)?\\n", "\n")
         return self.cells((texts.fill_nan(None) if texts.dtype.is_float() else texts).cast(pl.String))
 
@@ -163,18 +164,20 @@ class _SourceReader:
             posts = posts.drop_nulls("text")
         return posts
 
-    def cut(self, posts: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    def cut(self, posts: pl.DataFrame) -> list[pl.DataFrame]:
         """Into parts of about BATCH_BYTES."""
-        sizes = posts["text"].str.len_bytes().fill_null(0).to_numpy()
-        if sizes.max(initial=0) > LONGEST_POST:
+        sizes = posts["text"].str.len_bytes().cast(pl.Int64)
+        if cast(int, sizes.max() or 0) > LONGEST_POST:
             raise ConnoteError(
-                f"{self.name}: the post in row {posts['row'][int(sizes.argmax())]} is over the limit of "
+                f"{self.name}: the post in row {posts['row'][sizes.arg_max() or 0]} is over the limit of "
                 f"{LONGEST_POST // MB} MB; split it"
             )
-        ends = np.cumsum(sizes + POST_OVERHEAD, dtype=np.int64)
-        total = int(ends[-1]) if len(ends) else 0
-        cuts = np.searchsorted(ends, np.linspace(0, total, max(1, round(total / BATCH_BYTES)) + 1), side="right")
-        return (posts.slice(start, end - start) for start, end in pairwise(cuts.tolist()) if end > start)
+        total = int(sizes.sum()) + POST_OVERHEAD * len(sizes)
+        if (parts := round(total / BATCH_BYTES)) <= 1:
+            return [posts] if len(posts) else []
+        ends = np.cumsum(sizes.fill_null(0).to_numpy() + POST_OVERHEAD)
+        cuts = np.searchsorted(ends, np.linspace(0, total, parts + 1), side="right")
+        return [posts.slice(start, end - start) for start, end in pairwise(cuts.tolist()) if end > start]
 
     def batches(self) -> Iterator[Batch]:
         row = self.source.rows[0]

@@ -13,6 +13,7 @@ Rows = list[list[str]]
 HEAD_ROWS = 60  # that are read to find the header
 FOOTER_ROWS = 20  # at most
 TOTAL = r"(?i)((grand|sub) ?)?totals?|total g[ée]n[ée]ral|totaa?le?|sum(me)?|gesamt(ergebnis)?|итого?|всего"
+NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
 AMOUNT = r"[-−+]?\d[\d\s.,]*%?"
 
 
@@ -26,7 +27,7 @@ FindHeader = Callable[[Rows], Header]
 
 def plain(name: str) -> str:
     """A column's name whatever its case and spacing."""
-    return re.sub(r"[\W_]+", "", name.lower())
+    return NOT_ALPHANUMERIC.sub("", name.lower())
 
 
 def unnamed(rows: Rows) -> list[str]:
@@ -49,7 +50,8 @@ def is_value(cell: str) -> bool:
 
 def _without_blank_rows(frame: pl.DataFrame, tally: Tally) -> pl.DataFrame:
     texts = [column for column in frame if column.name != SKIPPED]
-    if any(not column.has_nulls() and str(column.min()) >= "!" for column in texts):  # the usual case, quickly
+    # The usual case, quickly: some column has no blank cell.
+    if any(not column.has_nulls() and (len(texts) == 1 or str(column.min()) >= "!") for column in texts):
         return frame
     blank = ~frame[SKIPPED] if SKIPPED in frame.columns else pl.repeat(True, len(frame), eager=True)
     for column in texts:
