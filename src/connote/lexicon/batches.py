@@ -1,9 +1,10 @@
 """Score any input batch by batch, in rows that join back to it."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,11 +22,15 @@ from connote.lexicon.panel import Panel
 from connote.lexicon.scorer import Scorer
 from connote.lexicon.toward.scoring import Targets, Toward
 from connote.runtime import progress
-from connote.runtime.kernels import Array
+from connote.runtime.kernels import Array, offsets_of, owners
+from connote.text import recognition
 from connote.text.languages import ENGLISH, WITH_LEXICONS, language_of, recognise
+from connote.text.tokenizer import tokenize
 
 PEEKED_FILES = 20  # to see whether any of several files has ids
 FEWEST_TO_CHECK = 50  # posts, to check a later file's language
+SMALL_FILE_POSTS, SMALL_FILE_BYTES = 200, 1 << 15  # under both, a file is scored with others
+FILES_AT_ONCE = 250
 NO_LEXICON = " with no label, as it has no lexicon"
 NO_LEXICONS = " with no label, as they have no lexicon"
 NAMED_LANGUAGES, NAMED_SHARE = 3, 0.01  # a summary names the commonest, and any with this share of the posts
@@ -127,7 +132,7 @@ class Coverage:
 
 
 class _ScoredBatch(NamedTuple):
-    source: str
+    source: str | pl.Series  # of all the posts, or of each
     posts: pl.DataFrame
     results: pl.DataFrame
     coverage: Coverage
@@ -137,6 +142,59 @@ def _scored(panel: Panel, toward: Toward | None, first_source: str, batch: Batch
     results, pieces, is_unlabelled = panel.results(batch.posts["text"], targets_in(batch, toward))
     coverage = Coverage.of(batch, pieces, is_unlabelled, first_source)
     return _ScoredBatch(batch.source, batch.posts.drop("text"), results, coverage)
+
+
+def _scored_unless_small(score: Callable[[Batch], _ScoredBatch], batch: Batch) -> _ScoredBatch | Batch:
+    return batch if _is_small(batch) else score(batch)
+
+
+def _scored_together(panel: Panel, toward: Toward | None, first_source: str, batches: list[Batch]) -> _ScoredBatch:
+    """Small files that have the same columns."""
+    posts = pl.concat([batch.posts for batch in batches], rechunk=True)
+    offsets = offsets_of(np.array([len(batch.posts) for batch in batches]))
+    file_of, scorers = owners(offsets), [member.scorer for member in panel.members]
+    if all(isinstance(scorer, Scorer) for scorer in scorers):
+        groups = np.zeros(len(posts))
+    else:  # a post's language is recognised with the others as a prior, so only files in one language go together
+        groups = _file_languages(posts["text"], offsets)[file_of]
+    rows = [np.flatnonzero(groups == group) for group in np.unique(groups)]
+    parts, coverage = [_scored(panel, toward, first_source, Batch("", posts[some])) for some in rows], Coverage()
+    for part in parts:
+        coverage.add(part.coverage)
+    if isinstance(scorers[0], Scorer):
+        coverage.mismatch = next(filter(None, (_mismatch(scorers[0], batch, first_source) for batch in batches)), None)
+    results = pl.concat([part.results for part in parts])[np.argsort(np.concatenate(rows))]
+    sources = pl.Series([batch.source for batch in batches]).gather(file_of)
+    return _ScoredBatch(sources, posts.drop("text"), results, coverage)
+
+
+def _file_languages(texts: pl.Series, offsets: Array) -> Array:
+    """Of each run of texts, taken as one text. With too little evidence, it is English."""
+    evidence = np.add.reduceat(recognition.log_likelihoods(tokenize(texts)), offsets[:-1])
+    prior = recognition.prior_expecting(ENGLISH.code) * (recognition.TRUST / recognition.EVIDENCE_STEPS)
+    return (evidence + prior[: evidence.shape[1]]).argmax(1)
+
+
+def _is_small(batch: Batch) -> bool:
+    texts = batch.posts["text"]
+    return batch.is_first and len(texts) < SMALL_FILE_POSTS and texts.estimated_size() < SMALL_FILE_BYTES
+
+
+def _scored_batches(
+    panel: Panel, toward: Toward | None, sources: list[Source], request: Request, tally: Tally, scheduler: Any
+) -> Iterator[_ScoredBatch]:
+    """Small files come back as they were read and are scored together here, as a batch has a fixed cost."""
+    first_source = sources[0].name if sources else ""
+    score: Callable[[Batch], Any] = partial(_scored, _sent(panel, scheduler), toward, first_source)
+    if len(sources) > 1:
+        score = partial(_scored_unless_small, score)
+    batches = map_batches(score, sources, request, tally, scheduler)
+    for schema, run in groupby(batches, lambda batch: batch.posts.schema if isinstance(batch, Batch) else None):
+        if schema is None:
+            yield from run
+        else:
+            while small := list(islice(run, FILES_AT_ONCE)):
+                yield _scored_together(panel, toward, first_source, small)
 
 
 def _laid_out(batch: _ScoredBatch, keep: Sequence[str], *, with_file: bool, with_id: bool) -> pl.DataFrame:
@@ -170,8 +228,7 @@ def score_frames(
         request = replace(request, keep=kept_columns((*keep, toward.column)))
     with_id = with_file and any("id" in batch.posts.columns for batch in peek(sources, request, PEEKED_FILES))
     is_first, coverage = True, Coverage()
-    score = partial(_scored, _sent(panel, scheduler), toward, sources[0].name if sources else "")
-    for batch in map_batches(score, sources, request, tally, scheduler):
+    for batch in _scored_batches(panel, toward, sources, request, tally, scheduler):
         coverage.add(batch.coverage)
         progress.step(f"scoring: {tally.read:,} posts")
         with_id |= is_first and "id" in batch.posts.columns
