@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import socket
@@ -130,6 +131,30 @@ def test_a_parquet_file_is_shared_out_in_the_local_batches(cluster, tmp_path):
         ), tally.read
 
     assert batches(cluster[0]) == (batches(None)[0], rows)
+
+
+def test_a_dump_that_is_small_only_on_disk_is_spread_over_the_workers(cluster, posts):
+    address, fuse = cluster
+    posts_in_dump = mapping.LARGEST_TASK // mapping.RESULT_BYTES
+    with gzip.open("posts/c2.csv.gz", "wb", compresslevel=1) as dump:
+        dump.write(b"id,text\n" + b"1,a good day\n" * posts_in_dump)
+
+    def batches(scheduler):
+        def described(batch):
+            return (batch.source, batch.posts["row"][0], len(batch.posts), batch.is_first), task()
+
+        def task():
+            return scheduler and distributed.get_worker().get_current_task()
+
+        found = list(mapping.map_batches(described, sources_of(posts), Request(Reading()), tally := Tally(), scheduler))
+        return [batch for batch, _ in found], tally, {task for _, task in found}
+
+    local, local_tally, _ = batches(None)
+    fuse.touch()
+    spread, tally, tasks = batches(address)
+    assert not fuse.exists()
+    assert (spread, tally) == (local, local_tally)
+    assert len(tasks) == len(local) > 20  # no task holds the results of several batches
 
 
 def test_a_fault_on_a_worker_reads_as_a_local_one(cluster, posts, run):

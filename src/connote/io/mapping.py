@@ -1,7 +1,7 @@
 """Apply a pure function to every batch, in order: on threads, or on a Dask cluster whose workers read the files."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
@@ -15,16 +15,19 @@ from connote.io.columns import Request
 from connote.io.objects import ROWS
 from connote.io.reader import Batch, read_batches
 from connote.io.sources import Source, paths_of
-from connote.io.tally import Tally
+from connote.io.tally import MB, Tally
 from connote.runtime.threads import in_order, parallel
 
 Result = TypeVar("Result")
 ROWS_A_TASK = 4 * ROWS  # so that batches end where local ones do: a state knows posts by their batch
 CONNECT_SECONDS = 15
+LARGEST_TASK = 128 * MB  # of one file's posts once they are read, whatever it took on disk
+RESULT_BYTES = 100  # about what a post's results take, however short it is
 
 
 @contextmanager
-def _client(scheduler: Any) -> Iterator[Any]:
+def client_for(scheduler: Any) -> Iterator[Any]:
+    """A Dask client, from an address or as it was given. The cluster's faults come out as our own errors."""
     try:
         from distributed import Client, KilledWorker
         from distributed.client import ClosedClientError
@@ -48,7 +51,7 @@ def _client(scheduler: Any) -> Iterator[Any]:
 
 
 def _parts(source: Source) -> list[Source]:
-    """A Parquet file can be shared out by rows; any other file goes to one worker."""
+    """A Parquet file can be shared out by rows; any other file is offered to one worker."""
     assert source.file is not None
     file = source.file._replace(path=os.path.abspath(source.file.path))
     source = replace(source, file=file)
@@ -61,14 +64,30 @@ def _parts(source: Source) -> list[Source]:
     return [replace(source, rows=(start, ROWS_A_TASK)) for start in range(0, max(rows, 1), ROWS_A_TASK)]
 
 
-def _run(function: Callable[[Batch], Result], request: Request, part: Source | Batch) -> tuple[list[Result], Tally]:
-    if isinstance(part, Source) and not part.is_file:
+def _unless_large(batches: Iterable[Batch]) -> list[Batch] | None:
+    held, size = [], 0.0
+    for batch in batches:
+        held.append(batch)
+        size += batch.posts.estimated_size() + RESULT_BYTES * len(batch.posts)
+        if size > LARGEST_TASK:
+            return None
+    return held
+
+
+def _run(
+    function: Callable[[Batch], Result], request: Request, part: Source | Batch
+) -> tuple[list[Result], Tally] | Source:
+    """On a worker. A file that proves too large is handed back: only reading it tells how much it holds."""
+    tally = Tally()
+    if isinstance(part, Batch):
+        return [function(part)], tally
+    if not part.is_file:
         raise ConnoteError(
             f"a worker can't find {paths_of([part])[0]}; every worker needs the files under the same path"
         )
-    tally = Tally()
-    batches = [part] if isinstance(part, Batch) else read_batches([part], request, tally)
-    return [function(batch) for batch in batches], tally
+    read, is_whole_file = read_batches([part], request, tally), part.rows[1] is None
+    batches = _unless_large(read) if is_whole_file else read
+    return part if batches is None else ([function(batch) for batch in batches], tally)
 
 
 def _on_cluster(
@@ -85,10 +104,20 @@ def _on_cluster(
         warn("the cluster has no workers yet; waiting for one (start it with `dask worker`)")
     # As a task's result the function is sent once, and is made again if the worker that holds it dies.
     shared = client.submit(lambda: function, pure=False)
-    submitted = in_order(lambda part: client.submit(_run, shared, request, part, pure=False), parts(), 2 * threads + 1)
-    for results, counted in submitted:
-        tally.add(counted)
-        yield from results
+
+    def submit(part: Source | Batch) -> Any:
+        return client.submit(_run, shared, request, part, pure=False)
+
+    def results_of(parts: Iterable[Source | Batch]) -> Iterator[Result]:
+        for outcome in in_order(submit, parts, 2 * threads + 1):
+            if isinstance(outcome, Source):  # too large for one worker, so it is read here and sent batch by batch
+                yield from results_of(read_batches([outcome], request, tally))
+            else:
+                results, counted = outcome
+                tally.add(counted)
+                yield from results
+
+    yield from results_of(parts())
 
 
 def map_batches(
@@ -97,5 +126,5 @@ def map_batches(
     if scheduler is None:
         yield from parallel(function, read_batches(sources, request, tally))
     else:
-        with _client(scheduler) as client:
+        with client_for(scheduler) as client:
             yield from _on_cluster(function, sources, request, tally, client)
