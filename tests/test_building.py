@@ -16,7 +16,7 @@ from connote.corpus.state import locked
 from connote.corpus.stored_posts import keep_posts, load_posts
 from connote.io.sources import sources_of
 from connote.learn import knowledge, methods, split
-from connote.learn.blend.classifier import WordClassifier
+from connote.learn.blend.classifier import _trained
 from connote.learn.blend.reconcile import reconciled
 from connote.learn.config import Config
 from connote.lexicon.entries import completed
@@ -161,7 +161,7 @@ class TestEveryMethod:
     def test_it_reads_no_file(self, method, rail_posts, monkeypatch):
         config = Config.of({"method": method})
         given = pipeline.read_and_prepare(rail_posts, config)
-        config.method.fit(given.corpus, given.labels, given.prior, None)  # which imports and compiles what it needs
+        config.method.fit(given.corpus, given.labels, given.prior)  # which imports and compiles what it needs
         opened = []
         for module, name in [
             (builtins, "open"),
@@ -171,7 +171,7 @@ class TestEveryMethod:
             monkeypatch.setattr(module, name, lambda *arguments, **_: opened.append(arguments))
         for reader in (knowledge.read_vectors, knowledge._read_opinion_model):
             reader.cache_clear()
-        model = config.method.fit(given.corpus, given.labels, given.prior, None)
+        model = config.method.fit(given.corpus, given.labels, given.prior)
         monkeypatch.undo()
         assert not opened and len(model.entries) > 100
 
@@ -439,5 +439,5 @@ def test_the_classifier_survives_many_words_that_are_all_alike():
     random, size = np.random.default_rng(0), 20_000
     features = np.where(random.random((size, 1)) < 0.3, random.normal(size=(size, 8)), 0).astype(np.float32) + 9
     words, classes = pl.Series([f"w{k}" for k in range(size)]), random.integers(3, size=size)
-    classifier = WordClassifier(words, features, classes, np.arange(size), np.ones(size), np.ones(size, bool))
+    classifier = _trained(words, features, classes, np.arange(size), np.ones(size), np.ones(size, bool))
     assert classifier.out_of_fold.mean(0) == pytest.approx([1 / 3] * 3, abs=0.02)

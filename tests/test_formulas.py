@@ -19,7 +19,7 @@ from connote.learn.features.series import orientation_series, series_features, s
 from connote.learn.two_step.field import Field
 from connote.learn.two_step.ising import SOLVERS
 from connote.learn.two_step.polarity import balanced_spins
-from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
+from connote.learn.validation import calibrated, calibration_of, cross_calibrated, grouped_folds, stem_groups
 from connote.lexicon.rules import plain_band
 from connote.metrics import auc, calibration_error, confusion, corrected_t_test, kappa, macro_f1, macro_recall
 from connote.runtime.runs import offsets_of
@@ -154,7 +154,7 @@ def test_the_loss_is_that_of_the_probabilities_that_scoring_gives(monkeypatch):
 def test_a_calibrator_is_measured_on_rows_that_it_did_not_see():
     random = np.random.default_rng(0)
     noise, classes = random.normal(size=(90, 40)), random.integers(3, size=90)
-    assert np.mean(Calibrator(noise, classes)(noise).argmax(1) == classes) > 0.8
+    assert np.mean(calibrated(noise, calibration_of(noise, classes)).argmax(1) == classes) > 0.8
     unseen = cross_calibrated(noise, classes, folds=np.arange(90) % 5)
     assert calibration_error(classes, unseen) > 0.3
 

@@ -9,13 +9,8 @@ import polars as pl
 import pytest
 
 import connote
-from connote.corpus import vocabulary
-from connote.corpus.state import locked
-from connote.corpus.stored_posts import load_posts
 from connote.errors import ConnoteError
-from connote.learn.blend import Blend
 from connote.learn.methods import METHODS
-from connote.lexicon.entries import rounded
 
 SEEDS = {
     "positive": "good great lovely love thanks happy best nice brilliant perfect friendly clean",
@@ -91,38 +86,6 @@ def test_changes_are_listed_and_the_same_file_again_changes_nothing(made, state)
 def test_some_of_its_own_posts_again_change_no_entry(made, state):
     before = connote.update(state, made / "old.csv").table
     assert connote.update(state, pl.read_csv(made / "old.csv").head(40)).table.equals(before)
-
-
-def stored(state, load):
-    with locked(state, create=False) as folder:
-        return load(folder)
-
-
-def test_words_keep_their_ids_and_the_method_gets_the_stored_model(made, state, monkeypatch):
-    before, after = (stored(folder, load_posts).word_keys for folder in (state, made / "after"))
-    assert len(after) > len(before) and np.array_equal(after[: len(before)], before)
-
-    handed, fit = [], Blend.fit
-    monkeypatch.setattr(Blend, "fit", lambda *arguments: handed.append(arguments) or fit(*arguments))
-    old_lexicon = stored(state, lambda folder: folder.table("lexicon"))
-    connote.update(state, made / "new.csv")
-    ((_, corpus, _, _, previous),) = handed
-    scoring = previous.entries.filter(pl.col("score").round(3) != 0)
-    assert rounded(scoring).equals(old_lexicon.filter(pl.col("score") != 0)) and not scoring.equals(rounded(scoring))
-    words = corpus.vocabulary.words.gather(previous.parameters["word_ids"])
-    assert words.head(3).to_list() == old_lexicon.filter(pos="any").top_k(3, by="count")["word"].to_list()
-
-
-def test_a_word_that_becomes_too_rare_gives_up_its_id(made, monkeypatch, tmp_path):
-    monkeypatch.setattr(vocabulary, "LARGEST_VOCABULARY", 300)
-    options = {"seeds": made / "seeds.csv"}
-    connote.build(made / "old.csv", state=tmp_path / "small", **options)
-    before = stored(tmp_path / "small", load_posts).word_keys
-    updated = connote.update(tmp_path / "small", made / "new.csv")
-    after = stored(tmp_path / "small", load_posts).word_keys
-    stayed = np.isin(before, after)
-    assert 200 < stayed.sum() < len(after) == 300 and np.array_equal(after[stayed], before[stayed])
-    assert updated.table.equals(connote.build([made / "old.csv", made / "new.csv"], **options).table)
 
 
 def test_corrections_add_up_and_survive(made, state):
@@ -206,8 +169,6 @@ def rewrite(state, **entries):
         (lambda state: (state / "state.json").write_text("{"), "missing or damaged"),
         (lambda state: (state / "state.json").unlink(), "holds no state"),
         (lambda state: next(state.glob("parts/*.npz")).write_bytes(b"PK"), "missing or damaged"),
-        (lambda state: next(state.rglob("vocabulary.npz")).unlink(), "missing or damaged"),
-        (lambda state: next(state.rglob("parameters.npz")).write_bytes(b""), "missing or damaged"),
         (lambda state: rewrite(state, ratings=None), "missing or damaged"),
         (lambda state: next(state.rglob("lexicon.parquet")).write_bytes(b"PAR1"), "missing or damaged"),
         (lambda state: next(state.rglob("seeds.csv")).unlink(), "seeds.csv"),

@@ -1,6 +1,6 @@
 """A build from end to end: read the posts, prepare what a method is given, fit, measure and finish."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -51,7 +51,7 @@ from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.seeds import load_seeds, required
 from connote.lexicon.shifters import with_any_shifters
 from connote.runtime import progress
-from connote.runtime.threads import one_blas_thread, parallel
+from connote.runtime.threads import one_blas_thread, parallel, together
 from connote.schema import on_dimension
 
 
@@ -125,6 +125,7 @@ def prepare(
     *,
     needs_seed: bool = True,
     is_build: bool = False,
+    choose_names: Callable[[pl.Series], pl.Series] = lambda found: found,
 ) -> Prepared:
     """Arrange the posts, read what is known beforehand, check the user's labels, and label every post."""
     language, settings = raw.language, config.settings
@@ -136,7 +137,7 @@ def prepare(
     prior = read_prior(language, seed or NO_SEED, bundled, config)
     start = starting_scorer(prior, seed)
 
-    verdict = check_own_labels(raw, given, start, settings.labels)
+    verdict, _ = together(partial(check_own_labels, raw, given, start, settings.labels), lambda: corpus.counts)
     if settings.poles:
         check_poles_seed(seed, settings.classes)
     elif needs_seed and (seed or config.method.needs_seed or not is_build):
@@ -145,7 +146,7 @@ def prepare(
     as_read = prior
     if is_build and not settings.score_identities:
         progress.step("finding names")
-        prior = prior.with_names(corpus_names(corpus, prior, bundled, start, config))
+        prior = prior.with_names(choose_names(corpus_names(corpus, prior, bundled, start, config)))
     prior, advice = _with_spread_seed(prior, corpus, bundled, config)
     if prior is not as_read:
         start = starting_scorer(prior, seed)
@@ -201,8 +202,8 @@ def _trials(model: Model, split: Split, prepared: Prepared) -> list[Trial]:
     return list(parallel(trial, split.folds))
 
 
-def _fit(prepared: Prepared, split: Split, config: Config, previous: Model | None) -> _Fitted:
-    model = config.method.fit(prepared.corpus, split.training, prepared.prior, previous)
+def _fit(prepared: Prepared, split: Split, config: Config) -> _Fitted:
+    model = config.method.fit(prepared.corpus, split.training, prepared.prior)
     progress.step("measuring the lexicon")
     trials = _trials(model, split, prepared)
 
@@ -210,14 +211,13 @@ def _fit(prepared: Prepared, split: Split, config: Config, previous: Model | Non
         entries = finish(start.entries, prepared.prior)
         return _Fitted(start, [Trial.of(entries, trial.posts, prepared) for trial in trials], fell_back=True)
     if (labels := split.for_refit) is not None:
-        model = model.refitted(labels) or config.method.fit(prepared.corpus, labels, prepared.prior, previous)
+        model = model.refitted(labels) or config.method.fit(prepared.corpus, labels, prepared.prior)
     return _Fitted(model, trials, fell_back=False)
 
 
 def build(
     raw: RawPosts,
     config: Config,
-    previous: Model | None = None,
     store: AnswerStore | None = None,
     *,
     keep_shards: bool = True,
@@ -231,7 +231,7 @@ def build(
         raw.shards.clear()
     with one_blas_thread():
         split = split_labels(prepared.labels, may_cross_validate=config.method.learns_own_labels_last)
-        model, uncorrected_trials, fell_back = _fit(prepared, split, config, previous)
+        model, uncorrected_trials, fell_back = _fit(prepared, split, config)
 
     entries = learned = finish(model.entries, prepared.prior)
     trials = uncorrected_trials

@@ -7,7 +7,7 @@ import polars as pl
 
 from connote.corpus.near_duplicates import groups_of
 from connote.errors import ConnoteError
-from connote.learn.validation import Calibrator, repeated_tests
+from connote.learn.validation import calibrated, calibration_of, repeated_tests
 from connote.lexicon.lexicon import Lexicon
 from connote.lexicon.matcher import Matcher
 from connote.metrics import auc, confusion, corrected_t_test, kappa, significance_mark
@@ -53,7 +53,7 @@ def _feature_sets(
 def _cross_validated(features: Array, truth: Array, tests: list[Array]) -> _ByFold:
     aucs, kappas = [], []
     for test in tests:
-        probabilities = Calibrator(features[~test], truth[~test])(features[test])
+        probabilities = calibrated(features[test], calibration_of(features[~test], truth[~test]))
         aucs.append(auc(truth[test] == POSITIVE, probabilities[:, POSITIVE]))
         kappas.append(kappa(confusion(truth[test], probabilities.argmax(1))))
     return _ByFold(np.array(aucs), np.array(kappas))

@@ -11,14 +11,15 @@ from connote.api.stored_build import (
     answer_store,
     as_described,
     changes_since,
+    keep_learned,
     kept_options,
     save_build,
     stored_config,
-    stored_model,
     stored_options,
     stored_teacher,
     with_corrections,
 )
+from connote.api.stored_fit import kept_fit, stored_fit
 from connote.corpus.ingest import RawPosts
 from connote.corpus.state import locked
 from connote.corpus.stored_posts import load_posts, refuse_to_forget
@@ -34,6 +35,7 @@ from connote.runtime.files import PathLike, check_output
 from connote.runtime.forks import fork_safe
 from connote.runtime.threads import one_blas_thread
 from connote.settings import Input, Reading
+from connote.updating.quick import updated
 
 
 def _check_files(config: Config) -> None:
@@ -106,14 +108,8 @@ def build(
         )
         _write_report(report, built, raw, excerpts)
         if folder is not None:
-            save_build(
-                folder,
-                raw,
-                built,
-                kept_options(folder, config, raw.language),
-                config.reading,
-                with_texts=with_text,
-            )
+            learned, kept = keep_learned(folder, built, raw, config), kept_options(folder, config, raw.language)
+            save_build(folder, raw, built.lexicon, learned, kept, config.reading, with_texts=with_text)
     return built.lexicon
 
 
@@ -124,6 +120,7 @@ def update(
     posts: Any,
     *,
     corrections: Any = None,
+    refit: bool = False,
     teacher: Any = None,
     teacher_labels: str | None = None,
     report: PathLike | None = None,
@@ -137,6 +134,7 @@ def update(
         state: The folder that `build` made.
         posts: As for `build`. Those that the state has already change nothing.
         corrections: A file, table or dict of entries to fix or remove, on top of the state's.
+        refit: Whether to fit all the posts again, as one build would, even where a few new ones don't call for it.
         teacher: As for `build`, for the posts that no teacher has labelled. A function must be passed each time.
         teacher_labels: What its labels mean, if that is new.
         report: Where to write a page about the lexicon.
@@ -174,12 +172,18 @@ def update(
             config = replace(config, settings=replace(config.settings, teacher_labels=teacher_labels))
 
         raw = pipeline.read(sources, config, earlier=earlier, with_text=with_text, workers=workers)
-        built = pipeline.build(raw, config, stored_model(folder), answer_store(folder, is_update=True))
-        built.lexicon.card["settings"] = described
-        built.lexicon.changes = changes_since(folder, built.lexicon)
-        _write_report(report, built, raw, excerpts)
+        fit = None if refit or report is not None or teacher is not None else stored_fit(folder)
+        if fit is not None and (lexicon := updated(fit, raw, config)) is not None:
+            lexicon.card["settings"], learned = described, kept_fit(folder)
+        else:
+            built = pipeline.build(raw, config, answer_store(folder, is_update=True))
+            lexicon = built.lexicon
+            lexicon.card["settings"] = described
+            _write_report(report, built, raw, excerpts)
+            learned = keep_learned(folder, built, raw, config)
+        lexicon.changes = changes_since(folder, lexicon)
 
         if corrections is not None:
             kept["corrections"] = folder.keep_table(config.settings.corrections, CORRECTIONS_FILE)
-        save_build(folder, raw, built, kept, build_reading, with_texts=with_text)
-    return built.lexicon
+        save_build(folder, raw, lexicon, learned, kept, build_reading, with_texts=with_text)
+    return lexicon

@@ -91,7 +91,7 @@ def evaluate_words(
         if rated is not None or task is None:
             judge = prior.seeds if rated is None else load_seeds([rated], prior.language, prior.classes).words
             result["judged_by"] = "the seed, which the method also saw" if rated is None else "the rated words"
-            result["rated"] = against_ratings(method.fit(corpus, labels, prior, None).entries, judge)
+            result["rated"] = against_ratings(method.fit(corpus, labels, prior).entries, judge)
     return result | {"read_as": corpus.tally.read_as}
 
 

@@ -1,4 +1,4 @@
-"""What a state keeps of a build beside its posts: the options with their files, the model and the lexicon."""
+"""What a state keeps of a build beside its posts: the options with their files, and the lexicon."""
 
 import os
 from dataclasses import asdict, replace
@@ -7,6 +7,7 @@ from typing import Any
 
 import polars as pl
 
+from connote.api.stored_fit import keep_fit
 from connote.corpus.ingest import RawPosts
 from connote.corpus.state import State
 from connote.corpus.stored_posts import keep_posts
@@ -21,7 +22,6 @@ from connote.io.sources import Source, sources_in
 from connote.io.tally import Tally
 from connote.learn.config import OPTION_GROUPS, Config
 from connote.learn.knowledge import collection_request
-from connote.learn.model import Model
 from connote.learn.teacher.sources import ABSENT, DEFAULT
 from connote.learn.teacher.store import AnswerStore
 from connote.lexicon.correction_files import as_typed, merged, read_corrections
@@ -31,6 +31,7 @@ from connote.pipeline import Build
 from connote.poles import Classes
 from connote.settings import Input, Reading, Setting, default_settings
 from connote.text.language import Language
+from connote.updating.full_fit import full_fit_of
 
 CORRECTIONS_FILE = "corrections.parquet"
 TEACHER_FOLDER = "teacher"
@@ -139,26 +140,32 @@ def stored_config(state: State, kept: dict[str, Any], reading: Reading) -> Confi
     return replace(Config.of({name: restored(name, value) for name, value in kept.items()}), reading=reading)
 
 
-def stored_model(state: State) -> Model | None:
-    """Format 1 stored none."""
-    return None if state.format_version == 1 else Model(state.table("model_entries"), state.arrays("model_parameters"))
-
-
 def save_build(
-    state: State, raw: RawPosts, built: Build, kept: dict[str, Any], reading: Reading, *, with_texts: bool
+    state: State,
+    raw: RawPosts,
+    lexicon: Lexicon,
+    learned: dict[str, Any],
+    kept: dict[str, Any],
+    reading: Reading,
+    *,
+    with_texts: bool,
 ) -> None:
+    """`learned` are the manifest's entries for the teachers and the last full fit."""
     state.commit(
         {
-            **keep_posts(state, raw, built.prepared.corpus.vocabulary, with_texts=with_texts),
-            "teachers": built.prepared.teacher_run.teachers if built.prepared.teacher_run else {},
+            **keep_posts(state, raw, with_texts=with_texts),
+            **learned,
             "settings": kept,
             "reading": asdict(reading),
-            "described": built.lexicon.card["settings"],
-            "model_entries": state.keep_table(built.model.entries.rechunk(), "entries.parquet"),
-            "model_parameters": state.keep_arrays(built.model.parameters, "parameters.npz"),
-            "lexicon": state.keep_table(built.lexicon.entries, "lexicon.parquet"),
+            "described": lexicon.card["settings"],
+            "lexicon": state.keep_table(lexicon.entries, "lexicon.parquet"),
         }
     )
+
+
+def keep_learned(state: State, built: Build, raw: RawPosts, config: Config) -> dict[str, Any]:
+    teachers = built.prepared.teacher_run.teachers if built.prepared.teacher_run else {}
+    return {"teachers": teachers, **keep_fit(state, full_fit_of(built, raw, config))}
 
 
 def changes_since(state: State, lexicon: Lexicon) -> pl.DataFrame:

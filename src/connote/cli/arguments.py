@@ -232,6 +232,7 @@ def _review(command: Parser) -> None:
 
 def _update(command: Parser) -> None:
     command.add_argument("state", metavar="DIR", help="the folder that `build --state` made")
+    command.add_argument("--refit", action="store_true", help="fit all the posts again, however few are new")
     _add_output(command)
     _add_report(command)
     _add_scheduler(command)

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 import connote
 from connote.cli.arguments import parser
 from connote.errors import ConnoteError
-from connote.runtime import progress
+from connote.runtime import memory, progress
 
 INTERRUPTED, BROKEN_PIPE = 130, 141
 
@@ -64,6 +64,7 @@ def _start_warm_up() -> None:
 def process() -> int:
     """The installed command. Collecting the libraries' objects would take a fifth of a short run, and free nothing."""
     gc.set_threshold(200_000)
+    memory.share_freed_memory()
     progress.compilation_listeners.append(_start_warm_up)
     status = main()
     gc.freeze()

@@ -191,7 +191,7 @@ def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, Gi
     workers, tokens = raw.workers, (size.tokens for size in raw.sizes)
     runs = list(map(dict, in_batches(enumerate(raw.shards), tokens, RUN_TOKENS)))
     vocabulary, (hashed, filtered, by_run) = together(
-        partial(vocabulary_of, runs, sum(size.words for size in raw.sizes), raw.language, raw.word_keys, workers),
+        partial(vocabulary_of, runs, sum(size.words for size in raw.sizes), raw.language, workers),
         partial(_without_duplicates, raw, runs, keep_duplicates),
     )
     tally, boundaries = _tally(raw, hashed, filtered), _boundaries(filtered)

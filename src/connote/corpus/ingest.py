@@ -27,6 +27,7 @@ from connote.text.language import Language
 from connote.text.languages import language_of, recognise
 
 SAMPLED_FILES = 4  # to recognise the language
+NOBODY = Census(0, Counter())
 
 
 class ShardSize(NamedTuple):
@@ -58,8 +59,8 @@ class RawPosts:
     tally: Tally = field(default_factory=Tally)
     inputs: Counter[str] = field(default_factory=Counter)  # posts by source
     ratings: Scale = field(default_factory=Scale)
-    word_keys: Array | None = None  # by id, from the last build of these posts
     workers: Threads = field(default_factory=Threads)
+    outside: Census = NOBODY  # of the corpus's other posts, if these are only some
 
     def extended(self, new: "RawPosts") -> "RawPosts":
         if not new.shards:
@@ -68,7 +69,7 @@ class RawPosts:
         tally.add(new.tally)
         ratings.add(new.ratings)
         shards, inputs = self.shards + new.shards, self.inputs + new.inputs
-        return RawPosts(self.language, shards, tally, inputs, ratings, self.word_keys, new.workers)
+        return RawPosts(self.language, shards, tally, inputs, ratings, new.workers)
 
     @cached_property
     def sizes(self) -> list[ShardSize]:
@@ -76,7 +77,7 @@ class RawPosts:
 
     @cached_property
     def census(self) -> Census:
-        return Census.total(size.census for size in self.sizes)
+        return Census.total([self.outside, *(size.census for size in self.sizes)])
 
     def with_texts(self, texts: Mapping[str, Mapping[str, Array]]) -> "RawPosts":
         """Posts that are read again bring their texts, which a state may lack. `texts` is by digest."""

@@ -12,7 +12,7 @@ from connote.runtime.runs import offsets_of, runs, sums_by_run
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
 from connote.text.language import Language
-from connote.text.markup import composed
+from connote.text.markup import composed, utf8
 from connote.text.words import Types
 
 
@@ -39,5 +39,5 @@ def migrated(shard: Shard, language: Language, storage: SpillFile) -> Shard:
 
     keys = keys_of(words)[positions]
     index = Index(keys)
-    types = Types(index.ids, words.gather(positions[index.firsts]), keys[index.firsts], index.firsts)
+    types = Types(index.ids, utf8(words.gather(positions[index.firsts])), keys[index.firsts], index.firsts)
     return replace(shard, arrays=storage.put(**{**arrays, **word_arrays(types, marks), "posts": posts}))

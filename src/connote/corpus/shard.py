@@ -4,7 +4,7 @@ import hashlib
 import io
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -75,6 +75,24 @@ class Shard:
         posts = self.arrays["posts"].copy()
         posts["label"] = resolved(posts["label"], posts["rating"], self.scale)
         return posts
+
+    def take(self, rows: Array) -> "Shard":
+        """Some of its posts, without their columns and texts."""
+        arrays, posts = self.arrays, self.arrays["posts"]
+        _, tokens = runs(offsets_of(posts["length"]), rows)
+        words, ids, counts = np.unique(arrays["ids"][tokens], return_inverse=True, return_counts=True)
+        sizes = arrays["spelling_sizes"]
+        taken = {
+            "posts": posts.take(rows),
+            "ids": ids,
+            "marks": arrays["marks"][tokens],
+            "keys": arrays["keys"][words],
+            "counts": counts,
+            "kinds": arrays["kinds"][words],
+            "spellings": arrays["spellings"][runs(offsets_of(sizes), words.astype(np.int64))[1]],
+            "spelling_sizes": sizes[words],
+        }
+        return replace(self, arrays=taken | ({"rivals": arrays["rivals"][rows]} if "rivals" in arrays else {}))
 
     def spellings(self, words: Array) -> pl.Series:
         return unpacked_text(self.arrays["spellings"], self.arrays["spelling_sizes"], words)
@@ -148,7 +166,7 @@ def _packed_columns(table: pl.DataFrame) -> dict[str, Array]:
 
 def word_arrays(types: Types, marks: Array) -> dict[str, Array]:
     """A shard's arrays by token and by word."""
-    spellings, spelling_sizes = packed_text(types.words)
+    spellings, starts = types.spellings
     return {
         "ids": types.ids.astype(np.uint16 if len(types.keys) <= 1 << 16 else np.uint32),
         "marks": marks,
@@ -156,7 +174,7 @@ def word_arrays(types: Types, marks: Array) -> dict[str, Array]:
         "counts": np.bincount(types.ids, minlength=len(types.keys)).astype(np.int32),
         "kinds": marks[types.firsts].astype(np.uint8) >> tok.KIND_SHIFT,
         "spellings": spellings,
-        "spelling_sizes": spelling_sizes,
+        "spelling_sizes": np.diff(starts).astype(np.int32),
     }
 
 

@@ -22,7 +22,7 @@ from connote.errors import ConnoteError
 from connote.runtime.files import PathLike, atomic
 from connote.runtime.kernels import Array
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST, LOCK, PARTS = "state.json", "state.lock", "parts"
 STARTED = ".connote"  # marks the folder as ours before it has a manifest
 

@@ -11,13 +11,14 @@ from connote.corpus.ingest import RawPosts
 from connote.corpus.migration import migrated
 from connote.corpus.shard import SHARD_POST, TEXT_ARRAYS, Shard, posts_digest
 from connote.corpus.spill import SpillFile
-from connote.corpus.state import FORMAT_VERSION, MANIFEST, State, npz_bytes, reading_state
-from connote.corpus.vocabulary import Vocabulary
+from connote.corpus.state import MANIFEST, State, npz_bytes, reading_state
 from connote.errors import ConnoteError
 from connote.io.scales import Scale
 from connote.io.tally import Tally
 from connote.runtime.kernels import Array
 from connote.text.languages import language_of
+
+FIRST_WITH_LEMMAS = 3  # the format; older shards are migrated
 
 
 class _ShardFile(Mapping[str, Array]):
@@ -60,16 +61,15 @@ def load_posts(state: State) -> RawPosts:
         code, inputs, ratings = manifest["language"], Counter(manifest["inputs"]), _ratings(manifest["ratings"])
     shards = [Shard(_ShardFile(state.path(f"{name}.npz")), name, scale) for name, scale in listed]
     language = language_of(code)
-    word_keys = state.arrays("vocabulary")["keys"] if state.format_version > 1 else None
-    if state.format_version < FORMAT_VERSION:
+    if state.format_version < FIRST_WITH_LEMMAS:
         storage = SpillFile()
         shards = [migrated(shard, language, storage) for shard in shards]
-    return RawPosts(language, shards, tally, inputs, ratings, word_keys)
+    return RawPosts(language, shards, tally, inputs, ratings)
 
 
-def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary, *, with_texts: bool) -> dict[str, Any]:
+def keep_posts(state: State, raw: RawPosts, *, with_texts: bool) -> dict[str, Any]:
     """Write the shards that the state lacks. Returns the manifest's entries for them."""
-    stored = {name for name, _ in state.manifest.get("shards", []) if state.format_version < FORMAT_VERSION}
+    stored = {name for name, _ in state.manifest.get("shards", []) if state.format_version < FIRST_WITH_LEMMAS}
     for shard in raw.shards:
         if not isinstance(shard.arrays, _ShardFile):
             was_stored = shard.name in stored  # and has been migrated
@@ -88,7 +88,6 @@ def keep_posts(state: State, raw: RawPosts, vocabulary: Vocabulary, *, with_text
         "read_as": raw.tally.read_as,
         "ratings": {"values": list(ratings), "counts": list(ratings.values()), "count": raw.ratings.count},
         "shards": [(shard.name, shard.scale) for shard in raw.shards],
-        "vocabulary": state.keep_arrays({"keys": vocabulary.keys}, "vocabulary.npz"),
     }
 
 

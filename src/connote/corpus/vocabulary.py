@@ -1,4 +1,4 @@
-"""A corpus's words, and the ids that they keep from one update to the next."""
+"""A corpus's commonest words, and their ids."""
 
 from collections import ChainMap
 from collections.abc import Iterable
@@ -127,23 +127,8 @@ def _spelled(wanted: tuple[Shard, Array]) -> tuple[pl.Series, Array]:
     return shard.spellings(places), shard.arrays["kinds"][places]
 
 
-def _stable_ids(keys: Array, earlier_keys: Array) -> Array:
-    """A word keeps its earlier id. New words get the next ones, or those of words that became too rare to keep.
-
-    >>> _stable_ids(np.array([30, 50, 10, 40]), earlier_keys=np.array([10, 20, 30])).tolist()
-    [2, 1, 0, 3]
-    """
-    ids = Index(earlier_keys[: len(keys)]).find(keys)
-    is_free = np.ones(len(keys), bool)
-    is_free[ids[ids >= 0]] = False
-    ids[ids < 0] = np.flatnonzero(is_free)
-    return ids
-
-
-def vocabulary_of(
-    runs: list[dict[int, Shard]], shards_words: int, language: Language, earlier_keys: Array | None, workers: Threads
-) -> Vocabulary:
-    """`runs` has the shards by their numbers. `earlier_keys` are those of the vocabulary that this one grows out of."""
+def vocabulary_of(runs: list[dict[int, Shard]], shards_words: int, language: Language, workers: Threads) -> Vocabulary:
+    """`runs` has the shards by their numbers."""
     commonest, shards = _commonest_words(runs, shards_words, workers), dict(ChainMap(*runs))
 
     # Each word's spelling and kind come from the first shard that has it.
@@ -155,7 +140,4 @@ def vocabulary_of(
     kinds = np.concatenate([np.array([tok.PLACEHOLDER], np.uint8), *(kinds for _, kinds in spelled)])
 
     keys, rows = np.append(RARE_KEY, commonest["key"]), np.append(RARE, np.argsort(by_shard) + 1)
-    if earlier_keys is not None:
-        order = np.argsort(_stable_ids(keys, earlier_keys))
-        keys, rows = keys[order], rows[order]
     return Vocabulary(words.gather(rows), keys, kinds[rows], language)

@@ -21,6 +21,7 @@ import numpy as np
 from connote.errors import ConnoteError
 from connote.io.tally import LARGEST_DOCUMENT, LONGEST_LINE, MB, Tally
 from connote.runtime.kernels import Array
+from connote.runtime.memory import keep_freed_blocks
 from connote.runtime.runs import offsets_of
 
 if sys.version_info >= (3, 14):
@@ -48,8 +49,7 @@ DECOMPRESSORS: dict[bytes, Any] = {
     rb"\x28\xb5\x2f\xfd": lambda raw: zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31}),
 }
 
-# glibc gives each freed chunk back to the system, and faults in the next, until it has seen a larger block freed.
-np.empty(4 * CHUNK, np.uint8)
+keep_freed_blocks()  # of the size of our chunks
 
 
 def extension(path: str) -> str:

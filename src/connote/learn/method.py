@@ -10,6 +10,8 @@ from connote.learn.labels.origins import Origin
 from connote.settings import Options, Setting, option
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from connote.corpus.corpus import Corpus
     from connote.learn.labels.post_labels import Labels
     from connote.learn.model import Model, WordTask
@@ -28,12 +30,19 @@ class Method(Protocol):
     learns_any_dimension: ClassVar[bool] = False  # True if it serves `--poles`
     # True if its model can learn the user's labels after all else, and quickly. A few labels are then cross-validated.
     learns_own_labels_last: ClassVar[bool] = False
+    can_update: ClassVar[bool] = False  # if not, every update fits all the posts again
 
     def items(self) -> list[Setting]:
         """Its options and their values."""
 
-    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
-        """Learn from these and nothing else. `previous` is the stored model that an update may start from."""
+    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "Model":
+        """Learn from these and nothing else."""
+
+    def update(
+        self, model: "Model", words: "pl.Series", corpus: "Corpus", labels: "Labels", prior: "Prior"
+    ) -> "pl.DataFrame":
+        """If it `can_update`: the model's entries, with those of these words learned or moved by some more posts."""
+        raise NotImplementedError
 
     def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "WordTask | None":
         """What `evaluate words` cross-validates, or None if the method classifies no seed words."""

@@ -39,11 +39,9 @@ class Diagnostics:
 
 @dataclass(frozen=True)
 class Model:
-    """A state stores `entries` and `parameters`, and hands them to the next update."""
-
     entries: pl.DataFrame  # at full precision, and perhaps with words that the user ignores or corrects
-    parameters: Mapping[str, Array]  # what else was fitted; words go by their ids, which an update keeps
     diagnostics: Diagnostics = Diagnostics()
+    parameters: Mapping[str, Array] = field(default_factory=dict)  # that a state keeps with them, for `Method.update`
 
     def refitted(self, labels: Labels) -> "Model | None":
         """Learn from the held-out labels too, once they have measured this model. With None, `fit` is run again."""

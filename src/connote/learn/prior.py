@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -51,6 +53,16 @@ class Prior:
 
     def is_learnable(self, vocabulary: Vocabulary) -> Array:
         """For each word id, whether it may become a learned entry."""
+        if self._learnable.get("vocabulary") is not vocabulary:
+            self._learnable.update(mask=self._find_learnable(vocabulary), vocabulary=vocabulary)
+        return self._learnable["mask"]
+
+    @cached_property
+    def _learnable(self) -> dict[str, Any]:
+        """The last answer, which a build asks for several times."""
+        return {}
+
+    def _find_learnable(self, vocabulary: Vocabulary) -> Array:
         is_ignored = vocabulary.words.to_frame().select(holds_any(self.ignored)).to_series().to_numpy()
         is_word_or_face = (vocabulary.kinds <= tok.EMOJI) | vocabulary.is_among(EXPRESSIVE_MARKS)
         is_short = (vocabulary.words.str.len_chars() <= LONGEST_WORD).to_numpy()

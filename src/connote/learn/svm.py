@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds
+from connote.learn.validation import calibrated, calibration_of, cross_calibrated, grouped_folds
 from connote.metrics import auc
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
@@ -109,7 +109,7 @@ class Svm:
             rows, margins = np.arange(len(classes)), self._cross_validated(CALIBRATION_FOLDS, seed=1)
         elif not quick:
             rows, margins = np.arange(len(classes)), self._cross_validated(CALIBRATION_FOLDS)
-        self.calibrator = Calibrator(margins, classes[rows])
+        self.calibration = calibration_of(margins, classes[rows])
         self._rows, self._margins = rows, margins
 
     @property
@@ -153,6 +153,5 @@ class Svm:
 
     def probabilities(self, features: Array) -> Array:
         training = self.is_training
-        return self.calibrator(
-            _margins(self.features[training], self.classes[training], self._scaled(features), self.setting)
-        )
+        margins = _margins(self.features[training], self.classes[training], self._scaled(features), self.setting)
+        return calibrated(margins, self.calibration)

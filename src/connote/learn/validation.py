@@ -2,6 +2,7 @@
 
 import numpy as np
 import polars as pl
+from scipy.special import softmax
 
 from connote.runtime.kernels import Array
 from connote.schema import CLASSES
@@ -40,22 +41,23 @@ def repeated_tests(groups: Array, classes: Array, folds: int, repeats: int) -> l
     return [split == fold for split in splits for fold in range(folds)]
 
 
-class Calibrator:
-    """Multinomial logistic regression from some numbers to the three probabilities. An absent class gets none."""
+def calibration_of(outputs: Array, classes: Array, weights: Array | None = None) -> Array:
+    """Multinomial logistic regression from some numbers: for each class, a row of coefficients and an intercept."""
+    from sklearn.linear_model import LogisticRegression
 
-    def __init__(self, outputs: Array, classes: Array, weights: Array | None = None) -> None:
-        from sklearn.linear_model import LogisticRegression
+    present, rows = np.unique(classes), np.zeros((len(CLASSES), outputs.shape[1] + 1))
+    rows[np.setdiff1d(range(len(CLASSES)), present), -1] = -np.inf  # an absent class gets no probability
+    if len(present) > 1:
+        regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000).fit(outputs, classes, weights)
+        # Of two classes, only the second has a row.
+        rows[present[-len(regression.coef_) :]] = np.column_stack([regression.coef_, regression.intercept_])
+    return rows
 
-        self.present = np.unique(classes)
-        regression = LogisticRegression(C=INVERSE_PENALTY, max_iter=1000)
-        self.regression = regression.fit(outputs, classes, weights) if len(self.present) > 1 else None
 
-    def __call__(self, outputs: Array) -> Array:
-        probabilities = np.zeros((len(outputs), len(CLASSES)))
-        probabilities[:, self.present] = (
-            self.regression.predict_proba(outputs) if self.regression and len(outputs) else 1
-        )
-        return probabilities
+def calibrated(outputs: Array, calibration: Array) -> Array:
+    """The three probabilities."""
+    logits = outputs @ calibration[:, :-1].T + calibration[:, -1]
+    return softmax(logits, axis=1) if len(logits) else logits
 
 
 def cross_calibrated(outputs: Array, classes: Array, folds: Array, weights: Array | None = None) -> Array:
@@ -63,6 +65,6 @@ def cross_calibrated(outputs: Array, classes: Array, folds: Array, weights: Arra
     probabilities = np.empty((len(outputs), len(CLASSES)))
     for fold in np.unique(folds):
         test, train = folds == fold, folds != fold
-        calibrator = Calibrator(outputs[train], classes[train], None if weights is None else weights[train])
-        probabilities[test] = calibrator(outputs[test])
+        calibration = calibration_of(outputs[train], classes[train], None if weights is None else weights[train])
+        probabilities[test] = calibrated(outputs[test], calibration)
     return probabilities

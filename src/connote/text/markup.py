@@ -256,11 +256,16 @@ def column_of(data: Array, offsets: Array) -> pl.Series:
     return pl.Series("text", separated.tobytes().split(bytes([NOT_UTF8]))[:-1], pl.Binary).cast(pl.String)
 
 
-def strings(codes: Array, offsets: Array) -> pl.Series:
-    """Runs of code points as a column of text."""
+def encoded(codes: Array, offsets: Array) -> tuple[Array, Array]:
+    """Runs of code points as runs of UTF-8."""
     data = np.frombuffer(codes.astype("<u4").tobytes().decode("utf-32-le").encode(), np.uint8)
     starts = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
-    return column_of(data.copy(), starts[offsets])
+    return data.copy(), starts[offsets]
+
+
+def strings(codes: Array, offsets: Array) -> pl.Series:
+    """Runs of code points as a column of text."""
+    return column_of(*encoded(codes, offsets))
 
 
 def clean(texts: pl.Series) -> pl.Series:

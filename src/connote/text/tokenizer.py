@@ -14,7 +14,7 @@ from connote.runtime.runs import offsets_of, owners, runs
 from connote.text import characters as ch
 from connote.text import emoticons, shapes
 from connote.text.characters import alphanumeric, among, code, is_in, kind
-from connote.text.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, decode, normal_utf8, rank, strings
+from connote.text.markup import CLOSE_SQUARE, OPEN_SQUARE, clean, column_of, decode, encoded, normal_utf8, rank, strings
 
 # A token's flag byte: five bits, and above them its kind. CLAUSE and SENTENCE say that it starts one.
 CAPITAL, SHOUTED, STRETCHED, CLAUSE, SENTENCE = 1, 2, 4, 8, 16
@@ -56,9 +56,12 @@ class Tokens(NamedTuple):
     edges: Array  # where each token's spelling starts in `letters`
     letters: Array
 
-    def spellings(self, chosen: Array) -> pl.Series:
+    def utf8_spellings(self, chosen: Array) -> tuple[Array, Array]:
         edges, positions = runs(self.edges, chosen)
-        return strings(self.letters[positions], edges)
+        return encoded(self.letters[positions], edges)
+
+    def spellings(self, chosen: Array) -> pl.Series:
+        return column_of(*self.utf8_spellings(chosen))
 
 
 @inlined

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, ClassVar
 from connote.learn.method import Method, WordClassOptions
 
 if TYPE_CHECKING:
+    import polars as pl
+
     from connote.corpus.corpus import Corpus
     from connote.learn.labels.post_labels import Labels
     from connote.learn.model import Model, WordTask
@@ -21,11 +23,19 @@ class Blend(WordClassOptions, Method):
     needs_seed: ClassVar[bool] = False
     learns_any_dimension: ClassVar[bool] = True
     learns_own_labels_last: ClassVar[bool] = True
+    can_update: ClassVar[bool] = True
 
-    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
+    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "Model":
         from connote.learn.blend.fit import fit_blend
 
         return fit_blend(self, corpus, labels, prior)
+
+    def update(
+        self, model: "Model", words: "pl.Series", corpus: "Corpus", labels: "Labels", prior: "Prior"
+    ) -> "pl.DataFrame":
+        from connote.learn.blend.updating import update_blend
+
+        return update_blend(self, model, words, corpus, labels, prior)
 
     def word_task(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "WordTask | None":
         from connote.learn.blend.fit import blend_task

@@ -1,4 +1,4 @@
-"""Blend's word classifier: kernel ridge regression on the features, and ridge regression on the spelling.
+"""Train blend's word classifier: kernel ridge regression on the features, and ridge regression on the spelling.
 
 Each predicts the two poles. A calibrator, fitted to their cross-validated outputs, joins them into probabilities.
 """
@@ -15,20 +15,19 @@ from sklearn.linear_model import Ridge
 from connote.corpus.corpus import Corpus
 from connote.errors import ConnoteError
 from connote.learn.blend.features import BlendFeatures
+from connote.learn.blend.word_classes import WordClasses, basis_of, outputs_of, similarities
 from connote.learn.coverage import min_count
 from connote.learn.features.spelling import letter_grams
 from connote.learn.method import WordClassOptions
-from connote.learn.validation import Calibrator, cross_calibrated, grouped_folds, stem_groups
+from connote.learn.validation import calibration_of, cross_calibrated, grouped_folds, stem_groups
 from connote.runtime.kernels import Array
 from connote.runtime.threads import parallel
 from connote.schema import CLASSES, NEUTRAL, NO_CLASS, POLES
 from connote.text.keys import keys_of
 
 FOLDS = 4
-ROWS_AT_ONCE = 2048
 # The kernel is an RBF, approximated on some of the training words (Nystroem's method).
 CENTRES = 1500  # the time grows with their square
-GAMMA = 0.4  # unrelated words lie about 2 apart in squared distance, where this gives a similarity of a half
 POLAR_PREFERENCE = 3  # polar words are the rarer and the more varied, so they are this much likelier to be centres
 KERNEL_RIDGE, PLAIN_RIDGE = 0.3, 0.05  # on the kernel's norm, and on every coefficient
 ROUNDING_RIDGE = 2.5 * np.finfo(np.float32).eps
@@ -44,23 +43,13 @@ def _spelling_weights(grams: csr_array, targets: Array) -> Array:
 
 
 class _Basis:
-    """Turns features into what the regression is linear in: their similarity to each centre, themselves, and 1."""
+    """The kernel's centres, drawn from the training words."""
 
     def __init__(self, words: pl.Series, features: Array, classes: Array) -> None:
         draw_order = (keys_of(words) >> 16 & 0xFFFFFF) / np.where(classes == NEUTRAL, 1, POLAR_PREFERENCE)
         self.centres = features[np.argsort(draw_order, kind="stable")[:CENTRES]]
-        self.kernel = self._similarities(self.centres)
+        self.kernel = similarities(self.centres, self.centres)
         self.mean = self.kernel.mean(0)
-
-    def _similarities(self, features: Array) -> Array:
-        """exp(-GAMMA * squared distance), with the square multiplied out."""
-        exponent = features @ (2 * GAMMA * self.centres.T)
-        exponent -= GAMMA * (features**2).sum(1, keepdims=True)
-        exponent -= GAMMA * (self.centres**2).sum(1)
-        return np.exp(exponent, out=exponent)
-
-    def __call__(self, features: Array) -> Array:
-        return np.hstack([self._similarities(features) - self.mean, features, np.ones((len(features), 1), np.float32)])
 
     def penalty(self, gram: Array) -> Array:
         """Words that the corpus lacks are all alike, so the ridge must also outweigh the rounding of `gram`."""
@@ -83,9 +72,6 @@ class _Regressions(NamedTuple):
     of_basis: Array
     of_spelling: Array
 
-    def outputs(self, basis: Array, grams: csr_array) -> Array:
-        return np.hstack([basis @ self.of_basis, grams @ self.of_spelling])
-
 
 class _Trainer:
     """Fits both regressions to all the training words, or to all but a fold's.
@@ -104,7 +90,7 @@ class _Trainer:
         self.moments = np.asarray(sum(fold.moments for fold in self.folds))
 
     def _fold(self, rows: Array, features: Array) -> _Fold:
-        basis, is_training = self.basis(features), self.is_training[rows]
+        basis, is_training = basis_of(features, self.basis.centres, self.basis.mean), self.is_training[rows]
         training = basis if is_training.all() else basis[is_training]
         return _Fold(rows, basis, training.T @ training, training.T @ self.targets[rows[is_training]])
 
@@ -116,37 +102,29 @@ class _Trainer:
         return _Regressions(of_basis, _spelling_weights(self.grams[rows], self.targets[rows]))
 
 
-class WordClassifier:
-    """`out_of_fold` has the training words' probabilities from the folds that left their `groups` out.
+class Trained(NamedTuple):
+    word_classes: WordClasses
+    out_of_fold: Array  # the training words' probabilities, from the folds that left their groups out
 
-    `weights` count in the calibration. A word for which `is_training` is false is used only to calibrate.
-    """
 
-    def __init__(
-        self, words: pl.Series, features: Array, classes: Array, groups: Array, weights: Array, is_training: Array
-    ) -> None:
-        folds = grouped_folds(groups, classes, FOLDS)
-        trainer = _Trainer(words, features, classes, folds, is_training)
-        self.basis = trainer.basis
-        *by_fold, self.regressions = parallel(trainer.fit, [*trainer.folds, None])
-        outputs = np.zeros((len(words), 2 * len(POLES)))
-        for fold, regressions in zip(trainer.folds, by_fold, strict=True):
-            outputs[fold.rows] = regressions.outputs(fold.basis, trainer.grams[fold.rows])
-        self.calibrator = Calibrator(outputs, classes, weights)
-        self.out_of_fold = cross_calibrated(outputs, classes, folds, weights)
-
-    def probabilities(self, words: pl.Series, features: Array) -> Array:
-        def outputs(start: int) -> Array:
-            basis = self.basis(features[start : start + ROWS_AT_ONCE])
-            return self.regressions.outputs(basis, letter_grams(words.slice(start, ROWS_AT_ONCE)))
-
-        parts = parallel(outputs, range(0, max(1, len(words)), ROWS_AT_ONCE))
-        return self.calibrator(np.concatenate(list(parts), dtype=np.float64))
+def _trained(
+    words: pl.Series, features: Array, classes: Array, groups: Array, weights: Array, is_training: Array
+) -> Trained:
+    """`weights` count in the calibration. A word for which `is_training` is false is used only to calibrate."""
+    folds = grouped_folds(groups, classes, FOLDS)
+    trainer = _Trainer(words, features, classes, folds, is_training)
+    *by_fold, of_all = parallel(trainer.fit, [*trainer.folds, None])
+    outputs = np.zeros((len(words), 2 * len(POLES)))
+    for fold, regressions in zip(trainer.folds, by_fold, strict=True):
+        outputs[fold.rows] = outputs_of(fold.basis, trainer.grams[fold.rows], *regressions)
+    calibration = calibration_of(outputs, classes, weights)
+    word_classes = WordClasses(trainer.basis.centres, trainer.basis.mean, *of_all, calibration)
+    return Trained(word_classes, cross_calibrated(outputs, classes, folds, weights))
 
 
 def train_classifier(
     options: WordClassOptions, corpus: Corpus, features: BlendFeatures, is_allowed: Array
-) -> tuple[WordClassifier, Array]:
+) -> tuple[Trained, Array]:
     """On the allowed seed words of which anything is known. Also returns their rows."""
     classes = features.training_classes()
     is_known = (features.counts > 0) | (features.pretrained.is_known if features.pretrained else True)
@@ -160,7 +138,7 @@ def train_classifier(
     is_frequent = features.counts[rows] >= min_count(corpus, options)
     weights, groups = np.where(is_frequent, 1, RARE_WEIGHT), stem_groups(words, corpus.language)
 
-    train = partial(WordClassifier, words, features.combined[rows], classes, groups, weights)
+    train = partial(_trained, words, features.combined[rows], classes, groups, weights)
     classifier = train(is_training=np.ones(len(rows), bool))
     if options.remove_outliers:
         classifier = train(is_training=classifier.out_of_fold.argmax(1) == classes)

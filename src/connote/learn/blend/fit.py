@@ -13,6 +13,7 @@ from connote.learn.blend.entries import first_draft, known_entries, worth_keepin
 from connote.learn.blend.features import BlendFeatures, blend_features, blend_series
 from connote.learn.blend.reconcile import reconciled
 from connote.learn.blend.stages import ScoreStages
+from connote.learn.blend.word_classes import WordClasses
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import Labels
 from connote.learn.method import WordClassOptions
@@ -39,14 +40,16 @@ class BlendModel(Model):
             return self
         diagnostics = replace(self.diagnostics, notes=_notes(labels))
         if not self.own_labels:  # for the report
-            diagnostics = replace(diagnostics, series=blend_series(self.options, labels, self.parameters["word_ids"]))
-        return Model(_counted(self._scored(labels), self.stages), self.parameters, diagnostics)
+            features = self.stages.features
+            ids = labels.corpus.vocabulary.ids_of(features.words["word"].head(features.series.word_count))
+            diagnostics = replace(diagnostics, series=blend_series(self.options, labels, ids))
+        return Model(_counted(self._scored(labels), self.stages), diagnostics, self.parameters)
 
     def trial_entries(self, labels: Labels) -> pl.DataFrame:
         return reconciled(self._scored(labels).table())
 
     def unfitted(self) -> Model:
-        return Model(_counted(self.start, self.stages), self.parameters, self.diagnostics)
+        return Model(_counted(self.start, self.stages), self.diagnostics, self.parameters)
 
     def _scored(self, labels: Labels) -> Draft:
         fitted = self.stages.from_own_labels(self.fitted, labels)
@@ -58,7 +61,8 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     known = known_entries(prior)
     features = blend_features(options, corpus, labels, prior, other_words=known.filter(~IS_PHRASE)["word"])
 
-    probabilities, predictions = _classified(options, corpus, features) if prior.has_seed else (None, None)
+    word_classes, predictions = _classifier(options, corpus, features) if prior.has_seed else (None, None)
+    probabilities = word_classes.probabilities(features.words["word"], features.combined) if word_classes else None
 
     # From the weakest evidence to the strongest. Each stage starts from the one before.
     progress.step("fitting scores")
@@ -71,10 +75,10 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
 
     return BlendModel(
         entries=_counted(rescaled_to_band(draft, start, labels, has_seed=prior.has_seed), stages),
-        parameters=_parameters(stages),
         diagnostics=Diagnostics(
             features.words, features.series, features.combined, seed_predictions=predictions, notes=_notes(labels)
         ),
+        parameters=word_classes._asdict() if word_classes else {},
         options=options,
         stages=stages,
         start=start,
@@ -83,27 +87,20 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     )
 
 
-def _classified(options: WordClassOptions, corpus: Corpus, features: BlendFeatures) -> tuple[Array, SeedPredictions]:
-    """Each word's probabilities, and those of the seed's words when they were held out."""
+def _classifier(
+    options: WordClassOptions, corpus: Corpus, features: BlendFeatures
+) -> tuple[WordClasses, SeedPredictions]:
+    """And what it made of the seed's words when they were held out."""
     progress.step("classifying words")
     classifier, training_rows = train_classifier(options, corpus, features, np.ones(len(features.words), bool))
     measured = features.is_measured[training_rows]
     predictions = SeedPredictions(features.classes[training_rows][measured], classifier.out_of_fold[measured])
-    return classifier.probabilities(features.words["word"], features.combined), predictions
+    return classifier.word_classes, predictions
 
 
 def _counted(draft: Draft, stages: ScoreStages) -> pl.DataFrame:
     """Count the phrases, and reconcile each entry's class with its score."""
     return worth_keeping(reconciled(stages.corpus.with_phrase_counts(draft.table())), stages.prior)
-
-
-def _parameters(stages: ScoreStages) -> dict[str, Array]:
-    frequent = stages.features.series.word_count  # the first rows
-    return {
-        "word_ids": stages.corpus.vocabulary.ids_of(stages.features.words["word"].head(frequent)),
-        "probabilities": stages.word_classes[:frequent].astype(np.float32),
-        "context_sentiment": stages.features.context_sentiment[:frequent],
-    }
 
 
 def _notes(labels: Labels) -> tuple[str, ...]:
@@ -119,7 +116,7 @@ def blend_task(options: WordClassOptions, corpus: Corpus, labels: Labels, prior:
     features = blend_features(options, corpus, labels, prior, other_words=prior.seeds.filter(~IS_PHRASE)["word"])
 
     def classify(is_training: Array, test_rows: Array) -> Array:
-        classifier, _ = train_classifier(options, corpus, features, is_training)
-        return classifier.probabilities(features.words["word"].gather(test_rows), features.combined[test_rows])
+        word_classes = train_classifier(options, corpus, features, is_training)[0].word_classes
+        return word_classes.probabilities(features.words["word"].gather(test_rows), features.combined[test_rows])
 
     return WordTask(features, options.remove_outliers, classify)

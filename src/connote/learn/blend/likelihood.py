@@ -226,9 +226,8 @@ class Likelihood:
         d_values = entry_values(scores=d_scores, widenings=d_parts[:, WIDENING])
         return Loss(self.by_post["loss"].sum(), d_values, self.by_post["d_bias"].sum())
 
-    def typical_slope(self, values: Array) -> float:
-        """The log odds for a point of score, in a post of average length and sums."""
-        sums = np.abs(values[self.training.terms["entry"], SCORES]).sum() / len(self.training.posts)
+    def typical_slope(self, sums: float) -> float:
+        """The log odds for a point of score, in a post of average length whose scores' sizes add up to `sums`."""
         posts = self.training.posts
         return posts["sharpness"].mean() * SHARPNESS / spread_of(sums, 0.0, posts["plain_band"].mean())
 

@@ -3,6 +3,7 @@
 No word gets an entry for one of its tags. The tagger reads its neighbours, so a group's name could change the score.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from connote.learn.blend.likelihood import PostDerivatives
 from connote.runtime.hashing import Index
 from connote.runtime.kernels import Array
 from connote.runtime.runs import owners
+from connote.runtime.threads import together
 from connote.schema import ANY
 from connote.text import tokenizer as tok
 
@@ -93,7 +95,8 @@ class PhraseFinder:
         `moves` says, by word id, how far the fit that left these `derivatives` moved each word's score.
         """
         pairs = self._longer(self._single_words())
-        return pl.concat([self._pairs(pairs, derivatives, moves), self._triples(pairs, derivatives)])
+        searches = partial(self._pairs, pairs, derivatives, moves), partial(self._triples, pairs, derivatives)
+        return pl.concat(together(*searches))
 
     def _single_words(self) -> _Grams:
         starts = np.flatnonzero(self.may_be_inside[self.block.ids]).astype(np.int32)

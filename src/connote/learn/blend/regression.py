@@ -7,10 +7,11 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
+from connote.learn.blend.draft import SCORES
 from connote.learn.blend.likelihood import Likelihood, PostDerivatives, TrainingPosts
 from connote.learn.blend.score_prior import GaussianPrior
 from connote.runtime.kernels import Array
-from connote.runtime.runs import owners, positions_of
+from connote.runtime.runs import positions_of
 
 FIRST_STEPS, LATER_STEPS = 30, 60  # a first fit only has to show where phrases are missing
 SPARE_EVALUATIONS, TOLERANCE = 10, 1e-5  # for line searches; a relative gain that is not worth another step
@@ -47,13 +48,12 @@ class Objective:
     def _posterior_widths(self, with_bias: bool) -> Parameters:
         """Estimate each parameter's posterior width. In those units the solver needs few steps."""
         posts, entry_prior = self.likelihood.training, self.entry_prior
-        slope = self.likelihood.typical_slope(entry_prior.means)
-        weights, entries, matched = posts.weights, len(entry_prior.means), np.ascontiguousarray(posts.terms["entry"])
-        entry_weights = np.bincount(matched, weights[owners(posts.offsets)], entries)
-        entry_precision = ENTRY_CURVATURE * slope**2 * entry_weights
+        weights, matched = posts.weights.astype(np.float32), np.ascontiguousarray(posts.terms["entry"])
+        ones, shape = np.ones(len(matched), np.float32), (len(weights), len(entry_prior.means))
+        matches = csr_array((ones, matched, posts.offsets.astype(np.int32)), shape)
+        slope = self.likelihood.typical_slope((matches @ np.abs(entry_prior.means[:, SCORES], dtype=np.float32)).mean())
+        entry_precision = ENTRY_CURVATURE * slope**2 * (weights @ matches)
 
-        ones = np.ones(len(matched), np.float32)
-        matches = csr_array((ones, matched, posts.offsets), (len(weights), entries))
         feature_sums = matches[:: max(1, len(matched) // SAMPLED_MATCHES)] @ entry_prior.features
         feature_precision = FEATURE_CURVATURE * slope**2 * weights.sum() * (feature_sums**2).mean(0)
         return Parameters(

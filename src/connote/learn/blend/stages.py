@@ -44,6 +44,7 @@ class ScoreStages:
     prior: Prior
     features: BlendFeatures
     probabilities: Array | None  # the word classifier's, for each row of the features; without a seed there is none
+    finds_phrases: bool = True
 
     @property
     def word_classes(self) -> Array:
@@ -99,6 +100,8 @@ class ScoreStages:
         draft = self._with_shifters(draft, supervision)
         entry_prior = score_prior(draft, self.features, self.probabilities)
         first = self._fit(draft.entries, entry_prior, supervision)
+        if not self.finds_phrases:
+            return Draft(draft.entries, draft.values + supervision.step_share * (first.values - draft.values))
 
         new = self._new_entries(draft, supervision.sample.block, first)
         entries = pl.concat([draft.entries, new.entries], how="diagonal")
@@ -144,6 +147,8 @@ class ScoreStages:
 
     def _values_by_words(self, texts: pl.Series, draft: Draft) -> Array:
         """What the draft gives for each new entry's text, which is where it starts."""
+        if texts.is_empty():  # as it mostly is with few labels, where a scorer would take much of the time
+            return np.empty((0, draft.values.shape[1]))
         language = self.prior.language
         totals = Scorer(draft.table(), language).score_tokens(language.tokenize(texts)).totals
         return entry_values(scores=totals["score"], widenings=totals["widening"])

@@ -19,13 +19,14 @@ from connote.corpus.corpus import Block, Corpus
 from connote.learn.blend.draft import SCORES, Draft, entry_values
 from connote.learn.blend.features import BlendFeatures
 from connote.learn.features.context_sentiment import CONTEXT_LEAN, post_weights
-from connote.learn.labels.transfer import TransferModel
+from connote.learn.labels.transfer import Prediction, TransferModel
 from connote.runtime.kernels import Array
 from connote.runtime.runs import positions_of
-from connote.runtime.threads import together
+from connote.runtime.threads import parallel, together
 from connote.schema import HAS_CONTEXT
 
 SAMPLE_TOKENS = 4_000_000
+PREDICTED_TOKENS = 250_000  # at a time
 # The prior's standard deviations, where a label's noise has 1: of a word's own part, and of the coefficients.
 OWN_DEVIATION, VECTOR_DEVIATION, CONTEXT_DEVIATION, MOOD_DEVIATION = 0.12, 0.25, 0.15, 10
 SOLVER_STEPS = 30
@@ -77,7 +78,9 @@ def _design(posts: Block, columns: Array, features: Array) -> _Design:
 def _agreeing_values(corpus: Corpus, transfer: TransferModel, features: BlendFeatures, rows: Array) -> Array:
     """A score and a widening for these `rows` of the features."""
     posts, vocabulary = corpus.sample(SAMPLE_TOKENS), corpus.vocabulary
-    prediction = transfer.predict(posts)
+    parts = np.array_split(np.arange(len(posts)), min(len(posts), 1 + len(posts.tokens) // PREDICTED_TOKENS))
+    predictions = parallel(lambda rows: transfer.predict(posts.take(rows)), parts)
+    prediction = Prediction(*map(np.concatenate, zip(*predictions, strict=True)))
     columns = positions_of(vocabulary.ids_of(features.words["word"].gather(rows)), len(vocabulary))[posts.ids]
     if transfer.knows_seed_words:  # "fed" is in the first view where it is part of "fed up"
         columns[prediction.contributions != 0] = -1

@@ -165,9 +165,10 @@ class Labels:
         return pl.DataFrame({"word": words, "score": signs * PLAIN_WORD}).with_columns(label=label_of(pl.col("score")))
 
     def described(self) -> dict[str, dict[str, int]]:
-        """For a card or a summary."""
-        used = (origin for origin in Origin if origin is not Origin.NONE and self.posts(origin))
-        return {
-            origin.title: {self.classes[k]: int(self.counts[origin, k]) for k in self.classes.of_posts}
-            for origin in used
-        }
+        return described(self.counts, self.classes)
+
+
+def described(counts: Array, classes: Classes) -> dict[str, dict[str, int]]:
+    """`Labels.counts`, for a card or a summary."""
+    used = (origin for origin in Origin if origin is not Origin.NONE and counts[origin].any())
+    return {origin.title: {classes[k]: int(counts[origin, k]) for k in classes.of_posts} for origin in used}

@@ -17,7 +17,7 @@ class Timeseries(WordClassOptions, Method):
     name: ClassVar[str] = "timeseries"
     learns_from_seed_labels: ClassVar[bool] = False
 
-    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
+    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "Model":
         from connote.learn.timeseries.fit import fit_timeseries
 
         return fit_timeseries(self, corpus, labels, prior)

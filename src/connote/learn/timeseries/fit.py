@@ -94,16 +94,9 @@ def fit_timeseries(
     learned = completed(learned.with_columns(score=score_from_probabilities()), corpus.language, "learned")
     seeds = completed(prior.seeds.with_columns(count=corpus.posts_with(prior.seeds["word"])), corpus.language)
 
-    parameters = {
-        "word_ids": corpus.vocabulary.ids_of(features.words["word"]),
-        "tags": features.tags.argmax(1),
-        "sgd": features.sgd,
-        "pmi": features.pmi,
-    }
     predictions = SeedPredictions(classes[train][is_seed[train]], svm.out_of_fold[is_seed[train]])
     return TimeseriesModel(
         entries=pl.concat([learned, corpus.with_phrase_counts(seeds)]),
-        parameters=parameters,
         diagnostics=Diagnostics(features.words, features.series, seed_predictions=predictions),
         options=options,
         prior=prior,

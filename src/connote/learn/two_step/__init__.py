@@ -44,7 +44,7 @@ class TwoStep(VocabularyOptions, Method):
     )
     combined: bool = option(False, "two-step: add the seed's strong words (the paper's section 6)")
 
-    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior", previous: "Model | None") -> "Model":
+    def fit(self, corpus: "Corpus", labels: "Labels", prior: "Prior") -> "Model":
         from connote.learn.two_step.fit import fit_two_step
 
         return fit_two_step(self, corpus, labels, prior)

@@ -86,7 +86,6 @@ def _solved(options: TwoStep, network: _Network, labels: Labels, prior: Prior) -
     entries = completed(_entries(words, opinion, spins), corpus.language, "learned")
     return TwoStepModel(
         entries=_with_strong_seeds(entries, corpus, prior) if options.combined else entries,
-        parameters={"word_ids": ids, "opinion": opinion, "field": field.strengths, "spins": spins},
         diagnostics=Diagnostics(words, graph=graph, notes=(COLLAPSED,) if shift_of(spins, field) > COLLAPSE else ()),
         options=options,
         network=network,

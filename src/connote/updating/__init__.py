@@ -1,0 +1,1 @@
+"""Add posts to a build without fitting all of them again."""
