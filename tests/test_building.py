@@ -322,7 +322,7 @@ def test_a_post_keeps_its_id_time_and_columns_through_a_state(tmp_path):
     third = second.with_columns(id=pl.Series(["y", "z"]))
     raw = pipeline.read(sources_of([first, second, third]), config, keep=["who"])
     with locked(tmp_path, create=True) as state:
-        state.commit(keep_posts(state, raw, pipeline.prepare(raw, config).corpus.vocabulary, with_texts=False))
+        state.commit(keep_posts(state, raw, with_texts=False))
         raw = load_posts(state)
     (block,) = pipeline.prepare(raw, config).corpus.blocks()
     found = raw.columns_of(block.posts).select(

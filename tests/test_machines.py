@@ -94,6 +94,7 @@ def test_a_path_with_brackets_and_nowhere_to_keep_compiled_code(tmp_path):
 import connote, polars
 from connote.text.languages import RUSSIAN
 print(connote.__file__, len(connote.load("ru")) > 0, RUSSIAN.normalised(polars.Series(["дни"]))[0] == "день")
+Index(polars.int_range(1, 100_000, eager=True).to_numpy())  # too much to interpret
 """
     done = python(code, PYTHONPATH=str(package.parent), NUMBA_OPT="0", **nowhere)
     assert done.stdout.decode().strip() == f"{package / '__init__.py'} True True"

@@ -93,7 +93,7 @@ def test_a_state_with_helper_files_updates_as_one_build_would(format, tmp_path):
     # The stored posts keep the tags of the tagger that read them, which moves the scores a little.
     tables = (each.table.select("word", "label", "score", "count").sort("word") for each in (updated, whole))
     assert_frame_equal(*tables, abs_tol=0.1)
-    assert json.loads((state / "state.json").read_text())["format_version"] == 3
+    assert json.loads((state / "state.json").read_text())["format_version"] == 4
     assert connote.update(state, second).changes.is_empty()
 
 

@@ -25,6 +25,7 @@ from connote.lexicon.shifting import MATCH, room_for_repeats, shift_all
 from connote.lexicon.spelling import NO_WORDS, Speller, real_words_of, speller_of
 from connote.lexicon.words import IN_HASHTAG, KeyedText, mark_taggable, words_in
 from connote.runtime.kernels import Array, inlined, int64, kernel_sized_by, unsigned
+from connote.runtime.recall import Recall
 from connote.schema import CONTEXT_COLUMNS, IS_NEVER_GUESSED, IS_SHIFTER, WILDCARD, classes_in
 from connote.text import tokenizer as tok
 from connote.text.keys import keys_of
@@ -36,6 +37,7 @@ from connote.text.words import types_of
 
 HASHTAG_TAG = int(BY_KIND[tok.HASHTAG])
 IN_ORDER = np.empty(0, np.int32)  # as `KeyedText.spellings`
+_lookups, _spellers = Recall[Lookup](), Recall[Speller]()
 
 
 class Matches(NamedTuple):
@@ -116,7 +118,15 @@ def _speller_for(entries: pl.DataFrame, language: Language) -> Speller | None:
         return None
     # Where words inflect, no list has all their real forms, and so none is taken for a misspelling.
     meant = guessable.filter(pl.col("label") != "neutral", language.morphology is None)
-    return speller_of(meant.sort("count", "word")["word"], real, language.compounds)
+    meant = meant.sort("count", "word").select("word")
+    return _spellers.get(meant, language.code, lambda: speller_of(meant["word"], real, language.compounds))
+
+
+def _lookup_for(entries: pl.DataFrame, language: Language, guesses: bool) -> Lookup:
+    names = language.words_that_are_names if guesses else []
+    stem_keys = language.fallback_keys if guesses and language.morphology else None
+    keyed = entries.select("word", "pos", "count", "exact")
+    return _lookups.get(keyed, (language.code, guesses), lambda: lookup_of(keyed, names, stem_keys))
 
 
 def as_matched(entries: pl.DataFrame) -> pl.DataFrame:
@@ -139,8 +149,7 @@ class Matcher:
     def __init__(self, entries: pl.DataFrame, language: Language, *, guesses: bool = True) -> None:
         entries = as_matched(completed(entries, language))
         self.language = language = with_exact_words(language, entries)
-        names = language.words_that_are_names if guesses else []
-        self.lookup = lookup_of(entries, names, language.fallback_keys if guesses and language.morphology else None)
+        self.lookup = _lookup_for(entries, language, guesses)
         self.network = language.network if len(self.lookup.by_tag) else None  # a forked process couldn't load it
         self.roles = roles_of(entries)
         self.speller = _speller_for(entries, language) if guesses else None

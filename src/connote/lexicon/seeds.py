@@ -1,6 +1,7 @@
 """Seed lexicons, fused into one label for each word."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import polars as pl
@@ -72,6 +73,7 @@ def load_seeds(sources: Sequence[Any], language: Language, classes: Classes = SE
     return fuse([_normal(source, language, classes) for source in sources])
 
 
+@lru_cache(maxsize=2)
 def bundled_seed(language: Language) -> Seed | None:
     path = language.bundled("seed.tsv")
     if path is None:

@@ -8,7 +8,7 @@ from connote.lexicon.entries import completed, with_exact_words
 from connote.lexicon.shifter_kinds import KIND_NAMES, KINDS, POTENTIAL, VALUE_COLUMNS, Effect
 from connote.poles import Classes
 from connote.runtime.kernels import Array
-from connote.schema import ANY, IS_NEVER_GUESSED, IS_PHRASE, IS_SHIFTER, SHIFTER_COLUMNS, SIDES, classes_in
+from connote.schema import ANY, IS_NEVER_GUESSED, IS_SHIFTER, SHIFTER_COLUMNS, SIDES, classes_in
 from connote.text.language import Language
 
 AFTER, BEFORE = range(len(SIDES))
@@ -168,11 +168,9 @@ def _with_negating_phrases(table: pl.DataFrame) -> pl.DataFrame:
     """A phrase that ends in a negator hides it from the matcher, and so must negate in its place."""
     negators = table.filter(shifter="negator").unique("word", keep="first")
     negators = negators.select("shifter", *(f"after_{field}" for field in Effect._fields), ending="word")
-    phrases = (
-        table.with_row_index("place")
-        .filter(IS_PHRASE, ~IS_SHIFTER)
-        .select("place", words=pl.col("word").str.split(" "))
-    )
+    may_negate = pl.col("word").str.contains_any([f" {word}" for word in negators["ending"]] or ["\t"]) & ~IS_SHIFTER
+    phrases = table.select("word", "shifter").with_row_index("place").filter(may_negate)
+    phrases = phrases.select("place", words=pl.col("word").str.split(" "))
     endings = (phrases.select("place", ending=pl.col("words").list.tail(size).list.join(" ")) for size in ENDING_SIZES)
     found = pl.concat(endings).join(negators, on="ending", maintain_order="left").unique("place", keep="last")
     return table.with_row_index("place").update(found.drop("ending"), on="place")

@@ -53,13 +53,13 @@ class _Posts(NamedTuple):
 @subroutine
 def pmi_so(positive: float, negative: float, all_positive: float, all_negative: float) -> float:
     """
-    >>> pmi_so(8, 2, 100, 100)
+    >>> float(pmi_so(8, 2, 100, 100))
     2.0
     """
     return np.log2((positive * all_negative) / (all_positive * negative))
 
 
-@kernel
+@subroutine
 def sgd_step(label: float, output: float, words: int, weight: float) -> float:
     """The change to each weight: by hinge loss for a hard label, by squared loss on log2 odds for a soft one."""
     rate = LEARNING_RATE * weight
