@@ -20,6 +20,7 @@ from connote.io.tally import LONGEST_LINE, MB, SKIPPED, Tally
 from connote.runtime.kernels import Array
 
 SEPARATORS = "\t,;|"
+NO_SEPARATOR = "\x1f"  # for one column, whose cells may hold any of those without quotes
 HEAD_BYTES = 1 << 18
 LONGEST_RECORD = 100_000  # lines; a quote that stays open for longer was never a quote
 
@@ -193,7 +194,8 @@ class _Table:
         return any(_swallows_rows(row, self.separator) for row in suspects.filter(is_tight).iter_rows())
 
     def frames(self, chunks: Iterator[bytes]) -> Iterator[pl.DataFrame]:
-        schema, separator = dict.fromkeys(self.names, pl.String), self.separator
+        schema = dict.fromkeys(self.names, pl.String)
+        separator = self.separator if len(schema) > 1 else NO_SEPARATOR
         rest = b""
         for chunk in chunks:
             rest += chunk

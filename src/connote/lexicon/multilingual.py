@@ -18,7 +18,7 @@ from connote.text import recognition
 from connote.text.languages import WITH_LEXICONS
 from connote.text.tokenizer import tokenize_one
 
-_LOADING = threading.Lock()  # or each thread would load a language that its batch needs
+_LOADING = {code: threading.Lock() for code in WITH_LEXICONS}  # or each thread would load it
 
 
 @fork_safe
@@ -49,7 +49,9 @@ class Multilingual(Lexicon):
         return ScorerByLanguage(self._scorer_of)
 
     def _scorer_of(self, code: str) -> Scorer | None:
-        with _LOADING:
+        if code not in WITH_LEXICONS:
+            return None
+        with _LOADING[code]:
             lexicon = self if code == self.language else self._other(code)
             return None if lexicon is None else lexicon.scorer
 

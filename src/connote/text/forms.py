@@ -8,7 +8,7 @@ import polars as pl
 from connote.runtime.hashing import add_to_sieve, insert, slots_for
 from connote.runtime.kernels import Array, inlined
 from connote.runtime.runs import offsets_of
-from connote.text.keys import code_points, keys_of, keys_of_runs
+from connote.text.keys import code_points, keys_of, keys_of_runs, keys_of_starts
 
 # Where in a token a form may stand, as bits of `places`. A row with none folds one letter to another, or to nothing.
 WHOLE, FIRST, LAST, INNER = (1 << bit for bit in range(4))
@@ -48,13 +48,6 @@ def words_of(reading: Any) -> tuple[Any, Any]:
     return first, first + (reading >> COST_BITS & ((1 << COUNT_BITS) - 1))
 
 
-def _add_to_sieve(sieve: Array, pieces: pl.Series) -> None:
-    """Each piece, and each of its starts."""
-    sizes = pl.int_ranges(1, pl.col("form").str.len_chars() + 1)
-    starts = pieces.to_frame("form").with_columns(size=sizes).explode("size").select(pl.col("form").str.head("size"))
-    add_to_sieve(sieve, keys_of(starts.to_series()))
-
-
 def _words_in(readings: pl.Series) -> tuple[Array, Array, Array]:
     """The WORD records of some rows' `words`, their letters, and where each row's records start."""
     lists = readings.replace("", None).str.split(" ")
@@ -83,5 +76,5 @@ def forms_of(table: pl.DataFrame) -> Forms:
     for place in range(PLACES):
         may_stand = table["places"].to_numpy() >> place & 1 == 1
         readings[slots[may_stand], place] = of_rows[may_stand]
-    _add_to_sieve(sieve, table.filter(pl.col("places") != WHOLE)["form"])
+    add_to_sieve(sieve, keys_of_starts(table.filter(pl.col("places") != WHOLE)["form"]))
     return Forms(keys, readings, sieve, words, letters, folds)

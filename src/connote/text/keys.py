@@ -1,5 +1,7 @@
 """The tokenizer's keys for words that are already spelled out."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import polars as pl
 
@@ -23,17 +25,34 @@ def code_points(words: pl.Series) -> tuple[Array, Array]:
     return letters, offsets_of(words.str.len_chars().to_numpy())
 
 
-def _hash_by_position(letters: Array, edges: Array, seed: int) -> Array:
-    """As `hash_of`, for all the words' first letters at once, then their second, and so on."""
-    lengths = np.diff(edges).astype(np.int8)
-    longest_first = np.argsort(-lengths, kind="stable")
-    starts, keys = edges[longest_first], np.full(len(lengths), seed << SEED_SHIFT)
+def _longest_first(edges: Array) -> Array:
+    return np.argsort(-np.diff(edges).astype(np.int16), kind="stable")
+
+
+def _keys_so_far(letters: Array, edges: Array, longest_first: Array, seed: int) -> Iterator[Array]:
+    """As `hash_of`, for all the words' first letters at once, then their second, and so on.
+
+    It gives the keys of the words that reach each position. They are the start of one array, which is updated.
+    """
+    lengths, starts = np.diff(edges), edges[longest_first]
+    yield (keys := np.full(len(lengths), seed << SEED_SHIFT))
     for position, reaching in enumerate(len(lengths) - np.cumsum(np.bincount(lengths))[:-1]):
         at = starts[:reaching] + position
         counts = letters[at] != letters[at - 1] if seed == SKELETON and position else True
         np.copyto(keys[:reaching], mix(keys[:reaching], letters[at]), where=counts)
-    keys[longest_first] = keys.copy()
+        yield keys[:reaching]
+
+
+def _hash_by_position(letters: Array, edges: Array, seed: int) -> Array:
+    order, keys = _longest_first(edges), np.empty(len(edges) - 1, np.int64)
+    keys[order], *_ = _keys_so_far(letters, edges, order, seed)
     return keys
+
+
+def keys_of_starts(words: pl.Series) -> Array:
+    """Of every start of these short words, the whole ones included."""
+    letters, edges = code_points(words)
+    return np.concatenate([keys.copy() for keys in _keys_so_far(letters, edges, _longest_first(edges), SPELLING)])
 
 
 def keys_of_runs(letters: Array, edges: Array, seed: int = SPELLING) -> Array:
