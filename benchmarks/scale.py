@@ -1,19 +1,25 @@
-"""Ten times the large corpus, updates, drift with planted flips, and the driver's share of a cluster's work."""
+"""Fifty million posts, the driver's share of a cluster's work, updates, and drift with planted flips."""
 
+import os
+import re
+import shutil
 import string
+import tempfile
 import time
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import polars as pl
-from common import LARGE, SCRATCH, corpus, process, run, table, texts
+import psutil
+from common import LARGE, SCRATCH, alternated, corpus, process, run, table, texts
 
 import connote
-from connote import pipeline
-from connote.io.sources import sources_of
-from connote.learn.config import Config
 from connote.text.languages import ENGLISH
 
 LEXICON = SCRATCH / "lexicon.tsv"
+COPIES = 32  # of the large corpus: 50 million posts
+UPDATES, GROWTH = 30, 0.01
 MONTHS, FLIPS = 12, 20
 
 
@@ -26,45 +32,110 @@ def _made_distinct(posts: pl.DataFrame, copy: int) -> pl.DataFrame:
         .str.replace_many(list(string.digits), list("bakedfilou"))
     )
     extra = pl.when(pl.Series(random.random(len(posts)) < 0.2)).then(" zz" + coined).otherwise(pl.lit(""))
-    return posts.with_columns(text=pl.col("text") + f" copy{string.ascii_lowercase[copy]}" + extra)
+    return posts.with_columns(
+        text=pl.col("text") + f" copy{''.join(string.ascii_lowercase[k] for k in divmod(copy, 26))}" + extra
+    )
 
 
-def tenfold() -> None:
-    (folder := SCRATCH / "tenfold").mkdir()
-    for copy in range(10):
+@cache
+def _copies(count: int) -> Path:
+    (folder := SCRATCH / f"copies-{count}").mkdir()
+    for copy in range(count):
         for path in LARGE:
             _made_distinct(pl.read_parquet(path), copy).write_parquet(folder / f"{copy}-{path.name}")
+    return folder
 
-    def rows():
-        for title, command, output, target in (
-            ("build", "build", LEXICON, "11, 3 GB"),
-            ("score", "score", SCRATCH / "s.parquet", "1 GB"),
-        ):
-            (once, _), (tenfold, memory) = (
-                process(command, *LARGE, "-o", output),
-                process(command, folder, "-o", output),
-            )
-            yield title, f"{once:.1f} s", f"{tenfold:.1f} s", f"{tenfold / once:.1f}", f"{memory:.2f} GB", target
 
-    table("Ten times the large corpus", ["job", "once", "ten times", "ratio", "memory", "target"], rows())
+def fifty_million() -> None:
+    posts = len(texts(*LARGE))
+
+    def row(command: str, output: Path):
+        once, _ = process(command, *LARGE, "-o", output, repeats=3)
+        seconds, memory = process(command, _copies(COPIES), "-o", output)
+        costs = f"{once / posts * 1e6:.1f}", f"{seconds / COPIES / posts * 1e6:.1f}", f"{seconds / COPIES / once:.2f}"
+        return command, f"{seconds:.0f} s, {memory:.2f} GB", *costs
+
+    header = ["job", "time and memory", "µs a post, large corpus", "µs a post", "ratio"]
+    rows = map(row, ("build", "score"), (LEXICON, SCRATCH / "scores.parquet"))
+    table(f"{COPIES * posts:,} posts, on threads", header, rows)
+
+
+def _cpu_seconds(pids: list[int]) -> float:
+    return sum(sum(psutil.Process(pid).cpu_times()[:2]) for pid in pids)
+
+
+def _peak_memory() -> float:
+    """In GB, since this process began. That of `resource` may be its parent's."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1e6
+
+
+def cluster() -> None:
+    """The scheduler runs in this process, and the driver in one of its own."""
+    from distributed import Client
+
+    def row(client: Client, copies: int):
+        folder, pids = _copies(copies), list(client.run(os.getpid).values())
+        before = _cpu_seconds(pids), time.process_time(), os.times()
+        seconds, memory = process("build", folder, "--scheduler", client.scheduler.address, "-o", LEXICON)
+        workers, scheduler = _cpu_seconds(pids) - before[0], time.process_time() - before[1]
+        driver = sum(os.times()[2:4]) - sum(before[2][2:4])
+        costs = (f"{each:.0f}" for each in (seconds, workers, scheduler, driver))
+        share, peak = driver / (workers + scheduler + driver), max(client.run(_peak_memory).values())
+        return f"{copies * len(texts(*LARGE)):,}", *costs, f"{share:.0%}", f"{memory:.2f}", f"{peak:.2f}"
+
+    header = ["posts", "seconds", "CPU seconds: workers", "scheduler", "driver", "driver's share"]
+    with Client(n_workers=2, threads_per_worker=1, dashboard_address=None) as client:
+        rows = [row(client, copies) for copies in (2, COPIES)]
+    table("A build on a cluster of two workers", [*header, "GB: driver", "a worker"], rows)
+
+
+def _dealt(edges: list[float]) -> list[Path]:
+    """The large corpus in random parts, which end at these shares of it."""
+    folders = [Path(tempfile.mkdtemp(dir=SCRATCH)) for _ in edges]
+    for path in LARGE:
+        posts = pl.read_parquet(path)
+        parts = np.searchsorted(edges, np.random.default_rng(0).random(len(posts)))
+        for number, folder in enumerate(folders):
+            posts.filter(parts == number).write_parquet(folder / path.name)
+    return folders
+
+
+def _agreement(first: Path, second: Path) -> list[str]:
+    """Of the labels: of the entries that both have, of those that either has, and of the posts."""
+    lexicons, posts = [connote.load(path) for path in (first, second)], texts(*LARGE).sample(200_000, seed=0)
+    both = lexicons[0].table.join(lexicons[1].table, on=["word", "pos"], how="full")
+    labels, others = both["label"], both["label_right"]
+    of_posts = pl.Series.eq_missing(*(lexicon.score(posts)["label"] for lexicon in lexicons))
+    return [f"{same.mean():.1%}" for same in (labels == others, labels.eq_missing(others), of_posts)]
 
 
 def update() -> None:
-    old, new = [], []
-    for path in LARGE:
-        posts = pl.read_parquet(path)
-        is_new = np.random.default_rng(0).random(len(posts)) < 0.01
-        for paths, part, name in ((old, ~is_new, "old"), (new, is_new, "new")):
-            paths.append(SCRATCH / f"{name}-{path.name}")
-            posts.filter(part).write_parquet(paths[-1])
-    process("build", *old, "--state", SCRATCH / "state", "-o", LEXICON)
-    added = process("update", SCRATCH / "state", *new, "-o", SCRATCH / "updated.tsv")[0]
-    rebuilt = process("build", *old, *new, "-o", LEXICON)[0]
-    updated, whole = (connote.load(path).table for path in (SCRATCH / "updated.tsv", LEXICON))
-    both = whole.join(updated, on=["word", "pos"], how="full")
-    agreement = both["label"].eq_missing(both["label_right"]).mean()
-    row = f"{added:.1f} s", f"{rebuilt:.1f} s", f"{added / rebuilt:.2f}", f"{agreement:.1%}", "0.33, 99%"
-    table("Adding 1% to the large corpus", ["update", "rebuild", "ratio", "labels that agree", "target"], [row])
+    state, copied, updated = SCRATCH / "state", SCRATCH / "copied", SCRATCH / "updated.tsv"
+    old, new = _dealt([1 / (1 + GROWTH), 1])
+    process("build", old, "--state", state)
+
+    def once() -> float:
+        shutil.rmtree(copied, ignore_errors=True)
+        return process("update", shutil.copytree(state, copied), new, "-o", updated)[0]
+
+    added, (rebuilt, _) = alternated(once, lambda: process("build", old, new, "-o", LEXICON), runs=3)
+    rows = [("one", f"{added:.1f} s", f"{added / rebuilt:.2f}", *_agreement(updated, LEXICON))]
+
+    shutil.rmtree(state)
+    parts, times, stalest = _dealt([(1 + GROWTH) ** (k - UPDATES) for k in range(UPDATES + 1)]), [], 0
+    process("build", parts[0], "--state", state)
+    for number, part in enumerate(parts[1:], 1):
+        times.append(process("update", state, part, "-o", SCRATCH / f"{number}.tsv")[0])
+        if "last_full_fit" not in connote.load(SCRATCH / f"{number}.tsv").card:
+            stalest = number - 1
+    for title, number in ((f"the {UPDATES}th in a row", UPDATES), ("the last before a full fit", stalest)):
+        rebuilt, _ = process("build", *parts[: number + 1], "-o", LEXICON)
+        cost = f"{times[number - 1]:.1f} s", f"{times[number - 1] / rebuilt:.2f}"
+        rows.append((title, *cost, *_agreement(SCRATCH / f"{number}.tsv", LEXICON)))
+    rows.append((f"the mean of all {UPDATES}", f"{np.mean(times):.1f} s", f"{np.mean(times) / rebuilt:.2f}", *[""] * 3))
+
+    header = ["update", "time", "of a rebuild's", "labels as in a rebuild: shared entries", "all entries", "posts"]
+    table(f"Adding {GROWTH:.0%} more posts, on the large corpus", header, rows)
 
 
 def _planted(seed: int) -> tuple[pl.DataFrame, dict[str, int]]:
@@ -115,26 +186,12 @@ def drift() -> None:
 
     header = [
         "labels from",
-        "flips found within a month (target 18)",
+        "flips found within a month",
         "other words",
-        "with dates shuffled (target 1 or 0)",
+        "with dates shuffled",
     ]
     table("Drift, with planted flips", header, rows())
 
 
-def driver_share() -> None:
-    start = time.process_time()
-    config = Config.of({"language": "en"})
-    raw = pipeline.read(sources_of(LARGE), config)
-    read = time.process_time()
-    pipeline.build(raw, config)
-    built, posts = time.process_time(), len(texts(*LARGE))
-    size = sum(array.nbytes for shard in raw.shards for array in shard.arrays.values())
-    row = f"{(read - start) / posts * 1e6:.1f}", f"{built - read:.0f}", f"{size / posts:.0f}"
-    table(
-        "Costs of building the large corpus", ["workers: CPU µs a post", "driver: CPU seconds", "bytes a post"], [row]
-    )
-
-
 if __name__ == "__main__":
-    run(tenfold, update, drift, driver_share)
+    run(fifty_million, cluster, update, drift)

@@ -1,4 +1,4 @@
-"""Speed and memory of every command and call, with the peers measured in the same run."""
+"""Speed and memory of every command and call. Each ratio is of the medians of alternating runs."""
 
 import shutil
 import time
@@ -12,14 +12,16 @@ from common import (
     PAPER_SEED,
     ROOT,
     SCRATCH,
+    alternated,
     corpus,
     held_out_set,
+    per_post_job,
     process,
     run,
-    seconds,
     table,
     texts,
-    vader_rate,
+    timed,
+    vader_job,
 )
 from playwright.sync_api import sync_playwright
 
@@ -28,56 +30,70 @@ from connote.io.columns import Request
 from connote.io.reader import read_batches
 from connote.io.sources import sources_of
 from connote.io.tally import Tally
-from connote.runtime.threads import parallel
 from connote.settings import Reading
-from connote.text.languages import ENGLISH
+from connote.vader import SentimentIntensityAnalyzer
 
 TWEETS, LEXICON, SCORES = corpus("sentiment140"), SCRATCH / "lexicon.tsv", SCRATCH / "scores.csv"
 RUSSIAN = corpus("ru_tweets"), corpus("ru_political_tweets")
+# Each with its language, and how many of its posts VADER is timed on.
+COLUMNS = {
+    "sentiment140": ("en", 20_000),
+    "emoji_2023": ("en", 20_000),
+    "app_reviews": ("en", 10_000),
+    "movie_reviews": ("en", 300),
+    "ru_tweets": ("ru", 20_000),
+    "es_tweets": ("es", 20_000),
+    "zh_reviews": ("zh", 20_000),
+}
+SMALL_INPUTS = {
+    "en": (corpus("general_2019"), "not bad at all"),
+    "ru": (RUSSIAN[0], "очень неплохо"),
+    "zh": (corpus("zh_reviews"), "这本书非常好看"),
+}
 
 
 def _whole(measured: tuple[float, float]) -> str:
     return f"{measured[0]:.1f} s, {measured[1]:.2f} GB"
 
 
-def _saved(name: str, posts: pl.Series):
+def _saved(name: str, posts: pl.Series) -> Path:
     posts.to_frame("text").write_csv(path := SCRATCH / f"{name}.csv")
     return path
 
 
-def scoring() -> None:
-    english, default = connote.load("en"), connote.load()
-    english.score(["warm up like this"])
-
-    def row(title: str, posts: int, time: float, rate: float, target: str = ""):
-        return title, f"{posts / time:,.0f}", f"{rate:,.0f}", f"{posts / time / rate:.1f}", target
-
-    def rows():
-        from afinn import Afinn
-
-        tweets, rate = texts(TWEETS), vader_rate(TWEETS)
-        yield row("`Lexicon.score`, Sentiment140", len(tweets), seconds(lambda: english.score(tweets), 5), rate, "25")
-        time = seconds(lambda: default.score(tweets), 5)
-        yield row("the same, with each post's language recognised", len(tweets), time, rate)
-        some = tweets.sample(30_000, seed=0).to_list()
-        yield row(
-            "`score_text` in a loop", len(some), seconds(lambda: list(map(english.score_text, some)), 3), rate, "1"
+def calls() -> None:
+    def row(name: str, code: str, sampled: int):
+        posts, named, default = texts(corpus(name)), connote.load(code), connote.load()
+        loops = named.score_text, default.score_text, SentimentIntensityAnalyzer(code).polarity_scores
+        vader, *ours = alternated(
+            vader_job(posts, sampled),
+            *(timed(partial(lexicon.score, posts)) for lexicon in (named, default)),
+            *(per_post_job(score, posts, sampled) for score in loops),
+            runs=7,
         )
-        batches = [tweets.slice(start, 20_000) for start in range(0, len(tweets), 20_000)]
-        time = seconds(lambda: list(parallel(lambda batch: ENGLISH.tags(ENGLISH.tokenize(batch)), batches)), 5)
-        yield row("tokenize and tag", len(tweets), time, rate, "15")
-        afinn = Afinn().score
-        yield row("AFINN, for comparison", 3000, seconds(lambda: list(map(afinn, some[:3000]))), rate)
-        for flags in ([], ["--lexicon", "en"]):
-            time, memory = process("score", *LARGE, *flags, "-o", SCORES, repeats=3)
-            title = f"`{' '.join(['connote score', *flags])}`, large corpus ({memory:.2f} GB)"
-            yield row(title, len(texts(*LARGE)), time, vader_rate(*LARGE), "20")
-        for name, sample in (("emoji_2023", 30_000), ("movie_reviews", 300)):
-            posts = texts(corpus(name))
-            time = seconds(lambda posts=posts: english.score(posts), 3)
-            yield row(f"`Lexicon.score`, {name}", len(posts), time, vader_rate(corpus(name), posts=sample))
+        return name, f"{len(posts) / vader:,.0f}", *(f"{vader / time:.1f}" for time in ours)
 
-    table("Scoring and tagging (posts a second)", ["job", "connote", "VADER", "times VADER", "target"], rows())
+    header = ["posts", "VADER, a second", "`score`", "language recognised"]
+    header += ["`score_text` in a loop", "language recognised", "`connote.vader`"]
+    table("Scoring in Python (times VADER's rate)", header, (row(name, *given) for name, given in COLUMNS.items()))
+
+
+def large() -> None:
+    posts = texts(*LARGE)
+    jobs = {
+        "`score`, from Parquet": ["score", *LARGE, "-o", SCORES],
+        "`score`, from CSV": ["score", as_csv := _saved("large", posts), "-o", SCORES],
+        "`score --lexicon en`, from Parquet": ["score", *LARGE, "--lexicon", "en", "-o", SCORES],
+        "`score --lexicon en`, from CSV": ["score", as_csv, "--lexicon", "en", "-o", SCORES],
+        "`build`": ["build", *LARGE, "-o", LEXICON],
+    }
+    vader, *ours = alternated(vader_job(posts), *(partial(process, *arguments) for arguments in jobs.values()))
+    rows = [(title, _whole(each), f"{vader / each[0]:.1f}") for title, each in zip(jobs, ours, strict=True)]
+    table(
+        "The large corpus, as whole processes",
+        ["job", "time and memory", "times VADER's scoring rate"],
+        [*rows, ("VADER, scoring", f"{vader:.0f} s", "1")],
+    )
 
 
 def _opening(page: Path) -> float:
@@ -90,94 +106,94 @@ def _opening(page: Path) -> float:
         return time.perf_counter() - start
 
 
-def building() -> None:
-    vader = len(texts(*LARGE)) / vader_rate(*LARGE)
-
-    def rows():
-        paper = ["--method", "timeseries", "--seeds", PAPER_SEED]
-        yield "timeseries, Sentiment140", _whole(process("build", TWEETS, *paper, "-o", LEXICON)), "30 s, 1 GB"
-        plain = process("build", *LARGE, "-o", LEXICON, repeats=2)
-        yield "blend, large corpus", _whole(plain), f"{vader / 2:.0f} s (half VADER's), 2 GB"
-        reported = process("build", *LARGE, "-o", LEXICON, "--report", page := SCRATCH / "report.html", repeats=2)
-        yield "the same with a report", _whole(reported), "5 s more"
-        yield "that page", f"{page.stat().st_size / 1e6:.1f} MB; opens in {_opening(page):.1f} s", "10 MB; 2 s"
-        for method, target in (("two-step", f"{vader:.0f} s (VADER's), 2 GB"), ("timeseries", "")):
-            yield f"{method}, large corpus", _whole(process("build", *LARGE, "--method", method, "-o", LEXICON)), target
-        yield "blend, 25,000 long reviews", _whole(process("build", corpus("movie_reviews"), "-o", LEXICON)), ""
-        yield "blend, 115,951 Russian tweets", _whole(process("build", *RUSSIAN, "-o", LEXICON)), ""
-        yield "`drift`, 261,167 stock tweets", _whole(process("drift", corpus("stocks_2020_2022"), "-o", SCORES)), ""
-        yield "`tag`, Sentiment140", _whole(process("tag", TWEETS, "-o", SCRATCH / "tags.jsonl")), ""
-        yield (
-            "`evaluate words`, Sentiment140",
-            _whole(process("evaluate", "words", TWEETS, "--seeds", PAPER_SEED)),
-            "60 s",
-        )
-        yield "`evaluate posts`, semeval2013", _whole(process("evaluate", "posts", held_out_set("semeval2013"))), "5 s"
-
-    table("Large jobs, as whole processes", ["job", "connote", "target"], rows())
+def others() -> None:
+    page, paper = SCRATCH / "report.html", ["--seeds", PAPER_SEED]
+    jobs = {
+        "`build --report`, large corpus": ["build", *LARGE, "--report", page, "-o", LEXICON],
+        "two-step, large corpus": ["build", *LARGE, "--method", "two-step", "-o", LEXICON],
+        "timeseries, large corpus": ["build", *LARGE, "--method", "timeseries", "-o", LEXICON],
+        "timeseries, Sentiment140, the paper's seed": ["build", TWEETS, "--method", "timeseries", *paper],
+        "`build`, 25,000 long reviews": ["build", corpus("movie_reviews"), "-o", LEXICON],
+        "`build`, 115,951 Russian tweets": ["build", *RUSSIAN, "-o", LEXICON],
+        "`drift`, 261,167 stock tweets": ["drift", corpus("stocks_2020_2022"), "-o", SCORES],
+        "`tag`, Sentiment140": ["tag", TWEETS, "-o", SCRATCH / "tags.jsonl"],
+        "`sample`, large corpus": ["sample", *LARGE, "-o", SCORES],
+        "`evaluate words`, Sentiment140": ["evaluate", "words", TWEETS, *paper],
+        "`evaluate posts`, semeval2013": ["evaluate", "posts", held_out_set("semeval2013")],
+    }
+    measured = alternated(*(partial(process, *arguments) for arguments in jobs.values()), runs=3)
+    opened = ("that report", f"{page.stat().st_size / 1e6:.1f} MB; opens in {_opening(page):.1f} s")
+    first, *rest = zip(jobs, map(_whole, measured), strict=True)
+    table("Other large jobs, as whole processes", ["job", "time and memory"], [first, opened, *rest])
 
 
-def _small_jobs(code: str, source, text: str):
+def _small_jobs(code: str, source: Path, text: str):
     lexicon, posts = connote.load(code), _saved(code, texts(source).sample(10_000, seed=0))
-    yield "`score`, 1 post", ["score", "--lexicon", code, "--text", text], partial(lexicon.score_text, text), "1.5"
-    yield "`explain`, 1 post", ["explain", "--lexicon", code, text], partial(lexicon.explain, text), ""
-    yield "`score`, 10,000 posts", ["score", posts, "--lexicon", code], partial(lexicon.score, posts), ""
-    yield "`tag`, 10,000 posts", ["tag", posts], partial(connote.tag, posts), ""
-    yield "`export`", ["export", code, "--format", "afinn", "-o", SCORES], partial(lexicon.export, SCORES, "afinn"), ""
-    for method in ("blend", "timeseries", "two-step"):
-        call, target = partial(connote.build, posts, method=method), "8" * (method == "blend")
-        yield f"{method}, 10,000 posts", ["build", posts, "--method", method], call, target
+    yield "`score`, 1 post", ["score", "--text", text], partial(lexicon.score_text, text)
+    yield "`explain`, 1 post", ["explain", text], partial(lexicon.explain, text)
+    yield "`score`, 10,000 posts", ["score", posts], partial(lexicon.score, posts)
+    yield "`sample`, 10,000 posts", ["sample", posts], partial(connote.sample, posts)
+    yield "`export`", ["export", code, "--format", "afinn", "-o", SCORES], partial(lexicon.export, SCORES, "afinn")
+    yield "`build`, 10,000 posts", ["build", posts], partial(connote.build, posts)
+    for method in ("timeseries", "two-step"):
+        call = partial(connote.build, posts, method=method)
+        yield f"{method}, 10,000 posts", ["build", posts, "--method", method], call
 
 
 def small() -> None:
     warnings.filterwarnings("ignore", "the entries are lemmas")
 
-    def rows():
-        yield "`--help`", f"{process('--help', repeats=3)[0]:.2f}", "", "0.3"
-        for code, *given in (("en", corpus("general_2019"), "not bad at all"), ("ru", RUSSIAN[0], "очень неплохо")):
-            for title, arguments, call, target in _small_jobs(code, *given):
-                time = seconds(call, 2)
-                yield f"{code}: {title}", f"{process(*arguments)[0]:.2f}", f"{time:.2g}", target
-        (folder := SCRATCH / "files").mkdir()
-        for number, part in enumerate(texts(TWEETS).head(10_000).to_frame().iter_slices(10)):
-            part.write_csv(folder / f"{number}.csv")
-        english = connote.load("en")
-        yield (
-            "`score`, 1,000 small files",
-            f"{process('score', folder)[0]:.2f}",
-            f"{seconds(lambda: english.score(folder)):.2g}",
-            "",
-        )
+    def cell(arguments: list, call) -> str:
+        (command, _), in_python = alternated(partial(process, *arguments), timed(call), runs=3)
+        return f"{command:.2f} ({in_python:.2g})"
 
-    table("Small jobs (seconds)", ["job", "command", "Python call", "target for the command"], rows())
+    columns = [
+        {title: cell(arguments, call) for title, arguments, call in _small_jobs(code, *given)}
+        for code, given in SMALL_INPUTS.items()
+    ]
+    rows = [(title, *(column[title] for column in columns)) for title in columns[0]]
+    (folder := SCRATCH / "files").mkdir()
+    for number, part in enumerate(texts(TWEETS).head(10_000).to_frame().iter_slices(10)):
+        part.write_csv(folder / f"{number}.csv")
+    rows.append(("`score`, 1,000 small files", cell(["score", folder], partial(connote.load().score, folder)), "", ""))
+    table("Small jobs: seconds of the command (and of the Python call)", ["job", *SMALL_INPUTS], rows)
 
 
 def reading() -> None:
     posts = texts(*LARGE).sample(1_000_000, seed=0).to_frame().with_row_index("id")
 
-    def rows():
-        for kind, name in (("csv", "csv"), ("jsonl", "ndjson"), ("parquet", "parquet")):
-            getattr(posts, f"write_{name}")(path := SCRATCH / f"million.{kind}")
-            ours = seconds(lambda path=path: all(read_batches(sources_of(path), Request(Reading()), Tally())), 3)
-            theirs = seconds(lambda path=path, name=name: getattr(pl, f"read_{name}")(path), 3)
-            yield kind, ours, theirs, f"{ours / theirs:.1f}", "2"
+    def row(kind: str, name: str):
+        getattr(posts, f"write_{name}")(path := SCRATCH / f"million.{kind}")
+        ours, theirs = alternated(
+            timed(lambda: all(read_batches(sources_of(path), Request(Reading()), Tally()))),
+            timed(lambda: getattr(pl, f"read_{name}")(path)),
+            runs=9,
+        )
+        return kind, float(ours), float(theirs), f"{ours / theirs:.1f}"
 
-    table("Reading 1,000,000 posts (seconds)", ["format", "connote", "polars", "ratio", "target"], rows())
+    rows = map(row, ("csv", "jsonl", "parquet"), ("csv", "ndjson", "parquet"))
+    table("Reading 1,000,000 posts (seconds)", ["format", "connote", "polars", "ratio"], rows)
 
 
 def first_run() -> None:
-    def rows():
-        for title, arguments in (
-            ("score --text", ["score", "--text", "like"]),
-            ("build", ["build", ROOT / "examples" / "rail_posts.csv"]),
-        ):
-            fresh = {"NUMBA_CACHE_DIR": str(SCRATCH / "cache")}
-            first, second = (process(*arguments, environment=fresh)[0] for _ in range(2))
-            shutil.rmtree(SCRATCH / "cache")
-            yield f"`{title}`", f"{first - second:.0f}", "30"
+    def first_and_second(*arguments: object) -> list[float]:
+        fresh = {"NUMBA_CACHE_DIR": str(SCRATCH / "cache")}
+        shutil.rmtree(SCRATCH / "cache", ignore_errors=True)
+        return [process(*arguments, environment=fresh)[0] for _ in range(2)]
 
-    table("Compiling on the first run (seconds)", ["command", "connote", "target"], rows())
+    example = ROOT / "examples" / "rail_posts.csv"
+    jobs = {
+        "`score --text`": partial(first_and_second, "score", "--text", "I like this"),
+        "`score`, the example's 1,000 posts": partial(first_and_second, "score", example),
+        "`build`, the same": partial(first_and_second, "build", example),
+    }
+    rows = zip(jobs, alternated(*jobs.values()), strict=True)
+    table(
+        "With nothing compiled yet (seconds)",
+        ["command", "first run", "second run"],
+        ((title, *(f"{each:.2f}" for each in times)) for title, times in rows),
+    )
 
 
 if __name__ == "__main__":
-    run(scoring, building, small, reading, first_run)
+    run(calls, large, others, small, reading, first_run)

@@ -4,15 +4,17 @@ import os
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 import zipfile
 from contextlib import contextmanager
 
 import polars as pl
 import pytest
-from test_state import write_inputs
+from test_state import files_of, write_inputs
 
 import connote
+from connote.corpus import arrange
 from connote.errors import ConnoteError
 from connote.io import mapping
 from connote.io.columns import Request
@@ -97,6 +99,28 @@ def test_the_output_is_the_local_one_though_a_worker_is_killed(command, cluster,
     assert not fuse.exists()
     for local in tmp_path.glob("local.*"):
         assert local.read_bytes() == local.with_name(local.name.replace("local", "spread")).read_bytes()
+
+
+def test_workers_arrange_a_corpus_if_they_share_a_folder(cluster, posts, rail_posts, tmp_path, monkeypatch):
+    for name, size in (("RUN_TOKENS", 4000), ("BLOCK_TOKENS", 4000), ("PARTITION_POSTS", 300)):
+        monkeypatch.setattr(arrange, name, size)
+    monkeypatch.setattr(tempfile, "tempdir", str(shared := tmp_path / "shared"))
+    shared.mkdir()
+    seeds = write_inputs(tmp_path, rail_posts)[2]
+    local = connote.build(posts, seeds=seeds, state="local")
+
+    with distributed.Client(cluster[0], set_as_default=False) as client:
+        with distributed.get_task_stream(client) as stream:
+            spread = connote.build(posts, seeds=seeds, state="spread", scheduler=client)
+        assert len(stream.data) > 50 and not any(shared.iterdir())
+        assert spread.table.equals(local.table) and spread.card == local.card
+        assert files_of(tmp_path / "spread/parts") == files_of(tmp_path / "local/parts")
+        assert connote.update("spread", "posts/a.csv", scheduler=client).table.equals(local.table)
+
+        monkeypatch.setattr(client, "run", lambda *_: {"a worker": False})
+        with distributed.get_task_stream(client) as stream:
+            assert connote.build(posts, seeds=seeds, scheduler=client).table.equals(local.table)
+        assert len(stream.data) < 20
 
 
 @pytest.mark.parametrize(

@@ -71,3 +71,9 @@ def test_a_named_encoding(file):
     for wrong in ("nope", "zip"):
         with pytest.raises(ConnoteError, match="no encoding called"):
             connote.read(file("text\na\n"), encoding=wrong)
+
+
+def test_a_control_code_in_a_plain_start_does_not_settle_the_encoding(file, monkeypatch):
+    monkeypatch.setattr(streams, "CHUNK", 64)
+    path = file("text\n" + "a page\x0c ends\x7f here\n" * 20 + "très bien 😀 déjà évité\n" * 3)
+    assert connote.read(path)["text"][-1] == "très bien 😀 déjà évité"

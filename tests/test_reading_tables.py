@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import connote
 from connote import ConnoteError
-from connote.io import streams
+from connote.io import delimited, streams
 
 POSTS = [("Café is very good, I’m glad", 1), ('it was "bad"; so\nvery bad', -1), ("null", 0)]
 
@@ -182,3 +182,9 @@ def test_an_ambiguity_names_the_option_that_settles_it(data, message, option, ex
 def test_scales_are_not_guessed(cells, read):
     with pytest.raises(ConnoteError, match="--label-values"):
         read(column("label", cells))
+
+
+def test_one_column_of_posts_with_separators_is_not_read_row_by_row(file, monkeypatch):
+    monkeypatch.setattr(delimited._Table, "lenient", None)
+    texts = ["fish; chips", "tea; cake; jam", "a | b", "yes, please", "late\nagain"]
+    assert connote.read(file(pl.DataFrame({"text": texts}).write_csv()))["text"].to_list() == texts

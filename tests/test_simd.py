@@ -4,7 +4,7 @@ import numba
 import numpy as np
 import pytest
 
-from connote.runtime.simd import adder, aligned, interleaved, multiplier, rectifier
+from connote.runtime.simd import adder, aligned, chooser, interleaved, multiplier, rectifier
 
 GUARD = [12345] * 16
 
@@ -38,6 +38,15 @@ def test_multiplier(rows, size, shift):
     x, matrix = numbers(np.int16, rows, bound=bound), numbers(np.int16, rows, size, bound=bound)
     numba.njit(lambda x, matrix, out: multiply(x, matrix, out))(x, interleaved(matrix), out := guarded(np.ones(size)))
     assert out.tolist() == [*(x.astype(np.int64) @ matrix >> shift), *GUARD]
+
+
+@pytest.mark.parametrize(("size", "count", "last_wins"), [(32, 25, True), (64, 64, False)])
+def test_chooser(size, count, last_wins):
+    choose = chooser(size, count, last_wins=last_wins)
+    compiled = numba.njit(lambda values: choose(values))
+    for values in [*numbers(np.int16, 50, size), *numbers(np.int16, 50, size, bound=3)]:
+        expected = count - 1 - values[:count][::-1].argmax() if last_wins else values[:count].argmax()
+        assert compiled(values) == choose(values) == expected
 
 
 def test_aligned_arrays_start_on_a_cache_line():

@@ -4,6 +4,7 @@ Numba compiles on one core. The two processes meet only in its cache, so the com
 """
 
 import atexit
+import gc
 import subprocess
 import sys
 
@@ -21,14 +22,11 @@ def start() -> None:
         atexit.register(helper.terminate)  # the last to be registered is the first to run
 
 
-def _compile_later_steps() -> None:
-    import gc
-
+def compile_later_steps() -> None:
     import connote
     from connote.text import recognition
     from connote.text.tokenizer import tokenize_one
 
-    gc.disable()
     scorer, tokens = connote.load("en").scorer, tokenize_one(POST)
     import connote.runtime.compiler  # from here on, nothing is interpreted
 
@@ -38,4 +36,5 @@ def _compile_later_steps() -> None:
 
 
 if __name__ == "__main__":
-    _compile_later_steps()
+    gc.disable()
+    compile_later_steps()

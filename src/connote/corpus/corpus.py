@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
@@ -223,6 +223,11 @@ class Corpus:
     @property
     def language(self) -> Language:
         return self.vocabulary.language
+
+    def of_posts(self, block: Block) -> "Corpus":
+        """These alone, with the same vocabulary."""
+        stored: list[Mapping[str, Array]] = [{"tokens": block.tokens, "posts": block.posts}]
+        return replace(self, stored_blocks=stored, size=len(block), token_count=len(block.tokens))
 
     def blocks(self) -> Iterator[Block]:
         return map(Block.read, self.stored_blocks)

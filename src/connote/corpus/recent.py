@@ -23,7 +23,7 @@ USUAL_TOKENS, WANTED_TOKENS = 150_000, 1_000_000  # at most, of the two kinds of
 
 class Recent(NamedTuple):
     posts: RawPosts  # but for those that the fit had already, which its tally counts as dropped
-    relabelled: int  # of those posts: the fit had them without a label
+    relabelled: Array  # the hashes of those posts that the fit had without a label
 
 
 def _earlier_copies(fitted: Sequence[Shard], hashes: Array) -> Array:
@@ -59,7 +59,7 @@ def recent_posts(raw: RawPosts, fitted_shards: int, census: Census, *, keep_dupl
 
     stays = np.split(~is_duplicate & ~is_replaced, np.cumsum(list(map(len, by_shard)))[:-1])
     kept = [shard.take(np.flatnonzero(mask)) for shard, mask in zip(shards, stays, strict=True) if mask.any()]
-    return Recent(_only(raw, kept, tally, census), len(np.unique(hashes[is_relabelled])))
+    return Recent(_only(raw, kept, tally, census), np.unique(hashes[is_relabelled]))
 
 
 def _evenly_spaced(count: int, most: int) -> list[int]:

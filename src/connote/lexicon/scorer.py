@@ -129,11 +129,12 @@ def add_up_all(
         total["negative"] = negative / UNITS_PER_POINT
         total["matched"], total["widening"] = matched, widening
         total["band"] = np.rint(band * UNITS_PER_POINT) / UNITS_PER_POINT
-        up, down = total["positive"], -total["negative"]
-        low, high = logits_of(up, down, band, spread_of(up, down, plain))
         if not length:
             _unlabel(total)
-        elif is_one_sided:
+            continue
+        up, down = total["positive"], -total["negative"]
+        low, high = logits_of(up, down, band, spread_of(up, down, plain))
+        if is_one_sided:
             _classify_one_sided(total, high)
         else:
             _classify(total, low, high)

@@ -13,12 +13,14 @@ import polars as pl
 
 from connote.card import entries_section, made_with, posts_section
 from connote.corpus.arrange import REPLACED, arrange
-from connote.corpus.corpus import Corpus
+from connote.corpus.corpus import Block, Corpus
+from connote.corpus.given_labels import GivenLabels
 from connote.corpus.ingest import RawPosts
 from connote.corpus.overlap import sketches
 from connote.corpus.recent import recent_posts, with_earlier_sample
 from connote.errors import ConnoteError
 from connote.learn.config import Config
+from connote.learn.labels.labeller import Labeller
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import described
 from connote.learn.prepared import Prepared
@@ -54,8 +56,18 @@ def _with_all_counts(entries: pl.DataFrame, fit: FullFit, recent: Corpus) -> pl.
     return recent.with_counts(entries).with_columns(pl.col("count") + before)
 
 
-def _recent_label_counts(prepared: Prepared, recent_shards: int) -> Array:
-    return prepared.labels.without(lambda part: np.flatnonzero(part.block.posts["shard"] >= recent_shards)).counts
+def _added_labels(prepared: Prepared, recent_shards: int, relabelled: Array, config: Config) -> Array:
+    """By origin and class: the recent posts' labels, less those that the `relabelled` ones had before."""
+    labels = prepared.labels
+    added = labels.without(lambda part: np.flatnonzero(part.block.posts["shard"] >= recent_shards)).counts
+    if not len(relabelled):
+        return added
+    posts = Block.joined(list(labels.corpus.blocks()))
+    hashes, firsts = np.unique(posts.words_hashes, return_index=True)
+    posts = posts.take(firsts[np.isin(hashes, relabelled)])
+    unlabelled = GivenLabels(labels.corpus.of_posts(posts), [{"labels": np.full(len(posts), np.nan, np.float32)}])
+    labeller = Labeller(config.label_origins, prepared.prior, labels.transfer, config.settings.threshold)
+    return added - labeller.label(unlabelled).counts
 
 
 def _card(fit: FullFit, raw: RawPosts, recent: Corpus, relabelled: int) -> dict[str, Any]:
@@ -107,7 +119,8 @@ def updated(fit: FullFit, raw: RawPosts, config: Config) -> Lexicon | None:
         added = _with_all_counts(entries.filter(is_added), fit, recent)
         entries = rounded(pl.concat([entries.filter(~is_added), added]))
 
-    card = _card(fit, raw, recent, relabelled) | entries_section(entries, learned, prepared.corrections)
-    card["labels"] = described(fit.label_counts + _recent_label_counts(prepared, len(recent_raw.shards)), prior.classes)
+    card = _card(fit, raw, recent, len(relabelled)) | entries_section(entries, learned, prepared.corrections)
+    added = _added_labels(prepared, len(recent_raw.shards), relabelled, config)
+    card["labels"] = described(fit.label_counts + added, prior.classes)
     card["names"]["found"], card["post_hashes"] = len(prior.names), fit.post_hashes.joined(sketches(given)).encoded()
     return Lexicon(on_dimension(entries, prior.classes), card)

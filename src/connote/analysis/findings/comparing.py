@@ -25,8 +25,8 @@ from connote.analysis.findings.word_shift import FIRST, POINTS, SECOND, USES, Wo
 from connote.errors import ConnoteError
 from connote.io.reader import Batch
 from connote.io.sources import Source
-from connote.lexicon.batches import Coverage, why_unlabelled
 from connote.lexicon.by_language import AnyScorer, Pieces
+from connote.lexicon.coverage import Coverage, why_unlabelled
 from connote.lexicon.matcher import Matches
 from connote.lexicon.scorer import UNITS_PER_POINT, Scorer, put, unlabelled
 from connote.runtime.kernels import Array, int64, kernel

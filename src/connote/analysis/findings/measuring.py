@@ -31,8 +31,9 @@ from connote.analysis.findings.sums import Sums, cells_of, moments
 from connote.errors import ConnoteError
 from connote.io.reader import Batch
 from connote.io.sources import Source
-from connote.lexicon.batches import Coverage, target_cells, targets_in, why_unlabelled
+from connote.lexicon.batches import target_cells, targets_in
 from connote.lexicon.by_language import Pieces
+from connote.lexicon.coverage import Coverage, why_unlabelled
 from connote.lexicon.panel import totals_of
 from connote.runtime.kernels import Array
 from connote.schema import NO_CLASS

@@ -20,8 +20,8 @@ from connote.io.reader import Batch
 from connote.io.rows import plain
 from connote.io.sources import Source
 from connote.io.tally import Tally
-from connote.lexicon.batches import Coverage
 from connote.lexicon.by_language import CACHED_BYTES
+from connote.lexicon.coverage import Coverage
 from connote.runtime import progress
 from connote.runtime.hashing import slot_of, slots_for
 from connote.runtime.kernels import Array, kernel

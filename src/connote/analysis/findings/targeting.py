@@ -27,8 +27,8 @@ from connote.analysis.findings.things import FEWEST_NAMING, things_in
 from connote.errors import ConnoteError
 from connote.io.reader import Batch
 from connote.io.sources import Source
-from connote.lexicon.batches import Coverage
 from connote.lexicon.by_language import Pieces, ScorerByLanguage
+from connote.lexicon.coverage import Coverage
 from connote.lexicon.multilingual import bundled_lexicon
 from connote.lexicon.scorer import UNITS_PER_POINT, Scored, Scorer
 from connote.lexicon.shifter_kinds import SCORE

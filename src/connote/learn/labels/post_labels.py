@@ -76,10 +76,8 @@ class Labels:
 
     def of_posts(self, block: Block, labels: Array, origin: Origin) -> "Labels":
         """Labels for a corpus of these posts alone."""
-        blocks: list[Mapping[str, Array]] = [{"tokens": block.tokens, "posts": block.posts}]
-        corpus = replace(self.corpus, stored_blocks=blocks, size=len(block), token_count=len(block.tokens))
         stored = {"labels": labels, "origins": np.full(len(block), origin, np.uint8)}
-        return replace(self, corpus=corpus, stored_blocks=[stored])
+        return replace(self, corpus=self.corpus.of_posts(block), stored_blocks=[stored])
 
     @property
     def _pairs(self) -> list[StoredPair]:
