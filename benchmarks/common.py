@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -84,24 +85,46 @@ def vader_quality(name: str, **options) -> tuple[float, float]:
     return result["auc"], result["macro_recall"]
 
 
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    """The best of some runs."""
-    times = []
-    for _ in range(repeats):
+def alternated(*jobs: Callable[[], Any], runs: int = 5) -> list[Any]:
+    """The median of what each job returns. They take turns, so that a slow spell of the machine hits all alike."""
+    rounds = [[job() for job in jobs] for _ in range(runs)]
+    return [np.median(results, axis=0) for results in zip(*rounds, strict=True)]
+
+
+def timed(work: Callable[[], object]) -> Callable[[], float]:
+    """A job that returns the seconds of this work."""
+
+    def job() -> float:
         start = time.perf_counter()
         work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+        return time.perf_counter() - start
+
+    return job
+
+
+def seconds(work: Callable[[], object], repeats: int = 1) -> float:
+    """The median of some runs."""
+    return float(alternated(timed(work), runs=repeats)[0])
+
+
+def per_post_job(score: Callable[[str], object], posts: pl.Series, sampled: int) -> Callable[[], float]:
+    """It returns the seconds that a loop over all the posts would take, from one over a random sample."""
+    sample = posts.fill_null("").sample(min(sampled, len(posts)), seed=0).to_list()
+    job = timed(lambda: [score(text) for text in sample])
+    return lambda: job() * len(posts) / len(sample)
+
+
+def vader_job(posts: pl.Series, sampled: int = 20_000) -> Callable[[], float]:
+    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+    return per_post_job(SentimentIntensityAnalyzer().polarity_scores, posts, sampled)
 
 
 @cache
 def vader_rate(*paths: Path, posts: int = 30_000) -> float:
     """Posts a second of `polarity_scores` in a loop, on a random sample."""
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    vader, column = SentimentIntensityAnalyzer(), texts(*paths).fill_null("")
-    sample = column.sample(min(posts, len(column)), seed=0).to_list()
-    return len(sample) / seconds(lambda: [vader.polarity_scores(text) for text in sample], 2)
+    column = texts(*paths)
+    return len(column) / alternated(vader_job(column, posts), runs=3)[0]
 
 
 # A child inherits its parent's peak memory, so a small parent starts the command.
@@ -112,7 +135,7 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 
 
 def process(*arguments: object, repeats: int = 1, environment: dict[str, str] | None = None) -> tuple[float, float]:
-    """The seconds and the peak memory in GB of a whole `connote` process."""
+    """The seconds and the peak memory in GB of a whole `connote` process: the medians of some runs."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, "-m", "connote", *map(str, arguments)]
     runs = []
     for _ in range(repeats):
@@ -120,7 +143,7 @@ def process(*arguments: object, repeats: int = 1, environment: dict[str, str] | 
         if done.returncode:
             raise RuntimeError(done.stderr)
         runs.append(tuple(map(float, done.stdout.split())))
-    return min(runs)
+    return tuple(np.median(runs, axis=0))
 
 
 def table(title: str, header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

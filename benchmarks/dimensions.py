@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import polars as pl
-from common import DATA, LARGE, SCRATCH, corpus, figures, process, run, seconds, table, texts
+from common import DATA, LARGE, SCRATCH, corpus, figures, process, run, table, texts
 from scipy.stats import spearmanr
 
 import connote
@@ -15,7 +15,6 @@ from connote.text.languages import ENGLISH
 SEEDS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 RATED_DIMENSIONS = ("dominance", "arousal")
 EMOLEX = DATA / "seeds" / "NRC-emotion-lexicon-wordlevel-v0.92.txt"
-ROUNDS = 5
 
 
 def emotions() -> None:

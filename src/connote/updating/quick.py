@@ -120,7 +120,7 @@ def updated(fit: FullFit, raw: RawPosts, config: Config) -> Lexicon | None:
         entries = rounded(pl.concat([entries.filter(~is_added), added]))
 
     card = _card(fit, raw, recent, len(relabelled)) | entries_section(entries, learned, prepared.corrections)
-    added = _added_labels(prepared, len(recent_raw.shards), relabelled, config)
-    card["labels"] = described(fit.label_counts + added, prior.classes)
+    more_labels = _added_labels(prepared, len(recent_raw.shards), relabelled, config)
+    card["labels"] = described(fit.label_counts + more_labels, prior.classes)
     card["names"]["found"], card["post_hashes"] = len(prior.names), fit.post_hashes.joined(sketches(given)).encoded()
     return Lexicon(on_dimension(entries, prior.classes), card)
