@@ -1,12 +1,11 @@
 """The bundled emotions, and dimensions from a few seed words."""
 
-import statistics
 import tomllib
 from functools import partial
 from pathlib import Path
 
 import polars as pl
-from common import DATA, LARGE, SCRATCH, corpus, figures, process, run, table, texts
+from common import DATA, LARGE, SCRATCH, alternated, corpus, figures, process, run, table, texts, timed
 from scipy.stats import spearmanr
 
 import connote
@@ -66,7 +65,7 @@ def speed() -> None:
     column, output = texts(corpus("sentiment140"), corpus("general_2019")), SCRATCH / "scores.parquet"
     jobs = {
         "`Lexicon.score`, 486,561 tweets": [
-            partial(seconds, partial(connote.load(name).score, column)) for name in ("en", "emotions")
+            timed(partial(connote.load(name).score, column)) for name in ("en", "emotions")
         ],
         "`connote score`, large corpus": [
             lambda name=name: process("score", *LARGE, "--lexicon", name, "-o", output)[0]
@@ -76,7 +75,7 @@ def speed() -> None:
 
     def rows():
         for name, pair in jobs.items():
-            one, six = map(statistics.median, zip(*([job() for job in pair] for _ in range(ROUNDS)), strict=True))
+            one, six = alternated(*pair)
             yield name, f"{one:.2f}", f"{six:.2f}", f"{six / one:.2f}"
 
     table("Six emotions beside one sentiment score (seconds)", ["job", "`en`", "`emotions`", "ratio"], rows())

@@ -32,9 +32,8 @@ def _made_distinct(posts: pl.DataFrame, copy: int) -> pl.DataFrame:
         .str.replace_many(list(string.digits), list("bakedfilou"))
     )
     extra = pl.when(pl.Series(random.random(len(posts)) < 0.2)).then(" zz" + coined).otherwise(pl.lit(""))
-    return posts.with_columns(
-        text=pl.col("text") + f" copy{''.join(string.ascii_lowercase[k] for k in divmod(copy, 26))}" + extra
-    )
+    mark = "".join(string.ascii_lowercase[k] for k in divmod(copy, len(string.ascii_lowercase)))
+    return posts.with_columns(text=pl.col("text") + f" copy{mark}" + extra)
 
 
 @cache
