@@ -19,7 +19,7 @@ from connote.text.languages import ENGLISH
 
 LEXICON = SCRATCH / "lexicon.tsv"
 COPIES = 32  # of the large corpus: 50 million posts
-UPDATES, GROWTH = 30, 0.01
+UPDATES, GROWTH, LATEST = 30, 0.01, 0.04
 MONTHS, FLIPS = 12, 20
 
 
@@ -99,42 +99,69 @@ def _dealt(edges: list[float]) -> list[Path]:
     return folders
 
 
-def _agreement(first: Path, second: Path) -> list[str]:
-    """Of the labels: of the entries that both have, of those that either has, and of the posts."""
-    lexicons, posts = [connote.load(path) for path in (first, second)], texts(*LARGE).sample(200_000, seed=0)
+def _agreement(ours: Path, rebuilt: Path, before: Path, posts: pl.Series) -> list[str]:
+    """Of the labels: of entries that both have or either has, of the polar words that are new, and of the posts."""
+    lexicons, old_words = [connote.load(path) for path in (rebuilt, ours)], connote.load(before).table["word"]
     both = lexicons[0].table.join(lexicons[1].table, on=["word", "pos"], how="full")
-    labels, others = both["label"], both["label_right"]
+    is_same, word = pl.col("label").eq_missing(pl.col("label_right")), pl.col("word")
+    is_new = ~word.is_in(old_words.implode()) & ~word.str.contains(" ") & (pl.col("label") != "neutral")
+    shares = both.select(
+        shared=pl.col("label") == pl.col("label_right"), all=is_same, new=pl.when(is_new).then(is_same)
+    )
     of_posts = pl.Series.eq_missing(*(lexicon.score(posts)["label"] for lexicon in lexicons))
-    return [f"{same.mean():.1%}" for same in (labels == others, labels.eq_missing(others), of_posts)]
+    return [f"{same.mean():.1%}" for same in (*shares, of_posts)]
 
 
-def update() -> None:
-    state, copied, updated = SCRATCH / "state", SCRATCH / "copied", SCRATCH / "updated.tsv"
-    old, new = _dealt([1 / (1 + GROWTH), 1])
-    process("build", old, "--state", state)
+def _one_update(title: str, old: Path, new: Path, posts: pl.Series) -> list[tuple]:
+    """Beside doing nothing, which is the figure to beat."""
+    state, copied, before, updated = (SCRATCH / name for name in ("state", "copied", "before.tsv", "updated.tsv"))
+    process("build", old, "--state", state, "-o", before)
 
     def once() -> float:
         shutil.rmtree(copied, ignore_errors=True)
         return process("update", shutil.copytree(state, copied), new, "-o", updated)[0]
 
     added, (rebuilt, _) = alternated(once, lambda: process("build", old, new, "-o", LEXICON), runs=3)
-    rows = [("one", f"{added:.1f} s", f"{added / rebuilt:.2f}", *_agreement(updated, LEXICON))]
-
     shutil.rmtree(state)
-    parts, times, stalest = _dealt([(1 + GROWTH) ** (k - UPDATES) for k in range(UPDATES + 1)]), [], 0
-    process("build", parts[0], "--state", state)
-    for number, part in enumerate(parts[1:], 1):
-        times.append(process("update", state, part, "-o", SCRATCH / f"{number}.tsv")[0])
-        if "last_full_fit" not in connote.load(SCRATCH / f"{number}.tsv").card:
-            stalest = number - 1
-    for title, number in ((f"the {UPDATES}th in a row", UPDATES), ("the last before a full fit", stalest)):
+    return [
+        (title, f"{added:.1f} s", f"{added / rebuilt:.2f}", *_agreement(updated, LEXICON, before, posts)),
+        ("the same with no update", "", "", *_agreement(before, LEXICON, before, posts)),
+    ]
+
+
+def _in_a_row(posts: pl.Series) -> list[tuple]:
+    parts = _dealt([(1 + GROWTH) ** (k - UPDATES) for k in range(UPDATES + 1)])
+    state, lexicons = SCRATCH / "in-a-row", [SCRATCH / f"{number}.tsv" for number in range(UPDATES + 1)]
+    process("build", parts[0], "--state", state, "-o", lexicons[0])
+    times = [process("update", state, parts[k], "-o", lexicons[k])[0] for k in range(1, UPDATES + 1)]
+    full_fits = [k for k in range(1, UPDATES + 1) if "last_full_fit" not in connote.load(lexicons[k]).card]
+
+    def row(title: str, number: int):
         rebuilt, _ = process("build", *parts[: number + 1], "-o", LEXICON)
         cost = f"{times[number - 1]:.1f} s", f"{times[number - 1] / rebuilt:.2f}"
-        rows.append((title, *cost, *_agreement(SCRATCH / f"{number}.tsv", LEXICON)))
-    rows.append((f"the mean of all {UPDATES}", f"{np.mean(times):.1f} s", f"{np.mean(times) / rebuilt:.2f}", *[""] * 3))
+        return title, *cost, *_agreement(lexicons[number], LEXICON, lexicons[0], posts)
 
-    header = ["update", "time", "of a rebuild's", "labels as in a rebuild: shared entries", "all entries", "posts"]
-    table(f"Adding {GROWTH:.0%} more posts, on the large corpus", header, rows)
+    of_average_size, _ = process("build", *parts[: UPDATES // 2 + 1])
+    mean = f"{np.mean(times):.1f} s", f"{np.mean(times) / of_average_size:.2f}"
+    return [
+        row(f"the {full_fits[-1] - 1}th in a row, just before a full fit", full_fits[-1] - 1),
+        row(f"the {UPDATES}th" + ", a full fit" * (UPDATES in full_fits), UPDATES),
+        (f"the mean of the {UPDATES}, of which {len(full_fits)} are full fits", *mean, *[""] * 4),
+    ]
+
+
+def update() -> None:
+    posts, stocks = texts(*LARGE).sample(200_000, seed=0), pl.read_parquet(corpus("stocks_2020_2022"))
+    stocks, cut = stocks.sort("created_at", maintain_order=True), int(len(stocks) / (1 + LATEST))
+    stocks[:cut].write_parquet(earlier := SCRATCH / "earlier.parquet")
+    stocks[cut:].write_parquet(later := SCRATCH / "later.parquet")
+    rows = [
+        *_one_update(f"a random {GROWTH:.0%} of the large corpus", *_dealt([1 / (1 + GROWTH), 1]), posts),
+        *_in_a_row(posts),
+        *_one_update(f"the latest {LATEST:.0%} of the stock tweets", earlier, later, stocks[cut:]["text"]),
+    ]
+    header = ["update", "time", "of a rebuild's", "shared entries", "all entries", "new polar words", "posts"]
+    table("Updates: their cost, and the labels that are as in a rebuild", header, rows)
 
 
 def _planted(seed: int) -> tuple[pl.DataFrame, dict[str, int]]:

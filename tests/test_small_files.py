@@ -40,3 +40,12 @@ def test_a_small_file_in_another_language_than_the_lexicon_is_named(paths):
     pl.DataFrame({"text": GERMAN * 20, "place": "Bonn"}).write_csv(paths[1])
     with pytest.warns(LanguageWarning, match=r"1\.csv: the posts seem to be in German"):
         connote.load("en").score(paths)
+
+
+def test_a_small_file_of_mixed_languages_is_read_as_it_is_alone(file):
+    spanish = ["feo", "triste", "asco", "bonito", "muy bien", "que mal día", "no me gusta nada", None]
+    english = ["the train was late again and nobody told us why we had to wait so long at the station"] * 2
+    mixed = file(pl.DataFrame({"text": english + spanish}).write_csv(), "posts/a.csv")
+    file(pl.DataFrame({"text": english * 90}).write_csv(), "posts/b.csv")
+    alone, beside = (connote.load().score(path).head(9).select("label", "language") for path in (mixed, mixed.parent))
+    assert alone.equals(beside) and alone.row(2) == ("negative", "es")

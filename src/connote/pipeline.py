@@ -1,6 +1,6 @@
 """A build from end to end: read the posts, prepare what a method is given, fit, measure and finish."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -59,6 +59,17 @@ class _Fitted(NamedTuple):
     model: Model
     trials: list[Trial]  # that measure it
     fell_back: bool  # on the starting scores, since the fitted ones were worse
+
+
+class Settled(NamedTuple):
+    """What a fit to a whole corpus found, for `prepare` to take over where it is given only some of the posts."""
+
+    verdict: Verdict
+    names: pl.Series
+    undecided: pl.Series  # the words that were too rare then, and may yet prove to be names
+
+    def with_names(self, found: pl.Series) -> pl.Series:
+        return pl.concat([self.names, found.filter(found.is_in(self.undecided.implode()))]).unique(maintain_order=True)
 
 
 class Build(NamedTuple):
@@ -125,7 +136,7 @@ def prepare(
     *,
     needs_seed: bool = True,
     is_build: bool = False,
-    choose_names: Callable[[pl.Series], pl.Series] = lambda found: found,
+    settled: Settled | None = None,
 ) -> Prepared:
     """Arrange the posts, read what is known beforehand, check the user's labels, and label every post."""
     language, settings = raw.language, config.settings
@@ -137,16 +148,18 @@ def prepare(
     prior = read_prior(language, seed or NO_SEED, bundled, config)
     start = starting_scorer(prior, seed)
 
-    verdict, _ = together(partial(check_own_labels, raw, given, start, settings.labels), lambda: corpus.counts)
+    check_labels = partial(check_own_labels, raw, given, start, settings.labels, settled.verdict if settled else None)
+    verdict, _ = together(check_labels, lambda: corpus.counts)
     if settings.poles:
         check_poles_seed(seed, settings.classes)
-    elif needs_seed and (seed or config.method.needs_seed or not is_build):
+    elif needs_seed and not settled and (seed or config.method.needs_seed or not is_build):
         check_seed(required(seed, language), corpus, is_bundled=not settings.seeds)
 
     as_read = prior
     if is_build and not settings.score_identities:
         progress.step("finding names")
-        prior = prior.with_names(choose_names(corpus_names(corpus, prior, bundled, start, config)))
+        names = corpus_names(corpus, prior, bundled, start, config)
+        prior = prior.with_names(settled.with_names(names) if settled else names)
     prior, advice = _with_spread_seed(prior, corpus, bundled, config)
     if prior is not as_read:
         start = starting_scorer(prior, seed)
@@ -165,7 +178,8 @@ def prepare(
     labels = Labeller(origins, prior, transfer, settings.threshold, taught).label(given)
     if seed is None and (is_build or settings.poles):
         refuse_too_few_without_seed(labels, language)
-    refuse_useless(labels, settings.labels)
+    if not settled:
+        refuse_useless(labels, settings.labels)
 
     return Prepared(
         corpus=corpus,
@@ -228,7 +242,7 @@ def build(
     """
     prepared = prepare(raw, config, store, is_build=True)
     if not keep_shards:
-        raw.shards.clear()
+        raw.forget_shards()
     with one_blas_thread():
         split = split_labels(prepared.labels, may_cross_validate=config.method.learns_own_labels_last)
         model, uncorrected_trials, fell_back = _fit(prepared, split, config)

@@ -16,7 +16,7 @@ import numpy as np
 
 from connote.corpus.corpus import ID_SHIFT, POST, Block, Corpus
 from connote.corpus.duplicates import one_of_each, posts_to_keep
-from connote.corpus.exchange import Exchange, Parcel, Piece, by_hash, in_batches, joined
+from connote.corpus.exchange import NO_TOKENS, Exchange, Parcel, Piece, by_hash, in_batches, joined
 from connote.corpus.foreign import Census, by_code
 from connote.corpus.given_labels import Examples, GivenLabels
 from connote.corpus.ingest import RawPosts
@@ -155,7 +155,11 @@ def _tally(raw: RawPosts, runs: Sequence[_Hashed], partitions: Sequence[_Filtere
     tally.drop(REPLACED, replaced)
     tally.drop(DUPLICATE, raw.inputs.total() - staying - wordless - replaced - foreign.total())
     tally.notes[DISAGREEING] = sum(each.disagreements for each in partitions)
-    if census.others and not census.own and not census.is_overruled:
+    return tally
+
+
+def _refuse_too_few(raw: RawPosts, tally: Tally, staying: int) -> None:
+    if raw.census.others and not raw.census.own and not raw.census.is_overruled:
         raise ConnoteError(
             f"none of the posts seems to be in {raw.language.name} ({listed_counts(tally.dropped)}); check --language"
         )
@@ -163,14 +167,13 @@ def _tally(raw: RawPosts, runs: Sequence[_Hashed], partitions: Sequence[_Filtere
         raise ConnoteError(
             f"none of the posts has any words: {tally.named('text')} is empty, or only links, numbers and signs"
         )
-    return tally
 
 
 def _without_duplicates(
     raw: RawPosts, runs: list[Run], keep_duplicates: bool
 ) -> tuple[list[_Hashed], list[_Filtered], list[list[Piece]]]:
     """The last is what stays of each run that has any posts left."""
-    workers, partitions = raw.workers, math.ceil(sum(size.posts for size in raw.sizes) / PARTITION_POSTS)
+    workers, partitions = raw.workers, sum(size.posts for size in raw.sizes) // PARTITION_POSTS + 1
     to_partitions = Exchange.among(partitions, by_hash("words_hash", partitions), workers)
     thins = len(runs) > MOST_UNTHINNED_RUNS and not keep_duplicates
     hashed = list(workers.map(partial(_hashed, census=raw.census, to_partitions=to_partitions, thins=thins), runs))
@@ -182,20 +185,27 @@ def _without_duplicates(
     return hashed, filtered, to_runs.received(each.pieces for each in filtered)
 
 
-def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, GivenLabels]:
+def arrange(raw: RawPosts, *, keep_duplicates: bool = False, may_be_empty: bool = False) -> tuple[Corpus, GivenLabels]:
     """Make a corpus of the posts, and set their labels apart."""
     if not raw.shards:
         skipped = listed_counts(raw.tally.dropped) or "none"
         raise ConnoteError(f"there are no posts in the input (skipped records: {skipped})")
     progress.step("dropping duplicates and ordering posts")
     workers, tokens = raw.workers, (size.tokens for size in raw.sizes)
-    runs = list(map(dict, in_batches(enumerate(raw.shards), tokens, RUN_TOKENS)))
+    runs = list(map(dict, in_batches(enumerate(raw.reachable_shards), tokens, RUN_TOKENS)))
     vocabulary, (hashed, filtered, by_run) = together(
         partial(vocabulary_of, runs, sum(size.words for size in raw.sizes), raw.language, workers),
         partial(_without_duplicates, raw, runs, keep_duplicates),
     )
-    tally, boundaries = _tally(raw, hashed, filtered), _boundaries(filtered)
+    size, token_count = sum(each.posts for each in filtered), sum(each.tokens for each in filtered)
+    tally = _tally(raw, hashed, filtered)
+    if not may_be_empty:
+        _refuse_too_few(raw, tally, size)
+    if not size:
+        nothing = Corpus(vocabulary, [{"tokens": NO_TOKENS, "posts": np.empty(0, POST)}], 0, 0, tally, workers)
+        return nothing, GivenLabels(nothing, [{"labels": np.empty(0, np.float32)}])
 
+    boundaries = _boundaries(filtered)
     to_blocks = Exchange.among(
         len(boundaries) + 1, lambda posts: np.searchsorted(boundaries, _sort_keys(posts), side="right"), workers
     )
@@ -203,7 +213,5 @@ def arrange(raw: RawPosts, *, keep_duplicates: bool = False) -> tuple[Corpus, Gi
     sent = workers.map(partial(_with_tokens, vocabulary=vocabulary, to_blocks=to_blocks), staying)
     by_block = to_blocks.received(sent)
     blocks, labels = zip(*workers.map(partial(_stored_block, storage=workers.storage()), by_block), strict=True)
-
-    size, token_count = sum(each.posts for each in filtered), sum(each.tokens for each in filtered)
     corpus = Corpus(vocabulary, list(blocks), size, token_count, tally, workers)
     return corpus, GivenLabels(corpus, list(labels))

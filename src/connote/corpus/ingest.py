@@ -72,8 +72,17 @@ class RawPosts:
         return RawPosts(self.language, shards, tally, inputs, ratings, new.workers)
 
     @cached_property
+    def reachable_shards(self) -> list[Shard]:
+        """For the workers, which may not see a state's."""
+        return [replace(shard, arrays=self.workers.within_reach(shard.arrays)) for shard in self.shards]
+
+    @cached_property
     def sizes(self) -> list[ShardSize]:
-        return list(self.workers.map(ShardSize.of, self.shards))
+        return list(self.workers.map(ShardSize.of, self.reachable_shards))
+
+    def forget_shards(self) -> None:
+        self.shards.clear()
+        self.reachable_shards.clear()
 
     @cached_property
     def census(self) -> Census:

@@ -44,7 +44,8 @@ def _only(raw: RawPosts, shards: list[Shard], tally: Tally, outside: Census) -> 
 
 def recent_posts(raw: RawPosts, fitted_shards: int, census: Census, *, keep_duplicates: bool) -> Recent:
     """`census` is that of the first `fitted_shards`."""
-    shards, tally = raw.shards[fitted_shards:], Tally(read_as=raw.tally.read_as)
+    shards = raw.shards[fitted_shards:] or [raw.shards[0].take(np.arange(0))]
+    tally = Tally(read_as=raw.tally.read_as)
     by_shard = [shard.posts() for shard in shards]
     posts = np.concatenate(by_shard)
     copies = _earlier_copies(raw.shards[:fitted_shards], hashes := posts["words_hash"].copy())
@@ -58,7 +59,7 @@ def recent_posts(raw: RawPosts, fitted_shards: int, census: Census, *, keep_dupl
     tally.drop(REPLACED, is_replaced.sum())
 
     stays = np.split(~is_duplicate & ~is_replaced, np.cumsum(list(map(len, by_shard)))[:-1])
-    kept = [shard.take(np.flatnonzero(mask)) for shard, mask in zip(shards, stays, strict=True) if mask.any()]
+    kept = [shard.take(np.flatnonzero(mask)) for shard, mask in zip(shards, stays, strict=True)]
     return Recent(_only(raw, kept, tally, census), np.unique(hashes[is_relabelled]))
 
 

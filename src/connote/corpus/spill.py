@@ -94,7 +94,7 @@ class Spilled(Mapping[str, Array]):
     """Named flat arrays, wherever they are kept."""
 
     def __init__(self, file: SpillFile | _SharedFile, held: dict[str, Array | _Extent]) -> None:
-        self._file, self._held = file, held
+        self._file, self._held, self.is_shared = file, held, isinstance(file, _SharedFile)
 
     def part(self, name: str, start: int, end: int | None) -> Array:
         held = self._held[name]
@@ -120,4 +120,4 @@ class Spilled(Mapping[str, Array]):
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process is sent the arrays themselves, unless it can read their file."""
-        return (Spilled, (self._file, self._held)) if isinstance(self._file, _SharedFile) else (dict, (dict(self),))
+        return (Spilled, (self._file, self._held)) if self.is_shared else (dict, (dict(self),))

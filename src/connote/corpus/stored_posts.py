@@ -41,10 +41,6 @@ class _ShardFile(Mapping[str, Array]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A cluster's workers need not see the state."""
-        return dict, ({name: self[name] for name in self if name not in TEXT_ARRAYS},)
-
 
 def _ratings(stored: dict[str, Any]) -> Scale:
     values, count = stored["values"], stored["count"]

@@ -1,6 +1,5 @@
 """A corpus's commonest words, and their ids."""
 
-from collections import ChainMap
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -129,7 +128,8 @@ def _spelled(wanted: tuple[Shard, Array]) -> tuple[pl.Series, Array]:
 
 def vocabulary_of(runs: list[dict[int, Shard]], shards_words: int, language: Language, workers: Threads) -> Vocabulary:
     """`runs` has the shards by their numbers."""
-    commonest, shards = _commonest_words(runs, shards_words, workers), dict(ChainMap(*runs))
+    commonest = _commonest_words(runs, shards_words, workers)
+    shards = {number: shard for run in runs for number, shard in run.items()}
 
     # Each word's spelling and kind come from the first shard that has it.
     by_shard = np.argsort(commonest["shard"], kind="stable")

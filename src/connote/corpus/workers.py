@@ -8,7 +8,7 @@ import logging
 import os
 import pickle
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import chain
@@ -19,6 +19,7 @@ import numpy as np
 
 from connote.corpus.spill import SharedFolder, Spilled, SpillFile, Storage
 from connote.io.mapping import client_for
+from connote.runtime.kernels import Array
 from connote.runtime.threads import in_order, one_blas_thread, parallel, thread_count
 
 Item = TypeVar("Item")
@@ -42,6 +43,10 @@ class Threads:
     def storage(self) -> Storage:
         """A new one. A function that is mapped may use it."""
         return SpillFile()
+
+    def within_reach(self, arrays: Mapping[str, Array]) -> Mapping[str, Array]:
+        """The same arrays, where a function that is mapped can read them cheaply."""
+        return arrays
 
     def map(self, function: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result]:
         return parallel(function, items)
@@ -69,6 +74,9 @@ class Cluster(Threads):
 
     def storage(self) -> Storage:
         return self.folder
+
+    def within_reach(self, arrays: Mapping[str, Array]) -> Mapping[str, Array]:
+        return arrays if isinstance(arrays, Spilled) and arrays.is_shared else self.folder.put(**arrays)
 
     def _kept(self, function: Callable[[Item], Result]) -> Spilled:
         """It may hold a vocabulary or a lexicon, and so is read once by each worker."""

@@ -49,8 +49,6 @@ DECOMPRESSORS: dict[bytes, Any] = {
     rb"\x28\xb5\x2f\xfd": lambda raw: zstd.open(raw, options={zstd.DecompressionParameter.window_log_max: 31}),
 }
 
-keep_freed_blocks()  # of the size of our chunks
-
 
 def extension(path: str) -> str:
     """The extension under any compression's."""
@@ -122,6 +120,7 @@ def whole(pieces: Iterator[bytes], name: str) -> bytes:
 
 
 def pieces_of(stream: IO[bytes]) -> Iterator[bytes]:
+    keep_freed_blocks()
     return iter(lambda: stream.read(CHUNK), b"")
 
 

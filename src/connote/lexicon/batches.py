@@ -22,10 +22,7 @@ from connote.lexicon.scorer import Scorer
 from connote.lexicon.toward.scoring import Targets, Toward
 from connote.runtime import progress
 from connote.runtime.kernels import Array
-from connote.runtime.runs import offsets_of, owners
-from connote.text import recognition
-from connote.text.languages import ENGLISH, language_of
-from connote.text.tokenizer import tokenize
+from connote.text.languages import language_of
 
 PEEKED_FILES = 20  # to see whether any of several files has ids
 SMALL_FILE_POSTS, SMALL_FILE_BYTES = 200, 1 << 15  # under both, a file is scored with others
@@ -79,8 +76,10 @@ class _ScoredBatch(NamedTuple):
     coverage: Coverage
 
 
-def _scored(panel: Panel, toward: Toward | None, first_source: str, batch: Batch) -> _ScoredBatch:
-    results, pieces, is_unlabelled = panel.results(batch.posts["text"], targets_in(batch, toward))
+def _scored(
+    panel: Panel, toward: Toward | None, first_source: str, batch: Batch, files: Array | None = None
+) -> _ScoredBatch:
+    results, pieces, is_unlabelled = panel.results(batch.posts["text"], targets_in(batch, toward), files)
     coverage = Coverage.of(batch, pieces, is_unlabelled, first_source)
     return _ScoredBatch(batch.source, batch.posts.drop("text"), results, coverage)
 
@@ -92,29 +91,12 @@ def _scored_unless_small(score: Callable[[Batch], _ScoredBatch], batch: Batch) -
 def _scored_together(panel: Panel, toward: Toward | None, first_source: str, batches: list[Batch]) -> _ScoredBatch:
     """Small files that have the same columns."""
     posts = pl.concat([batch.posts for batch in batches], rechunk=True)
-    offsets = offsets_of(np.array([len(batch.posts) for batch in batches]))
-    file_of, scorers = owners(offsets), [member.scorer for member in panel.members]
-    if all(isinstance(scorer, Scorer) for scorer in scorers):
-        groups = np.zeros(len(posts))
-    else:  # a post's language is recognised with the others as a prior, so only files in one language go together
-        groups = _file_languages(posts["text"], offsets)[file_of]
-    rows = [np.flatnonzero(groups == group) for group in np.unique(groups)]
-    parts, coverage = [_scored(panel, toward, first_source, Batch("", posts[some])) for some in rows], Coverage()
-    for part in parts:
-        coverage.add(part.coverage)
-    if isinstance(scorers[0], Scorer):
-        mismatches = (mismatch_of(scorers[0], batch, first_source) for batch in batches)
-        coverage.mismatch = next(filter(None, mismatches), None)
-    results = pl.concat([part.results for part in parts])[np.argsort(np.concatenate(rows))]
-    sources = pl.Series([batch.source for batch in batches]).gather(file_of)
-    return _ScoredBatch(sources, posts.drop("text"), results, coverage)
-
-
-def _file_languages(texts: pl.Series, offsets: Array) -> Array:
-    """Of each run of texts, taken as one text. With too little evidence, it is English."""
-    evidence = np.add.reduceat(recognition.log_likelihoods(tokenize(texts)), offsets[:-1])
-    prior = recognition.prior_expecting(ENGLISH.code) * (recognition.TRUST / recognition.EVIDENCE_STEPS)
-    return (evidence + prior[: evidence.shape[1]]).argmax(1)
+    files = np.repeat(np.arange(len(batches)), [len(batch.posts) for batch in batches])
+    scored, scorer = _scored(panel, toward, first_source, Batch("", posts), files), panel.members[0].scorer
+    if isinstance(scorer, Scorer):
+        mismatches = (mismatch_of(scorer, batch, first_source) for batch in batches)
+        scored.coverage.mismatch = next(filter(None, mismatches), None)
+    return scored._replace(source=pl.Series([batch.source for batch in batches]).gather(files))
 
 
 def _is_small(batch: Batch) -> bool:

@@ -69,14 +69,16 @@ def _told_apart(frames: list[pl.DataFrame], prefixes: list[str]) -> list[pl.Data
 class Panel(NamedTuple):
     members: tuple[Member, ...]
 
-    def _passes(self, texts: pl.Series, targets: Targets | None) -> Iterator[tuple[Pieces, dict[int, Array]]]:
+    def _passes(
+        self, texts: pl.Series, targets: Targets | None, files: Array | None
+    ) -> Iterator[tuple[Pieces, dict[int, Array]]]:
         """Each time that the posts are tokenized: the pieces, and some members' totals by their numbers."""
         by_language: dict[str, dict[int, Scorer]] = defaultdict(dict)
         for number, scorer in enumerate(member.scorer for member in self.members):
             if isinstance(scorer, Scorer) and targets is None and len(self.members) > 1:
                 by_language[scorer.language.code][number] = scorer
             else:
-                yield (pieces := Pieces(scorer, texts)), {number: totals_of(pieces, targets)}
+                yield (pieces := Pieces(scorer, texts, files)), {number: totals_of(pieces, targets)}
         for scorers in by_language.values():
             pieces = Pieces(max(scorers.values(), key=lambda scorer: scorer.matcher.has_wildcards), texts)
             yield pieces, _shared_totals(scorers, pieces)
@@ -90,8 +92,10 @@ class Panel(NamedTuple):
         frame, languages = as_frame(totals, classes), pieces.languages()
         return frame if languages is None else frame.with_columns(languages)
 
-    def results(self, texts: pl.Series, targets: Targets | None) -> Results:
-        found = {k: (pieces, totals) for pieces, some in self._passes(texts, targets) for k, totals in some.items()}
+    def results(self, texts: pl.Series, targets: Targets | None, files: Array | None = None) -> Results:
+        """`files` is as for `Pieces`."""
+        passes = self._passes(texts, targets, files)
+        found = {k: (pieces, totals) for pieces, some in passes for k, totals in some.items()}
         frames = [self._frame(member, *found[k]) for k, member in enumerate(self.members)]
         frames = _told_apart(frames, [member.origin for member in self.members])
         frames = _told_apart(frames, [member.name for member in self.members])

@@ -12,7 +12,7 @@ import polars as pl
 
 from connote.runtime.hashing import SCRAMBLE, add_to_sieve, insert, may_be_in, mix, slot_of, slots_for
 from connote.runtime.kernels import Array, inlined, int64
-from connote.text.compounds import LONGEST_WORD, NO_PIECE, Pieces, pieces_of
+from connote.text.compounds import LONGEST_WORD, NO_PIECE, WordCosts, word_costs_of
 from connote.text.forms import NO_READING, Forms, cost_of, words_of
 from connote.text.keys import code_points, keys_of
 from connote.text.languages import language_of
@@ -31,12 +31,12 @@ WORD_KEY, POSITIONS = range(2)
 class RealWords(NamedTuple):
     """An open-addressed table of a language's words and names."""
 
-    words: Pieces  # with each one's cost as a piece of a hashtag
+    words: WordCosts  # with each one's cost as a piece of a hashtag
     lemmas: Array  # by slot: the key of the word's lemma
 
 
 class Speller(NamedTuple):
-    words: Pieces  # this and the next are those of RealWords
+    words: WordCosts  # this and the next are those of RealWords
     lemmas: Array
     compounds: bool  # whether an unknown word may be made of others
     variants: Array  # open-addressed: the opinion words, whole and with each letter left out in turn
@@ -102,14 +102,14 @@ def _of_forms(forms: Forms) -> RealWords:
     is_piece = (readings != NO_READING) & (last == first + 1)
     costs[slots[is_piece]] = cost_of(readings[is_piece])
     lemmas[slots[is_piece]] = forms.words["key"][first[is_piece]]
-    return RealWords(pieces_of(forms.keys, costs), lemmas)
+    return RealWords(word_costs_of(forms.keys, costs), lemmas)
 
 
 def _of_list(word_keys: Array, word_costs: Array) -> RealWords:
     keys = np.zeros(slots_for(len(word_keys)), np.int64)
     costs = np.full(len(keys), NO_PIECE, np.uint8)
     costs[insert(keys, word_keys)] = word_costs
-    return RealWords(pieces_of(keys, costs), lemmas=keys)
+    return RealWords(word_costs_of(keys, costs), lemmas=keys)
 
 
 NO_WORDS = _of_list(np.empty(0, np.int64), np.empty(0, np.uint8))

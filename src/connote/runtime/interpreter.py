@@ -1,7 +1,8 @@
 """Run a kernel as plain Python, with the results that it has when compiled.
 
 Numba widens every small integer to 64 bits, while NumPy's scalars overflow at their own size and add truth values as
-"or". So an interpreted kernel sees only Python's numbers, which wrap around where they are cast or stored.
+"or". So an interpreted kernel sees only Python's numbers, which wrap around at 64 bits where they are cast or
+stored. One that is too large for a narrower array is an error here.
 """
 
 from collections.abc import Callable, Iterator

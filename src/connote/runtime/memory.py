@@ -2,13 +2,15 @@
 
 import ctypes
 import sys
+from functools import cache
 
 KEPT_BLOCK = 16 << 20  # bytes
 M_ARENA_MAX = -8
 
 
+@cache
 def keep_freed_blocks() -> None:
-    """It gives each freed block back to the system, and faults in the next, until it has seen a larger one freed."""
+    """glibc hands each large block back to the system, which makes the next one slow, until a larger one is freed."""
     bytes(KEPT_BLOCK)
 
 

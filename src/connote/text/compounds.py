@@ -17,15 +17,15 @@ NO_SPLIT = 1 << 30
 SPLIT = np.dtype([("cost", np.int64), ("end", np.int64), ("key", np.int64)])  # of the words from one letter onward
 
 
-class Pieces(NamedTuple):
+class WordCosts(NamedTuple):
     keys: Array  # of words, open-addressed
     costs: Array  # by slot: minus the log of the word's frequency, or NO_PIECE
     sieve: Array  # most runs of letters are no word
 
 
-def pieces_of(keys: Array, costs: Array) -> Pieces:
+def word_costs_of(keys: Array, costs: Array) -> WordCosts:
     add_to_sieve(sieve := np.zeros(SIEVE_BYTES, np.uint8), keys[costs != NO_PIECE])
-    return Pieces(keys, costs, sieve)
+    return WordCosts(keys, costs, sieve)
 
 
 def new_splits() -> Array:
@@ -33,7 +33,7 @@ def new_splits() -> Array:
 
 
 @subroutine
-def split_words(pieces: Pieces, letters: Array, start: int, end: int, splits: Array) -> bool:
+def split_words(pieces: WordCosts, letters: Array, start: int, end: int, splits: Array) -> bool:
     """Find the likeliest words that spell these letters, by Viterbi's algorithm, and say whether there are any.
 
     `splits[0]` is then the first word, `splits[its end]` the second, and so on.

@@ -140,24 +140,32 @@ def _expecting(code: str) -> Array:
     return shares
 
 
-def shares_among(tokens: Tokens, expected: str) -> Array:
-    """Each language's share of these posts, as a prior for any one of them.
+def shares_by_group(tokens: Tokens, expected: str, groups: Array, count: int) -> Array:
+    """For each of `count` groups of posts, each language's share of it, as a prior for any one of its posts.
 
     What was `expected` counts as one post more. Each language counts one less, so that no post vouches for itself.
     """
-    logs = log_likelihoods(tokens).astype(np.float64)
-    likelihoods, shares = np.exp(logs - logs.max(1, keepdims=True)), _expecting(expected)
+    logs, usual = log_likelihoods(tokens).astype(np.float64), _expecting(expected)
+    likelihoods, shares = np.exp(logs - logs.max(1, keepdims=True)), np.tile(usual, (count, 1))
+    cells = (groups[:, None] * len(usual) + np.arange(len(usual))).ravel()
     for _ in range(ROUNDS):
-        chances = likelihoods * shares
-        posts = ((chances / chances.sum(1, keepdims=True)).sum(0) - 1).clip(0) + _expecting(expected)
-        shares = posts / posts.sum()
+        chances = likelihoods * shares[groups]
+        sums = np.bincount(cells, (chances / chances.sum(1, keepdims=True)).ravel(), shares.size)
+        posts = (sums.reshape(shares.shape) - 1).clip(0) + usual
+        shares = posts / posts.sum(1, keepdims=True)
     return shares
 
 
+def shares_among(tokens: Tokens, expected: str) -> Array:
+    """The same for one group."""
+    return shares_by_group(tokens, expected, np.zeros(len(tokens.offsets) - 1, np.int64), 1)[0]
+
+
 def prior_of(shares: Array) -> Array:
-    """As a row of evidence."""
-    logs = np.log(shares) * (EVIDENCE_STEPS / TRUST)
-    return np.pad(logs, (0, WIDTH - len(logs)), constant_values=RULED_OUT).astype(np.int16)
+    """As a row of evidence, or one for each row."""
+    prior = np.full((*shares.shape[:-1], WIDTH), RULED_OUT, np.int16)
+    prior[..., : shares.shape[-1]] = np.log(shares) * (EVIDENCE_STEPS / TRUST)
+    return prior
 
 
 @cache
@@ -166,5 +174,7 @@ def prior_expecting(code: str) -> Array:
 
 
 def likeliest(tokens: Tokens, prior: Array) -> Array:
-    """Each post's language, as a place in the model's `codes`."""
-    return _evidence(tokens, prior).likeliest
+    """Each post's language, as a place in the model's `codes`. The `prior` is one for all, or one for each."""
+    if prior.ndim == 1:
+        return _evidence(tokens, prior).likeliest
+    return (_evidence(tokens, np.zeros(WIDTH, np.int16)).by_language + prior).argmax(1)

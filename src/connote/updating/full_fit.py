@@ -24,7 +24,7 @@ FEWEST_POSTS = 100_000  # a smaller corpus takes little longer to fit again
 
 @dataclass(frozen=True)
 class FullFit:
-    shards: int  # the first so many held them
+    shards: int  # how many of the state's shards it was fitted to, from the first
     model: Model
     card: dict[str, Any]
     names: pl.Series

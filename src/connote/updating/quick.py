@@ -18,8 +18,8 @@ from connote.corpus.given_labels import GivenLabels
 from connote.corpus.ingest import RawPosts
 from connote.corpus.overlap import sketches
 from connote.corpus.recent import recent_posts, with_earlier_sample
-from connote.errors import ConnoteError
 from connote.learn.config import Config
+from connote.learn.labels.checks import Verdict
 from connote.learn.labels.labeller import Labeller
 from connote.learn.labels.origins import Origin
 from connote.learn.labels.post_labels import described
@@ -28,7 +28,7 @@ from connote.lexicon.correction_record import CARD_KEYS
 from connote.lexicon.corrections import corrected
 from connote.lexicon.entries import rounded
 from connote.lexicon.lexicon import Lexicon
-from connote.pipeline import finish, prepare
+from connote.pipeline import Settled, finish, prepare
 from connote.runtime import progress
 from connote.runtime.kernels import Array
 from connote.runtime.threads import one_blas_thread
@@ -70,42 +70,35 @@ def _added_labels(prepared: Prepared, recent_shards: int, relabelled: Array, con
     return added - labeller.label(unlabelled).counts
 
 
-def _card(fit: FullFit, raw: RawPosts, recent: Corpus, relabelled: int) -> dict[str, Any]:
-    """The fit's, with today's numbers of posts."""
-    tally, fitted = deepcopy(raw.tally), fit.card["posts"]["used"]
+def _card(fit: FullFit, raw: RawPosts, recent: Corpus, relabelled: int, entries: dict[str, Any]) -> dict[str, Any]:
+    """The fit's, with today's numbers of posts and this section on the `entries`."""
+    tally, fitted, added = deepcopy(raw.tally), fit.card["posts"]["used"], recent.size - relabelled
     tally.dropped += fit.dropped + recent.tally.dropped + Counter({REPLACED: relabelled})
     tally.notes += fit.notes + recent.tally.notes
-    added = recent.size - relabelled
-    note = (
-        f"the last full fit had {fitted:,} posts, and the quality was measured then; the {added:,} since then moved "
-        "only the words that are new or much commoner (--refit fits all again)"
-    )
     card = {name: deepcopy(value) for name, value in fit.card.items() if name not in CARD_KEYS}
-    card |= posts_section(raw, tally, fitted + added)
+    card |= posts_section(raw, tally, fitted + added) | entries
+    if not recent.size and card.get("corrected") == fit.card.get("corrected"):
+        return card
+    note = (
+        f"the quality is that of the last full fit, which had {fitted:,} posts; the {added:,} since then moved only "
+        "the words that are new or much commoner (--refit fits all again)"
+    )
     return card | {"last_full_fit": {"posts": fitted}, "notes": [*card["notes"], note]}
 
 
 def updated(fit: FullFit, raw: RawPosts, config: Config) -> Lexicon | None:
     """The lexicon of all the posts in `raw`, or None if that takes a full fit."""
-    read_then, settings = fit.card["posts"]["read"], config.settings
-    if fit.card["made_with"] != made_with() or not read_then < raw.tally.read <= (1 + MOST_GROWTH) * read_then:
+    if fit.card["made_with"] != made_with() or raw.tally.read > (1 + MOST_GROWTH) * fit.card["posts"]["read"]:
         return None
-    recent_raw, relabelled = recent_posts(raw, fit.shards, fit.census, keep_duplicates=settings.keep_duplicates)
-    try:
-        recent, given = arrange(recent_raw, keep_duplicates=settings.keep_duplicates)
-        if given.count > MOST_GROWTH * fit.label_counts[Origin.COLUMN].sum():
-            return None
-        entering, growing = _open_words(fit, recent)
+    keep_duplicates = config.settings.keep_duplicates
+    recent_raw, relabelled = recent_posts(raw, fit.shards, fit.census, keep_duplicates=keep_duplicates)
+    recent, given = arrange(recent_raw, keep_duplicates=keep_duplicates, may_be_empty=True)
+    if given.count > MOST_GROWTH * fit.label_counts[Origin.COLUMN].sum():
+        return None
 
-        def with_fitted_names(found: pl.Series) -> pl.Series:
-            return pl.concat([fit.names, found.filter(found.is_in(entering.implode()))]).unique(maintain_order=True)
-
-        working = with_earlier_sample(recent_raw, raw.shards[: fit.shards], keys_of(entering))
-        prepared = prepare(working, config, is_build=True, choose_names=with_fitted_names)
-    except ConnoteError:  # of so few posts; a full fit finds the fault again, if all the posts have it
-        return None
-    if given.count and prepared.verdict.name != fit.verdict:
-        return None
+    entering, growing = _open_words(fit, recent)
+    working = with_earlier_sample(recent_raw, raw.shards[: fit.shards], keys_of(entering))
+    prepared = prepare(working, config, is_build=True, settled=Settled(Verdict[fit.verdict], fit.names, entering))
 
     progress.step("fitting scores")
     corpus, prior, entries, words = prepared.corpus, prepared.prior, fit.model.entries, pl.concat([entering, growing])
@@ -119,7 +112,7 @@ def updated(fit: FullFit, raw: RawPosts, config: Config) -> Lexicon | None:
         added = _with_all_counts(entries.filter(is_added), fit, recent)
         entries = rounded(pl.concat([entries.filter(~is_added), added]))
 
-    card = _card(fit, raw, recent, len(relabelled)) | entries_section(entries, learned, prepared.corrections)
+    card = _card(fit, raw, recent, len(relabelled), entries_section(entries, learned, prepared.corrections))
     more_labels = _added_labels(prepared, len(recent_raw.shards), relabelled, config)
     card["labels"] = described(fit.label_counts + more_labels, prior.classes)
     card["names"]["found"], card["post_hashes"] = len(prior.names), fit.post_hashes.joined(sketches(given)).encoded()

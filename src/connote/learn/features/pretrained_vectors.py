@@ -8,7 +8,15 @@ import polars as pl
 
 from connote.runtime.hashing import Index, mix, slot_of
 from connote.runtime.kernels import Array, inlined, int64, kernel, subroutine
-from connote.text.compounds import COST_STEPS, LONGEST_COMPOUND, NO_PIECE, Pieces, new_splits, pieces_of, split_words
+from connote.text.compounds import (
+    COST_STEPS,
+    LONGEST_COMPOUND,
+    NO_PIECE,
+    WordCosts,
+    new_splits,
+    split_words,
+    word_costs_of,
+)
 from connote.text.keys import code_points, keys_of
 from connote.text.tokenizer import EMPTY_KEY, SPELLING, hash_of
 
@@ -33,7 +41,7 @@ class Embedded(NamedTuple):
 class _Words(NamedTuple):
     """An open-addressed table."""
 
-    pieces: Pieces
+    pieces: WordCosts
     rows: Array  # by slot
 
 
@@ -50,7 +58,7 @@ class PretrainedVectors:
         costs = COST_STEPS * np.log(10.0 * ranks + 100)  # by Zipf's law
         is_piece = ranks < 12.0**self._lengths + 20  # rare words of a few letters would spell anything
         by_row = np.append(np.where(is_piece, costs, NO_PIECE), NO_PIECE)  # an empty slot's row is -1
-        return _Words(pieces_of(self.index.slots, by_row[self.index.numbers].astype(np.uint8)), self.index.numbers)
+        return _Words(word_costs_of(self.index.slots, by_row[self.index.numbers].astype(np.uint8)), self.index.numbers)
 
     @cached_property
     def vectors(self) -> Array:

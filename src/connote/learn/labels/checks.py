@@ -198,12 +198,17 @@ def _verdict(sample: Examples, scores: Array, vocabulary: Vocabulary) -> Verdict
     return Verdict.NOISE
 
 
-def check_own_labels(raw: RawPosts, given: GivenLabels, scorer: Scorer | None, mode: str) -> Verdict:
-    """Refuse labels that are probably misread, and judge the rest. `scorer` is the starting lexicon's."""
+def check_own_labels(
+    raw: RawPosts, given: GivenLabels, scorer: Scorer | None, mode: str, known: Verdict | None = None
+) -> Verdict:
+    """Refuse labels that are probably misread, and judge the rest, unless the verdict is `known` from far more.
+
+    `scorer` is the starting lexicon's.
+    """
     if scorer is None or not given.count:
-        return Verdict.USABLE
+        return known or Verdict.USABLE
     _refuse_opposed(raw, given.corpus.vocabulary, scorer)
-    verdict = _judge_given(given, scorer)
+    verdict = known or _judge_given(given, scorer)
     if verdict is Verdict.UNRELATED and not scorer.classes.is_sentiment:  # a few seed words may well miss the mark
         return Verdict.USABLE
     if verdict is Verdict.UNRELATED:

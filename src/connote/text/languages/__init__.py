@@ -64,6 +64,13 @@ def shares_in(texts: pl.Series) -> Array:
     return recognition.shares_among(_sample(texts), ENGLISH.code)
 
 
+def shares_by_file(texts: pl.Series, files: Array) -> Array:
+    """The `shares_in` each of several files, which are too small to be sampled. `files` has each text's number."""
+    is_there = texts.is_not_null().to_numpy()
+    tokens = tokenize(texts.filter(is_there).str.slice(0, SAMPLE_LETTERS))
+    return recognition.shares_by_group(tokens, ENGLISH.code, files[is_there], files[-1] + 1)
+
+
 def commonest(shares: Array) -> Language:
     return language_of(recognition.model().codes[shares.argmax()])
 
