@@ -1,5 +1,6 @@
 """Forks, containers, odd paths and old consoles."""
 
+import importlib
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import connote
+from connote.runtime import compiler
 from connote.runtime.threads import thread_count
 
 FORKING = """
@@ -99,6 +101,18 @@ Index(polars.int_range(1, 100_000, eager=True).to_numpy())  # too much to interp
     done = python(code, PYTHONPATH=str(package.parent), NUMBA_OPT="0", **nowhere)
     assert done.stdout.decode().strip() == f"{package / '__init__.py'} True True"
     assert b"until NUMBA_CACHE_DIR names a writable folder" in done.stderr
+
+
+def test_code_that_another_install_compiled_is_not_opened(tmp_path, monkeypatch):
+    (source := tmp_path / "small.py").write_text("def one():\n    return 1\n")
+    for installed_at in (1, 2):
+        monkeypatch.setattr(compiler, "INSTALLED_AT", installed_at)
+        monkeypatch.delitem(sys.modules, "small", raising=False)
+        monkeypatch.syspath_prepend(source.parent)
+        assert compiler.dispatcher_of(importlib.import_module("small").one, is_entry=True)() == 1
+        assert (indexes := list(tmp_path.rglob("*.nbi")))
+        for index in indexes:
+            index.write_bytes(b"of a version whose types are gone")
 
 
 def test_a_console_that_lacks_a_posts_characters():

@@ -1,5 +1,6 @@
 """How Numba compiles the kernels, and where it keeps them."""
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -20,6 +21,9 @@ def _has_cache_folder() -> bool:
 
 
 IS_KEPT = _has_cache_folder()
+# pip leaves the last install's compiled code behind, and Numba fails on it if one of its types has been renamed.
+# So the kept files are named after the time of this install.
+INSTALLED_AT = os.stat(__file__).st_mtime_ns
 
 
 def dispatcher_of(function: Callable[..., Any], *, is_entry: bool = False, **options: bool) -> Any:
@@ -30,6 +34,7 @@ def dispatcher_of(function: Callable[..., Any], *, is_entry: bool = False, **opt
     usual: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
     usual |= {"cache": is_entry and IS_KEPT, "no_cpython_wrapper": not is_entry}
     usual |= options
+    function.__qualname__ = f"{function.__name__}_{INSTALLED_AT:x}"
     return numba.njit(function, **usual)
 
 

@@ -41,7 +41,7 @@ class Compilable:
 
     def __reduce__(self) -> str:
         """By its name, as a function is."""
-        return self.function.__qualname__
+        return self.function.__name__
 
     def __call__(self, *arguments: Any) -> Any:
         return self.function(*arguments)
