@@ -53,6 +53,8 @@ import multiprocessing, polars
 
 def work():
     import connote
+    english = connote.load("en")
+    assert {english.score_text("I like it").label for _ in range(200)} == {"positive"}  # which needs the tagger
     return connote.load({"good": 2}).score(["good"])["score"].to_list()
 
 polars.DataFrame({"a": [2, 1]}).sort("a")
@@ -96,6 +98,7 @@ def test_a_path_with_brackets_and_nowhere_to_keep_compiled_code(tmp_path):
 import connote, polars
 from connote.text.languages import RUSSIAN
 print(connote.__file__, len(connote.load("ru")) > 0, RUSSIAN.normalised(polars.Series(["дни"]))[0] == "день")
+from connote.runtime.hashing import Index
 Index(polars.int_range(1, 100_000, eager=True).to_numpy())  # too much to interpret
 """
     done = python(code, PYTHONPATH=str(package.parent), NUMBA_OPT="0", **nowhere)
@@ -110,7 +113,8 @@ def test_code_that_another_install_compiled_is_not_opened(tmp_path, monkeypatch)
         monkeypatch.delitem(sys.modules, "small", raising=False)
         monkeypatch.syspath_prepend(source.parent)
         assert compiler.dispatcher_of(importlib.import_module("small").one, is_entry=True)() == 1
-        assert (indexes := list(tmp_path.rglob("*.nbi")))
+        indexes = list(tmp_path.rglob("*.nbi"))
+        assert len(indexes) == installed_at
         for index in indexes:
             index.write_bytes(b"of a version whose types are gone")
 

@@ -70,6 +70,14 @@ def test_dialects(data, name, read):
         ("a.tsv", 'id\ttext\n1\t"open\n2\tmid\n3\tclose"\n', ['"open', "mid", 'close"']),
         ("a.tsv", 'text\tid\n"open\t1\nclose"\t2\n', ['"open', 'close"']),
         ("a.txt", "I love it, really\r\nI hate it, truly\r\n", ["I love it, really", "I hate it, truly"]),
+        *(
+            ("a.txt", "\n".join(lines), lines)
+            for lines in (
+                ["missing my sister", "so tasty to me", "Yay, the sun is out"],
+                ["no comma in this", "Friday at last,and no school", "Oh well,never mind that"],
+                ["Friday at last,and no school", "Oh well,never mind that", "I said so,did I not"],
+            )
+        ),
         ("a.txt", '{"a" smile\n\nb', ['{"a" smile', "", "b"]),
         ("a.txt", "this is good\t1\nthis is bad\t0\n", ["this is good", "this is bad"]),
         ("a.csv", 'id,text\n1,"Prices:\n2,50 each"\n7,"Hi\nyes, it is"\n', ["Prices:\n2,50 each", "Hi\nyes, it is"]),

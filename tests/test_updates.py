@@ -104,6 +104,14 @@ def test_posts_that_add_nothing_change_no_entry(posts, made, state, old, no_full
     assert "last_full_fit" not in updated.card
 
 
+def test_an_update_says_what_it_did_and_needs_no_posts_to_refit(state, run):
+    assert "nothing to update with" in run("update", state)[2]
+    (new := state.parent / "new.txt").write_text("\n".join([*NEW_POSTS, "123"]))
+    assert "read 25 new posts, and uses 24 more than before; it started from" in run("update", state, new)[2]
+    status, _, err = run("update", state, "--refit")
+    assert status == 0 and "read 0 new posts, and uses 0 more than before; it fitted all the posts again" in err
+
+
 def from_another_version(state):
     manifest = json.loads((state / "state.json").read_text("utf-8"))
     manifest["fit_card"]["made_with"] = "connote 0.0.1"

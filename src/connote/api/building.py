@@ -13,6 +13,7 @@ from connote.api.stored_build import (
     changes_since,
     keep_learned,
     kept_options,
+    log_update,
     save_build,
     stored_config,
     stored_options,
@@ -24,6 +25,7 @@ from connote.corpus.ingest import RawPosts
 from connote.corpus.state import locked
 from connote.corpus.stored_posts import load_posts, refuse_to_forget
 from connote.corpus.workers import workers_for
+from connote.errors import ConnoteError
 from connote.io.folders import files
 from connote.io.objects import labelled_table
 from connote.io.sources import paths_of, sources_of
@@ -117,7 +119,7 @@ def build(
 @spelled_out(Reading)
 def update(
     state: PathLike,
-    posts: Any,
+    posts: Any = None,
     *,
     corrections: Any = None,
     refit: bool = False,
@@ -132,7 +134,7 @@ def update(
 
     Args:
         state: The folder that `build` made.
-        posts: As for `build`. Those that the state has already change nothing.
+        posts: As for `build`. Those that the state has already change nothing. Without any, the other options apply.
         corrections: A file, table or dict of entries to fix or remove, on top of the state's.
         refit: Whether to fit all the posts again, as one build would, even where a few new ones don't call for it.
         teacher: As for `build`, for the posts that no teacher has labelled. A function must be passed each time.
@@ -151,7 +153,9 @@ def update(
         >>> connote.update("rail", ["A lovely trip, and early too"]).card["posts"]["read"]
         1001
     """
-    sources = sources_of(posts)
+    if posts is None and not (refit or report or corrections is not None):
+        raise ConnoteError("there is nothing to update with; give posts, --corrections, --report or --refit")
+    sources = [] if posts is None else sources_of(posts)
     if report is not None:
         check_output(report, paths_of(sources))
     with_text = report is not None and excerpts
@@ -173,8 +177,10 @@ def update(
 
         raw = pipeline.read(sources, config, earlier=earlier, with_text=with_text, workers=workers)
         fit = None if refit or report is not None or teacher is not None else stored_fit(folder)
-        if fit is not None and (lexicon := updated(fit, raw, config)) is not None:
-            lexicon.card["settings"], learned = described, kept_fit(folder)
+        quick = None if fit is None else updated(fit, raw, config)
+        if quick is not None:
+            lexicon, learned = quick, kept_fit(folder)
+            lexicon.card["settings"] = described
         else:
             built = pipeline.build(raw, config, answer_store(folder, is_update=True))
             lexicon = built.lexicon
@@ -182,6 +188,7 @@ def update(
             _write_report(report, built, raw, excerpts)
             learned = keep_learned(folder, built, raw, config)
         lexicon.changes = changes_since(folder, lexicon)
+        log_update(folder, lexicon, is_quick=quick is not None)
 
         if corrections is not None:
             kept["corrections"] = folder.keep_table(config.settings.corrections, CORRECTIONS_FILE)

@@ -1,5 +1,6 @@
 """What a state keeps of a build beside its posts: the options with their files, and the lexicon."""
 
+import logging
 import os
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -31,7 +32,8 @@ from connote.pipeline import Build
 from connote.poles import Classes
 from connote.settings import Input, Reading, Setting, default_settings
 from connote.text.language import Language
-from connote.updating.full_fit import full_fit_of
+from connote.updating.full_fit import FEWEST_POSTS, full_fit_of
+from connote.updating.quick import MOST_GROWTH
 
 CORRECTIONS_FILE = "corrections.parquet"
 TEACHER_FOLDER = "teacher"
@@ -157,6 +159,7 @@ def save_build(
             **learned,
             "settings": kept,
             "reading": asdict(reading),
+            "used": lexicon.card["posts"]["used"],
             "described": lexicon.card["settings"],
             "lexicon": state.keep_table(lexicon.entries, "lexicon.parquet"),
         }
@@ -166,6 +169,16 @@ def save_build(
 def keep_learned(state: State, built: Build, raw: RawPosts, config: Config) -> dict[str, Any]:
     teachers = built.prepared.teacher_run.teachers if built.prepared.teacher_run else {}
     return {"teachers": teachers, **keep_fit(state, full_fit_of(built, raw, config))}
+
+
+def log_update(state: State, lexicon: Lexicon, *, is_quick: bool) -> None:
+    """The card has only totals. `state` is still as it was before the update."""
+    posts, used_before = lexicon.card["posts"], state.manifest.get("used")
+    used = "" if used_before is None else f", and uses {posts['used'] - used_before:,} more than before"
+    needs = f"a quick one needs {FEWEST_POSTS:,} used posts, at most {MOST_GROWTH:.0%} new, and the usual settings"
+    how = "it started from the last full fit" if is_quick else f"it fitted all the posts again ({needs})"
+    read = posts["read"] - state.entry("read")
+    logging.getLogger("connote").info(f"this update read {read:,} new posts{used}; {how}")
 
 
 def changes_since(state: State, lexicon: Lexicon) -> pl.DataFrame:

@@ -237,7 +237,7 @@ def _update(command: Parser) -> None:
     _add_report(command)
     _add_scheduler(command)
     _add_options(command, "learning", _named("corrections", "teacher", "teacher_labels"))
-    _add_posts(command)
+    _add_posts(command, nargs="*")
 
 
 def _drift(command: Parser) -> None:

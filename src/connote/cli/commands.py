@@ -58,7 +58,7 @@ def build(posts: list[str], output: str | None, **options: Any) -> None:
 def update(state: str, posts: list[str], output: str | None, **options: Any) -> None:
     sources = _sources(posts)
     _check_lexicon_outputs(output, sources, options)
-    lexicon = connote.update(state, sources, **options)
+    lexicon = connote.update(state, sources or None, **options)
     lexicon.save(output or "-")
     display.built(lexicon, output, options["report"])
     display.changes(lexicon)

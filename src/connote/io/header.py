@@ -111,6 +111,12 @@ def word_table_header(rows: Rows, main_names: set[str], known_names: set[str]) -
     return _named_header(rows, main_names, known_names) or Header(titles, unnamed(rows))
 
 
+def _has_field(rows: Rows, columns: int) -> bool:
+    """Whether one column, in several rows, holds only values or single words that no blank sets off."""
+    cells = ([row[column] for row in rows if len(row) == columns] for column in range(columns))
+    return any(len(each) > 1 and all(is_value(cell) or " " not in cell for cell in each) for each in cells)
+
+
 def is_table(start: bytes, text_column: str | None) -> bool:
     """Whether a file whose name doesn't say so is a table, and not a post a line."""
     records = head_rows(start, separator := separator_of(start))
@@ -121,4 +127,10 @@ def is_table(start: bytes, text_column: str | None) -> bool:
     skip, names = _guessed(rows)
     # In prose a blank follows the comma.
     is_prose = len(rows) < 2 or f"{separator} " in re.sub('"[^"]*"', "", "".join(records[0].lines))
-    return names == SENTIMENT140 or (_is_regular(rows[skip:], len(names)) and not is_prose)
+    if names == SENTIMENT140:
+        return True
+    if is_prose or not _is_regular(rows[skip:], len(names)):
+        return False
+    # A few posts may each hold a comma by chance. Then the lines above are no title, and every part is text.
+    has_title = names == unnamed(rows) and any(map(width, rows[:skip]))
+    return separator == "\t" or (not has_title and _has_field(rows[skip:], len(names)))

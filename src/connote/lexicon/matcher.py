@@ -150,7 +150,7 @@ class Matcher:
         entries = as_matched(completed(entries, language))
         self.language = language = with_exact_words(language, entries)
         self.lookup = _lookup_for(entries, language, guesses)
-        self.network = language.network if len(self.lookup.by_tag) else None  # a forked process couldn't load it
+        self.network = language.network if len(self.lookup.by_tag) else None
         self.roles = roles_of(entries)
         self.speller = _speller_for(entries, language) if guesses else None
         words = entries["word"]

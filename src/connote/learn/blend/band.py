@@ -14,6 +14,7 @@ from connote.lexicon.rules import margin_of
 from connote.lexicon.scorer import Scorer
 from connote.runtime.kernels import Array
 
+SCALE = "scale"  # its name among a model's parameters
 SAMPLE_TOKENS = 300_000
 LEAST_POLAR, MOST_POLAR = 0.6, 0.97  # of the posts; whoever labels none as neutral expects few neutral ones
 LEAST_SCALE, MOST_SCALE = 0.5, 4  # beyond these, the sample is more likely odd than the fit
@@ -33,17 +34,19 @@ def _score_scale(fitted: Array, start: Array) -> float:
     return float(np.clip(1 / (reach + 1e-6), LEAST_SCALE, MOST_SCALE))
 
 
-def rescaled_to_band(fitted: Draft, start: Draft, labels: Labels, *, has_seed: bool) -> Draft:
+def scale_to_band(fitted: Draft, start: Draft, labels: Labels, *, has_seed: bool) -> float:
     """Without a seed, the scores have no scale but that of the labels, whoever gave them."""
     origins = [Origin.COLUMN] if has_seed else TEACHING
     last = next((origin for origin in origins if labels.has_both_signs(origin)), None)
     if last is None or labels.classes.is_one_sided or has_neutral(labels.counts[last]):
-        return fitted
+        return 1
     corpus = labels.corpus
     posts = corpus.sample(SAMPLE_TOKENS)
-    scale = _score_scale(_reaches(fitted, posts, corpus), _reaches(start, posts, corpus))
-    scales = np.where(fitted.is_movable[:, SCORES], scale, 1)
-    entries = fitted.entries.with_columns(pl.col("potential", "rising") * scales)
-    return replace(
-        fitted, entries=entries, values=fitted.values * entry_values(scores=scales, widenings=np.ones_like(scales))
-    )
+    return _score_scale(_reaches(fitted, posts, corpus), _reaches(start, posts, corpus))
+
+
+def rescaled(draft: Draft, scale: float) -> Draft:
+    scales = np.where(draft.is_movable[:, SCORES], scale, 1)
+    entries = draft.entries.with_columns(pl.col("potential", "rising") * scales)
+    values = draft.values * entry_values(scores=scales, widenings=np.ones_like(scales))
+    return replace(draft, entries=entries, values=values)

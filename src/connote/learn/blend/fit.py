@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from connote.corpus.corpus import Corpus
-from connote.learn.blend.band import rescaled_to_band
+from connote.learn.blend.band import SCALE, rescaled, scale_to_band
 from connote.learn.blend.classifier import train_classifier
 from connote.learn.blend.draft import Draft
 from connote.learn.blend.entries import first_draft, known_entries, worth_keeping
@@ -43,17 +43,20 @@ class BlendModel(Model):
             features = self.stages.features
             ids = labels.corpus.vocabulary.ids_of(features.words["word"].head(features.series.word_count))
             diagnostics = replace(diagnostics, series=blend_series(self.options, labels, ids))
-        return Model(_counted(self._scored(labels), self.stages), diagnostics, self.parameters)
+        draft, scale = self._scored(labels)
+        return Model(_counted(draft, self.stages), diagnostics, {**self.parameters, SCALE: np.array(scale)})
 
     def trial_entries(self, labels: Labels) -> pl.DataFrame:
-        return reconciled(self._scored(labels).table())
+        return reconciled(self._scored(labels)[0].table())
 
     def unfitted(self) -> Model:
-        return Model(_counted(self.start, self.stages), self.diagnostics, self.parameters)
+        return Model(_counted(self.start, self.stages), self.diagnostics, {**self.parameters, SCALE: np.array(1.0)})
 
-    def _scored(self, labels: Labels) -> Draft:
+    def _scored(self, labels: Labels) -> tuple[Draft, float]:
+        """And the scale that its scores were given."""
         fitted = self.stages.from_own_labels(self.fitted, labels)
-        return rescaled_to_band(fitted, self.start, labels, has_seed=self.stages.prior.has_seed)
+        scale = scale_to_band(fitted, self.start, labels, has_seed=self.stages.prior.has_seed)
+        return rescaled(fitted, scale), scale
 
 
 def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: Prior) -> BlendModel:
@@ -72,13 +75,14 @@ def fit_blend(options: WordClassOptions, corpus: Corpus, labels: Labels, prior: 
     draft = stages.from_emoticons(draft, labels)
     draft = stages.from_teacher(draft, labels)
     draft = stages.from_own_labels(draft, labels)
+    scale = scale_to_band(draft, start, labels, has_seed=prior.has_seed)
 
     return BlendModel(
-        entries=_counted(rescaled_to_band(draft, start, labels, has_seed=prior.has_seed), stages),
+        entries=_counted(rescaled(draft, scale), stages),
         diagnostics=Diagnostics(
             features.words, features.series, features.combined, seed_predictions=predictions, notes=_notes(labels)
         ),
-        parameters=word_classes._asdict() if word_classes else {},
+        parameters={**(word_classes._asdict() if word_classes else {}), SCALE: np.array(scale)},
         options=options,
         stages=stages,
         start=start,

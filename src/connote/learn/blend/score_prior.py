@@ -5,7 +5,7 @@ of its own. Through the shared part, a word that no labelled post holds still le
 The deviations were chosen on splits of the training sets in benchmarks/README.md.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -39,6 +39,9 @@ class GaussianPrior:
     deviations: Array  # of its residuals
     features: Array  # a row for each entry
     coefficient_deviations: Array  # a row for each feature
+
+    def without_shared_part(self) -> "GaussianPrior":
+        return replace(self, coefficient_deviations=np.zeros_like(self.coefficient_deviations))
 
     def extended(self, means: Array, deviations: Deviations) -> "GaussianPrior":
         """With more entries, which have no features."""

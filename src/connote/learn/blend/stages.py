@@ -44,7 +44,8 @@ class ScoreStages:
     prior: Prior
     features: BlendFeatures
     probabilities: Array | None  # the word classifier's, for each row of the features; without a seed there is none
-    finds_phrases: bool = True
+    # An update moves few entries. What all entries share, and which phrases are missing, can't be told from those.
+    is_update: bool = False
 
     @property
     def word_classes(self) -> Array:
@@ -99,9 +100,10 @@ class ScoreStages:
             supervision = supervision._replace(step_share=1)
         draft = self._with_shifters(draft, supervision)
         entry_prior = score_prior(draft, self.features, self.probabilities)
+        if self.is_update:
+            fit = self._fit(draft.entries, entry_prior.without_shared_part(), supervision)
+            return Draft(draft.entries, draft.values + supervision.step_share * (fit.values - draft.values))
         first = self._fit(draft.entries, entry_prior, supervision)
-        if not self.finds_phrases:
-            return Draft(draft.entries, draft.values + supervision.step_share * (first.values - draft.values))
 
         new = self._new_entries(draft, supervision.sample.block, first)
         entries = pl.concat([draft.entries, new.entries], how="diagonal")

@@ -1,6 +1,6 @@
 """English has a tagger, and no lemmas."""
 
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import polars as pl
@@ -58,7 +58,7 @@ class English(Language):
         names = pl.Series([*self.identity_terms, *GENDERED])
         return pl.Series(self.ambiguous_words), pl.concat([names, names + "'s"])
 
-    @property
+    @cached_property  # so that it goes along to a forked process, which couldn't load it
     def network(self) -> tagger.Network:
         return _network(self)
 
