@@ -1,23 +1,28 @@
 """What the tests and the docstrings' examples share."""
 
+import gc
 from pathlib import Path
 
 import pytest
 
+from connote.learn import split
 from connote.learn.blend import classifier
 
 CENTRES, FEW_CENTRES = classifier.CENTRES, 300
+FOLDS, FEW_FOLDS = split.FOLDS, 2
+gc.set_threshold(200_000)  # as the command does
 
 
 @pytest.fixture(autouse=True, scope="session")
-def small_classifier():
-    """Its size sets a third of a small build's time. The README and the tests of quality have the real one."""
-    classifier.CENTRES = FEW_CENTRES
+def quick_builds():
+    """The word classifier and the folds take most of a small build's time. The tests of quality have the real ones."""
+    classifier.CENTRES, split.FOLDS = FEW_CENTRES, FEW_FOLDS
 
 
 @pytest.fixture
-def real_classifier(monkeypatch):
+def real_builds(monkeypatch):
     monkeypatch.setattr(classifier, "CENTRES", CENTRES)
+    monkeypatch.setattr(split, "FOLDS", FOLDS)
 
 
 @pytest.fixture(autouse=True)

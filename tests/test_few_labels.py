@@ -87,6 +87,7 @@ def test_a_label_column_may_be_in_one_file_only_and_disagreements_are_counted(po
     assert notes["with labels that disagree, which all count"] == (drawn["label"] == "neutral").sum()
 
 
+@pytest.mark.usefixtures("real_builds")
 def test_every_label_is_tested_once_by_a_fit_that_saw_neither_it_nor_a_copy(posts, prepare):
     some = posts.head(150).select("text", "label")
     split = split_labels(prepare([some, some.with_columns(pl.col("text") + " #x")]).labels, may_cross_validate=True)
@@ -98,6 +99,7 @@ def test_every_label_is_tested_once_by_a_fit_that_saw_neither_it_nor_a_copy(post
         assert len(learned) > 110 and learned.isdisjoint(rows)
 
 
+@pytest.mark.usefixtures("real_builds")
 def test_the_summary_gives_the_gain_and_a_verdict(posts, run, tmp_path):
     posts.drop("label").write_csv(tmp_path / "posts.csv")
     filled(connote.sample(posts, 400), posts).write_excel(tmp_path / "s.xlsx")

@@ -14,7 +14,7 @@ from connote.schema import CLASSES
 DATA = Path(os.environ.get("CONNOTE_DATA", Path(__file__).parents[2] / "shared" / "data"))
 pytestmark = [
     pytest.mark.skipif(not DATA.is_dir(), reason="the public data sets are not here"),
-    pytest.mark.usefixtures("real_classifier"),
+    pytest.mark.usefixtures("real_builds"),
 ]
 
 
