@@ -117,14 +117,14 @@ def others() -> None:
         "`build`, 115,951 Russian tweets": ["build", *RUSSIAN, "-o", LEXICON],
         "`drift`, 261,167 stock tweets": ["drift", corpus("stocks_2020_2022"), "-o", SCORES],
         "`tag`, Sentiment140": ["tag", TWEETS, "-o", SCRATCH / "tags.jsonl"],
-        "`sample`, large corpus": ["sample", *LARGE, "-o", SCORES],
+        "`sample`, large corpus": ["sample", *LARGE],
         "`evaluate words`, Sentiment140": ["evaluate", "words", TWEETS, *paper],
         "`evaluate posts`, semeval2013": ["evaluate", "posts", held_out_set("semeval2013")],
     }
-    measured = alternated(*(partial(process, *arguments) for arguments in jobs.values()), runs=3)
+    measured = [process(*arguments) for arguments in jobs.values()]
     opened = ("that report", f"{page.stat().st_size / 1e6:.1f} MB; opens in {_opening(page):.1f} s")
     first, *rest = zip(jobs, map(_whole, measured), strict=True)
-    table("Other large jobs, as whole processes", ["job", "time and memory"], [first, opened, *rest])
+    table("Other large jobs, as whole processes, once each", ["job", "time and memory"], [first, opened, *rest])
 
 
 def _small_jobs(code: str, source: Path, text: str):
@@ -135,7 +135,7 @@ def _small_jobs(code: str, source: Path, text: str):
     yield "`sample`, 10,000 posts", ["sample", posts], partial(connote.sample, posts)
     yield "`export`", ["export", code, "--format", "afinn", "-o", SCORES], partial(lexicon.export, SCORES, "afinn")
     yield "`build`, 10,000 posts", ["build", posts], partial(connote.build, posts)
-    for method in ("timeseries", "two-step"):
+    for method in ("timeseries", "two-step") if code in ("en", "ru") else ():  # two-step needs general texts
         call = partial(connote.build, posts, method=method)
         yield f"{method}, 10,000 posts", ["build", posts, "--method", method], call
 
@@ -151,7 +151,7 @@ def small() -> None:
         {title: cell(arguments, call) for title, arguments, call in _small_jobs(code, *given)}
         for code, given in SMALL_INPUTS.items()
     ]
-    rows = [(title, *(column[title] for column in columns)) for title in columns[0]]
+    rows = [(title, *(column.get(title, "") for column in columns)) for title in columns[0]]
     (folder := SCRATCH / "files").mkdir()
     for number, part in enumerate(texts(TWEETS).head(10_000).to_frame().iter_slices(10)):
         part.write_csv(folder / f"{number}.csv")

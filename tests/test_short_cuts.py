@@ -14,7 +14,7 @@ import connote
 from connote.lexicon.lexicon import TEXTS_OF_A_LOOP
 from connote.lexicon.scorer import LONGEST_QUICK_TEXT, Score
 from connote.runtime.kernels import Kernel
-from connote.text import keys
+from connote.text import keys, tagger
 from connote.text.tokenizer import SKELETON, SPELLING
 
 WORDS = {
@@ -40,8 +40,8 @@ def test_interpreted_kernels_give_the_compiled_results(code, monkeypatch):
     results = []
     for is_interpreted in (False, True):
         monkeypatch.setattr(Kernel, "is_better_interpreted", lambda *_, answer=is_interpreted: answer)
-        with ThreadPoolExecutor(1) as fresh:  # a thread whose tagger remembers no word
-            explained = fresh.submit(lambda: [lexicon.explain(text).as_dict() for text in texts[:40]]).result()
+        monkeypatch.setattr(tagger, "_memories", [])
+        explained = [lexicon.explain(text).as_dict() for text in texts[:40]]
         results.append((lexicon.score(texts).rows(), explained))
     assert results[0] == results[1]
     assert len({row[2] for row in results[0][0]}) > 30

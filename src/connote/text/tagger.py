@@ -3,7 +3,6 @@
 A tag depends on no other tag, so scoring can tag just the few tokens whose entry depends on it.
 """
 
-import threading
 from pathlib import Path
 from typing import NamedTuple
 
@@ -122,18 +121,17 @@ def empty_memory() -> tuple[Array, Array]:
     return np.zeros(CACHED_WORDS + FEATURES, np.int64), aligned((CACHED_WORDS + 1, WINDOW, HIDDEN), np.int16)
 
 
-class _Memory(threading.local):
-    """Each thread keeps the vectors of the words that it has seen."""
-
-    def __init__(self) -> None:
-        self.known, self.cached = empty_memory()
-
-
-_memory = _Memory()
+# The vectors of the words that were seen. A thread borrows one of these, since they outlast its short life.
+_memories: list[tuple[Array, Array]] = []
 
 
 def tag(network: Network, tokens: Tokens, wanted: Array | None = None) -> Array:
     """Each token's place in TAGS. With `wanted`, only those tokens are tagged."""
     tags = np.zeros(len(tokens.keys), np.uint8)
-    tag_into(network, tokens, tags == 0 if wanted is None else wanted, _memory.known, _memory.cached, tags)
+    try:
+        memory = _memories.pop()
+    except IndexError:
+        memory = empty_memory()
+    tag_into(network, tokens, tags == 0 if wanted is None else wanted, *memory, tags)
+    _memories.append(memory)
     return tags
