@@ -150,9 +150,10 @@ def prepare(
 
     check_labels = partial(check_own_labels, raw, given, start, settings.labels, settled.verdict if settled else None)
     verdict, _ = together(check_labels, lambda: corpus.counts)
+    is_seed_used = seed or config.method.needs_seed or not is_build
     if settings.poles:
         check_poles_seed(seed, settings.classes)
-    elif needs_seed and not settled and (seed or config.method.needs_seed or not is_build):
+    elif needs_seed and is_seed_used and not settled:
         check_seed(required(seed, language), corpus, is_bundled=not settings.seeds)
 
     as_read = prior

@@ -202,6 +202,12 @@ def _count(offsets: Array, tokens: Array, last_post: Array, counts: WordCounts) 
             last_post[word] = post
 
 
+def with_corrections_counted(entries: pl.DataFrame, count: Callable[[pl.DataFrame], pl.DataFrame]) -> pl.DataFrame:
+    """Count the entries that corrections added, which no method has seen."""
+    is_new = (pl.col("source") == "corrected") & (pl.col("count") == 0)
+    return pl.concat([entries.filter(~is_new), count(entries.filter(is_new))])
+
+
 def _word_counts(words: int, stored_blocks: list[Mapping[str, Array]]) -> WordCounts:
     counts = WordCounts(np.zeros(words, np.int64), np.zeros((words, len(TAGS)), np.uint32))
     for block in map(Block.read, stored_blocks):
@@ -274,9 +280,7 @@ class Corpus:
         return self.with_phrase_counts(entries.with_columns(count=self.posts_with(entries["word"])))
 
     def with_corrected_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
-        """Count the entries that corrections added, which no method has seen."""
-        is_new = (pl.col("source") == "corrected") & (pl.col("count") == 0)
-        return pl.concat([entries.filter(~is_new), self.with_counts(entries.filter(is_new))])
+        return with_corrections_counted(entries, self.with_counts)
 
     def with_phrase_counts(self, entries: pl.DataFrame) -> pl.DataFrame:
         """Set the `count` of each phrase and tagged word, which only matching can give."""

@@ -13,7 +13,7 @@ import polars as pl
 
 from connote.card import entries_section, made_with, posts_section
 from connote.corpus.arrange import REPLACED, arrange
-from connote.corpus.corpus import Block, Corpus
+from connote.corpus.corpus import Block, Corpus, with_corrections_counted
 from connote.corpus.given_labels import GivenLabels
 from connote.corpus.ingest import RawPosts
 from connote.corpus.overlap import sketches
@@ -108,9 +108,7 @@ def updated(fit: FullFit, raw: RawPosts, config: Config) -> Lexicon | None:
     entries = learned = finish(_with_all_counts(entries, fit, recent), prior)
     if len(prepared.corrections):
         entries = corrected(learned, prepared.corrections, raw.language)
-        is_added = (pl.col("source") == "corrected") & (pl.col("count") == 0)
-        added = _with_all_counts(entries.filter(is_added), fit, recent)
-        entries = rounded(pl.concat([entries.filter(~is_added), added]))
+        entries = rounded(with_corrections_counted(entries, lambda added: _with_all_counts(added, fit, recent)))
 
     card = _card(fit, raw, recent, len(relabelled), entries_section(entries, learned, prepared.corrections))
     more_labels = _added_labels(prepared, len(recent_raw.shards), relabelled, config)
